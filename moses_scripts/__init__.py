@@ -1,0 +1,1 @@
+"""Running Moses: training, tuning, decoding and experiments; and a stand-in decoder."""

@@ -1,0 +1,1 @@
+"""Word links: read from files or learnt with sil-thot."""

@@ -1,0 +1,76 @@
+"""Word alignment for users who have none: sil-thot's fast_align, run in both directions."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from mtconn.alignment.links import Links
+from mtconn.files.display import progress
+from mtconn.files.reading import in_chunks
+from mtconn.processes.spool import Spool
+from mtconn.text.sentence import Sentence
+
+_ROUNDS = 4
+_LONGEST_SENTENCE = 200
+# Inflected forms share their first letters, which gives better links from less text.
+_STEM = 5
+
+
+class Pair(NamedTuple):
+    """A sentence and its translation, on a 1-based line. No links means no evidence."""
+
+    line: int
+    source: Sentence
+    target: Sentence
+    links: Links
+
+
+def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iterator[Pair]:
+    """The pairs with links: by grow-diag-final-and, or only those on which both directions agree.
+
+    The aligner learns from the first `sample` pairs, which bounds its memory, and is applied to all.
+    """
+    from thot import alignment as thot
+
+    pairs = iter(pairs)
+    forward, backward = thot.FastAlignModel(), thot.FastAlignModel()
+    with closing(Spool[Pair]()) as learnt_from:
+        for pair in islice(pairs, sample):
+            learnt_from.put(pair)
+            if _alignable(pair):
+                forward.add_sentence_pair(_stems(pair.source), _stems(pair.target))
+                backward.add_sentence_pair(_stems(pair.target), _stems(pair.source))
+        learnt_from.end()
+        for model in (forward, backward):
+            model.variational_bayes = True
+            model.start_training()
+            for _ in progress(range(_ROUNDS), "learning links", "rounds"):
+                model.train()
+            model.end_training()
+        both = thot.SymmetrizedAligner(forward, backward)
+        heuristics = thot.SymmetrizationHeuristic
+        both.heuristic = heuristics.INTERSECTION if agreed_only else heuristics.GROW_DIAG_FINAL_AND
+        everything = chain(progress(iter(learnt_from.get, None), "aligning"), pairs)
+        for batch in in_chunks(everything):
+            yield from _align_batch(both, batch)
+
+
+def _align_batch(aligner: Any, batch: list[Pair]) -> Iterator[Pair]:
+    usable = list(filter(_alignable, batch))
+    sources, targets = [_stems(pair.source) for pair in usable], [_stems(pair.target) for pair in usable]
+    matrices = (matrix for _, matrix in aligner.get_best_alignments(sources, targets))
+    for pair in batch:
+        if _alignable(pair):
+            rows, columns = next(matrices).to_numpy().nonzero()
+            yield pair._replace(links=list(zip(rows.tolist(), columns.tolist(), strict=True)))
+        else:
+            yield pair
+
+
+def _alignable(pair: Pair) -> bool:
+    return all(0 < len(side.words) <= _LONGEST_SENTENCE for side in (pair.source, pair.target))
+
+
+def _stems(sentence: Sentence) -> list[str]:
+    return [word[:_STEM] for word in sentence.words]

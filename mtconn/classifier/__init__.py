@@ -1,0 +1,1 @@
+"""Sense classifiers: prediction, storage, training and scoring."""

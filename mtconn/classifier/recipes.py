@@ -1,0 +1,39 @@
+"""What defines a classifier before it is trained, and the definitions of the shipped ones."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from mtconn.text.connectives import AMBIGUOUS, PDTB100
+
+Design = Literal["separate", "shared"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`separate` is one MaxEnt model for each connective; `shared` adds weights common to all of them.
+
+    `top_level` asks for the PDTB's four top senses. `strength` is scikit-learn's C.
+    """
+
+    connectives: tuple[str, ...]
+    groups: tuple[str, ...]
+    design: Design = "shared"
+    top_level: bool = False
+    strength: float = 0.1
+    language: str = "en"
+
+
+_EU = ("although", "even though", "since", "though", "while", "yet")
+_LIGHT = (
+    *("connective", "clause-edges", "punctuation", "temporal"),
+    *("neighbours", "word-classes", "shape", "clause-words"),
+)
+_FULL = (*_LIGHT, "syntax", "wordnet")
+
+RECIPES = {
+    "eu": Recipe(_EU, _LIGHT, design="separate"),
+    "pt": Recipe(AMBIGUOUS.connectives, _LIGHT),
+    "pt-full": Recipe(AMBIGUOUS.connectives, _FULL),
+    "pt-plus": Recipe(AMBIGUOUS.connectives, (*_FULL, "translation")),
+    "pdtb100": Recipe(PDTB100, _LIGHT, top_level=True),
+}

@@ -1,0 +1,182 @@
+"""How well a classifier labels examples, as in the paper's Tables 1 and 2."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sklearn.metrics import f1_score
+
+from mtconn.classifier.model import best_class
+from mtconn.files.display import share, table
+from mtconn.text.tags import NOT_CONNECTIVE
+
+_CALIBRATION_BINS = 5
+Counts = dict[str, Counter[str]]
+
+
+class Prediction(NamedTuple):
+    """A model's answer for one example, with the label counts of that connective in its training data."""
+
+    connective: str
+    gold: str
+    probabilities: dict[str, float]
+    training: Counter[str]
+
+
+@dataclass
+class Scores:
+    """`accuracy` is over all uses. `sense_*` are over true connectives; the F1 is weighted by class size."""
+
+    accuracy: float | None
+    span_f1: float | None
+    sense_accuracy: float | None
+    sense_f1: float | None
+
+
+@dataclass
+class ConnectiveReport:
+    """One connective's counts by class, and the model's scores beside those of its commonest class."""
+
+    training: dict[str, int]
+    test: dict[str, int]
+    model: Scores
+    commonest: Scores
+
+
+@dataclass
+class CalibrationBin:
+    """Answers of similar confidence."""
+
+    count: int
+    confidence: float
+    accuracy: float
+
+
+def scores_of(predictions: Sequence[Prediction], missed: int = 0) -> Scores:
+    """`missed` connectives, which were never candidates, count against the recall of spans."""
+    pairs = [(p.gold, best_class(p.probabilities)) for p in predictions]
+    true = [p for p in predictions if p.gold != NOT_CONNECTIVE]
+    gold, senses = [p.gold for p in true], [best_sense(p.probabilities) for p in true]
+    found = sum(NOT_CONNECTIVE not in pair for pair in pairs)
+    claimed = sum(answer != NOT_CONNECTIVE for _, answer in pairs)
+    return Scores(
+        accuracy=share(sum(one == other for one, other in pairs), len(pairs)),
+        span_f1=share(2 * found, claimed + len(true) + missed),
+        sense_accuracy=share(sum(one == other for one, other in zip(gold, senses, strict=True)), len(true)),
+        sense_f1=float(f1_score(gold, senses, average="weighted", zero_division=0)) if true else None,
+    )
+
+
+def best_sense(probabilities: dict[str, float]) -> str:
+    """The likeliest class, given that the word is a connective."""
+    return best_class({**probabilities, NOT_CONNECTIVE: -1})
+
+
+def commonest_class(predictions: Sequence[Prediction]) -> list[Prediction]:
+    """The baseline's answers to the same examples."""
+    return [p._replace(probabilities=dict(p.training or {NOT_CONNECTIVE: 1})) for p in predictions]
+
+
+@dataclass
+class ClassifierReport:
+    """Everything that `mtconn-train` reports. `confusion` counts answers by gold class."""
+
+    method: str
+    examples: int
+    missed: int
+    unplaced: int
+    model: Scores
+    commonest: Scores
+    connectives: dict[str, ConnectiveReport]
+    confusion: dict[str, dict[str, int]]
+    calibration: list[CalibrationBin]
+    calibration_error: float
+    ablations: dict[str, Scores]
+
+    @classmethod
+    def of(
+        cls, method: str, predictions: Sequence[Prediction], training: Counts, missed: int, unplaced: int
+    ) -> "ClassifierReport":
+        """Score predictions. `training` has the counts to show for each connective."""
+        by_connective = defaultdict(list)
+        confusion: Counts = defaultdict(Counter)
+        for prediction in predictions:
+            by_connective[prediction.connective].append(prediction)
+            confusion[prediction.gold][best_class(prediction.probabilities)] += 1
+        connectives = {
+            name: ConnectiveReport(
+                dict(training.get(name, Counter()).most_common()),
+                dict(Counter(p.gold for p in own).most_common()),
+                scores_of(own),
+                scores_of(commonest_class(own)),
+            )
+            for name, own in sorted(by_connective.items())
+        }
+        bins = _calibration(predictions)
+        return cls(
+            method,
+            len(predictions),
+            missed,
+            unplaced,
+            scores_of(predictions, missed),
+            scores_of(commonest_class(predictions), missed),
+            connectives,
+            {gold: dict(answers) for gold, answers in sorted(confusion.items())},
+            bins,
+            sum(b.count * abs(b.confidence - b.accuracy) for b in bins) / max(len(predictions), 1),
+            ablations={},
+        )
+
+    def __str__(self) -> str:
+        totals = {"model": self.model, "commonest class": self.commonest} | self.ablations
+        classes = sorted({*self.confusion, *(answer for row in self.confusion.values() for answer in row)})
+        per_connective = [
+            (name, _counts(r.training), _counts(r.test), r.model.accuracy, r.commonest.accuracy)
+            + (r.model.sense_f1, r.commonest.sense_f1)
+            for name, r in self.connectives.items()
+        ]
+        sections = [
+            f"{self.method}: {self.examples} examples. Labelled connectives that were no candidate: "
+            f"{self.missed}. Spans that fit no token, in the whole corpus: {self.unplaced}.\n"
+            "Accuracy is over all uses; sense scores are over true connectives, F1 weighted by class size.",
+            table(
+                ["", "accuracy", "span F1", "sense accuracy", "sense F1"],
+                [(name, *vars(scores).values()) for name, scores in totals.items()],
+                digits=3,
+            ),
+            table(
+                ["connective", "training", "test", "accuracy", "commonest", "sense F1", "commonest"],
+                per_connective,
+            ),
+            table(
+                ["gold \\ answer", *map(str, range(1, len(classes) + 1))],
+                [
+                    (f"{number} {gold}", *(self.confusion.get(gold, {}).get(answer, 0) for answer in classes))
+                    for number, gold in enumerate(classes, 1)
+                ],
+            ),
+            f"Expected calibration error: {self.calibration_error:.3f}\n"
+            + table(
+                ["answers", "confidence", "accuracy"], [list(vars(b).values()) for b in self.calibration]
+            ),
+        ]
+        return "\n\n".join(sections)
+
+
+def _calibration(predictions: Sequence[Prediction]) -> list[CalibrationBin]:
+    bins = defaultdict(list)
+    for prediction in predictions:
+        answer = best_class(prediction.probabilities)
+        confidence = prediction.probabilities[answer]
+        bins[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)].append(
+            (confidence, answer == prediction.gold)
+        )
+    return [
+        CalibrationBin(len(members), *(sum(column) / len(members) for column in zip(*members, strict=True)))
+        for _, members in sorted(bins.items())
+    ]
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return f"{sum(counts.values())}: " + ", ".join(f"{count} {name}" for name, count in counts.items())

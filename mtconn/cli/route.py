@@ -1,0 +1,32 @@
+"""mtconn-route"""
+
+from mtconn.cli.common import add_streams, command, make_parser
+from mtconn.cli.tagging_options import add_tagging, tagging_of
+from mtconn.routing.router import combine, route
+
+
+@command
+def main() -> None:
+    parser = make_parser(
+        "mtconn-route",
+        "Translate each sentence with the tagged system if all its labels are confident enough,\n"
+        "and with the baseline otherwise. Translations come out in the order of the input.",
+        'mtconn-route --baseline "moses -f model/moses.ini" --tagged "moses -f tagged/moses.ini" < input.tok.en',
+    )
+    add_streams(parser)
+    parser.add_argument(
+        "--baseline", required=True, metavar="CMD", help="the baseline decoder's shell command"
+    )
+    parser.add_argument("--tagged", required=True, metavar="CMD", help="the tagged decoder's shell command")
+    parser.add_argument(
+        "--combine",
+        action="store_const",
+        const=combine,
+        default=route,
+        dest="action",
+        help="--baseline and --tagged are finished output files, the second from --threshold 0 input",
+    )
+    parser.add_argument("--log", metavar="FILE", help="write each decision as a line of JSON")
+    add_tagging(parser, ("suffix", "factor", "xml", "lattice"))
+    args = parser.parse_args()
+    args.action(args.input, args.output, args.baseline, args.tagged, tagging_of(args), log=args.log)

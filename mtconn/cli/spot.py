@@ -1,0 +1,28 @@
+"""mtconn-spot"""
+
+import sys
+
+from mtconn.alignment.bitext import Bitext
+from mtconn.cli.common import add_bitext, add_target, command, make_parser
+from mtconn.spotting.corpus import spot_corpus
+
+
+@command
+def main() -> None:
+    parser = make_parser(
+        "mtconn-spot",
+        "Label English connectives with the sense of their translation in a parallel corpus.\n"
+        "Writes a label file, and a table of translations on standard error.\n"
+        "Without --alignment, the lines that hold a connective are aligned here.",
+        "mtconn-spot --raw corpus.en corpus.fr --output labels.tsv",
+    )
+    add_bitext(parser)
+    add_target(parser)
+    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="label file (default: stdout)")
+    parser.add_argument(
+        "--counted-lexicon", metavar="FILE", help="write the lexicon with this corpus's counts"
+    )
+    args = parser.parse_args()
+    corpus = Bitext(args.source_file, args.target_file, args.alignment, args.raw)
+    report = spot_corpus(corpus, args.output, target=args.target, counted_lexicon=args.counted_lexicon)
+    print(report, file=sys.stderr)

@@ -1,0 +1,59 @@
+"""The options of every command that tags text."""
+
+import argparse
+
+from mtconn.cli import common
+from mtconn.tagging.stream import Tagging
+
+
+def add_tagging(parser: argparse.ArgumentParser, formats: tuple[str, ...], raw: bool = True) -> None:
+    """Options that `tagging_of` reads."""
+    group = parser.add_argument_group("tagging")
+    group.add_argument(
+        "--model",
+        default="eu",
+        metavar="NAME|PATH",
+        help="eu (default), pt, pt-full, pt-plus, pdtb100, zh or a file",
+    )
+    group.add_argument("--format", choices=formats, default="suffix", help="default: suffix")
+    limit = group.add_mutually_exclusive_group()
+    limit.add_argument(
+        "--threshold",
+        type=common.probability,
+        metavar="P",
+        help="least confidence of a tag (default: the model's)",
+    )
+    limit.add_argument("--thresholds", metavar="FILE", help="one for each connective, from mtconn-tune")
+    group.add_argument("--all-labels", action="store_true", help="write every sense, not only the known tags")
+    if raw:
+        group.add_argument(
+            "--raw", action="store_true", help="the input is plain text: tokenise and escape it"
+        )
+        group.add_argument("--truecase-model", metavar="FILE", help="truecase too; implies --raw")
+    else:
+        parser.set_defaults(raw=False, truecase_model=None)
+    common.add_target(parser)
+    common.add_baseline(parser)
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    """Options that spread the work."""
+    group = parser.add_argument_group("speed")
+    group.add_argument("--jobs", type=common.positive, default=1, metavar="N", help="processes (default: 1)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+
+
+def tagging_of(args: argparse.Namespace) -> Tagging:
+    """The settings that the options describe."""
+    return Tagging(
+        model=args.model,
+        format=args.format,
+        threshold=args.threshold,
+        thresholds=args.thresholds,
+        all_labels=args.all_labels,
+        target=args.target,
+        raw=args.raw or bool(args.truecase_model),
+        truecase_model=args.truecase_model,
+        translator=args.translator,
+        translations=args.translations,
+    )

@@ -1,0 +1,124 @@
+"""The one type that every reader produces, and how a labelled document becomes examples."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from mtconn.text.connectives import GAP, Candidate, Inventory
+from mtconn.text.sentence import Sentence
+from mtconn.text.tags import COMPOSITE, NOT_CONNECTIVE
+
+TRAIN, DEV, TEST, UNUSED = "train", "dev", "test", "unused"
+_RENAMED = {"SYNCHRONOUS": "SYNCHRONY"}
+# Li, Carpuat and Nenkova (2014), section 2: the CDTB's eight senses under the PDTB's four.
+_CDTB_SENSES = {
+    **dict.fromkeys(("ALTERNATIVE", "CONJUNCTION", "PROGRESSION"), "EXPANSION"),
+    **dict.fromkeys(("CAUSATION", "CONDITIONAL", "PURPOSE"), "CONTINGENCY"),
+    "CONTRAST": "COMPARISON",
+}
+# These end in a connective without being a modified form of it.
+_OTHER_CONNECTIVES = frozenset({"as well as", "as far as", "such as", "so as", "in order for", "even so"})
+
+
+class Example(NamedTuple):
+    """A candidate with its sense, or NOT_CONNECTIVE. `arguments` are the treebank's own two clauses."""
+
+    document: str
+    split: str
+    sentence: Sentence
+    candidate: Candidate
+    label: str
+    arguments: tuple[list[str], list[str]] | None = None
+
+
+class Relation(NamedTuple):
+    """An explicit relation. Positions count the tokens of the whole document, from zero."""
+
+    connective: Sequence[int]
+    senses: list[str]
+    first: Sequence[int] = ()
+    second: Sequence[int] = ()
+
+
+@dataclass
+class Document:
+    """A labelled text. `unplaced` counts explicit relations whose span fits no token."""
+
+    name: str
+    sentences: list[Sentence]
+    relations: list[Relation]
+    split: str = TRAIN
+    unplaced: int = 0
+
+
+@dataclass
+class Corpus:
+    """Examples, and what could not become one.
+
+    `missed` has the document and split of each labelled connective that the candidate finder did not offer.
+    """
+
+    examples: list[Example] = field(default_factory=list)
+    missed: list[tuple[str, str]] = field(default_factory=list)
+    unplaced: int = 0
+
+
+def corpus_of(
+    documents: Iterable[Document], inventory: Inventory, top_level: bool, count_unlisted: bool = False
+) -> Corpus:
+    """One example for every candidate. With `count_unlisted`, connectives off the list count as missed."""
+    corpus = Corpus()
+    for document in documents:
+        corpus.unplaced += document.unplaced
+        words = [word for sentence in document.sentences for word in sentence.words]
+        starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)]
+        gold: dict[tuple[int, ...], list[Relation]] = defaultdict(list)
+        for relation in document.relations:
+            whole = tuple(relation.connective)
+            if head := whole if count_unlisted else _head(whole, words, inventory):
+                gold[head].append(relation)
+        for sentence, offset in zip(document.sentences, starts, strict=False):
+            for candidate in inventory.find(sentence.words):
+                relations = gold.pop(tuple(offset + position for position in candidate.positions), [])
+                example = Example(document.name, document.split, sentence, candidate, NOT_CONNECTIVE)
+                corpus.examples.append(
+                    _labelled(example, relations, words, top_level) if relations else example
+                )
+        corpus.missed += [(document.name, document.split)] * len(gold)
+    return corpus
+
+
+def _labelled(example: Example, relations: list[Relation], words: list[str], top_level: bool) -> Example:
+    senses = [sense_name(sense, top_level) for relation in relations for sense in relation.senses]
+    first, second = relations[0].first, relations[0].second
+    # The PDTB-3 numbers some arguments by their order; clause 2 is always the connective's own.
+    after = relations[0].connective[-1] + 1
+    if after in first and after not in second:
+        first, second = second, first
+    return example._replace(
+        label=senses[0] if top_level else COMPOSITE.join(sorted(set(senses))),
+        arguments=([words[at] for at in first], [words[at] for at in second]) if first and second else None,
+    )
+
+
+def sense_name(dotted: str, top_level: bool) -> str:
+    """`Temporal.Synchronous` as TEMPORAL or SYNCHRONY."""
+    levels = dotted.strip().upper().replace(" ", "-").split(".")
+    if top_level:
+        return _CDTB_SENSES.get(levels[0], levels[0])
+    second = levels[:2][-1].partition("+")[0]
+    return _RENAMED.get(second, second)
+
+
+def _head(positions: tuple[int, ...], words: list[str], inventory: Inventory) -> tuple[int, ...]:
+    """The listed connective in a span, without modifiers as in *two days after*; empty if there is none."""
+    for start in range(len(positions)):
+        tail = positions[start:]
+        name = words[tail[0]] + "".join((" " if b == a + 1 else GAP) + words[b] for a, b in pairwise(tail))
+        if name in inventory.connectives:
+            return tail
+        if name in _OTHER_CONNECTIVES:
+            break
+    return ()

@@ -1,0 +1,81 @@
+"""A labelled corpus on disk, in any of the formats."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtconn.corpora.conll16 import read_conll16
+from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, Corpus, Document, Example, corpus_of
+from mtconn.corpora.gum import read_gum
+from mtconn.corpora.pipes import PDTB2, PDTB3, read_pipes
+from mtconn.errors import MtconnError
+from mtconn.files.reading import StrPath
+from mtconn.files.sheets import SheetFormat
+from mtconn.spotting.labels import read_labels
+from mtconn.text.connectives import Inventory
+
+_SPLITS = SheetFormat("splits", 1, ("doc", "split"), ("doc", "split"))
+# A label file names no documents, so runs of this many lines stand in for them.
+_LINES_PER_DOCUMENT = 200
+
+
+@dataclass(frozen=True)
+class Treebank:
+    """Labelled files or folders. The pipe formats need `text`, their raw texts, and may have `trees`.
+
+    `splits` is a sheet of `doc` and `split`; the PDTB and GUM have splits of their own.
+    """
+
+    paths: Sequence[StrPath]
+    format: str = "labels"
+    text: StrPath | None = None
+    trees: StrPath | None = None
+    splits: StrPath | None = None
+
+    def corpus(self, inventory: Inventory, top_level: bool = False, language: str = "en") -> Corpus:
+        """An example for each use of the inventory's words."""
+        if self.format != "labels":
+            return corpus_of(self.documents(language), inventory, top_level)
+        return Corpus(
+            [
+                Example(
+                    f"{index}:{row.line // _LINES_PER_DOCUMENT}",
+                    TRAIN,
+                    row.sentence,
+                    row.candidate,
+                    row.sense,
+                )
+                for index, path in enumerate(self.paths)
+                for row in read_labels(path)
+                if row.sense and row.candidate.connective in inventory.connectives
+            ]
+        )
+
+    def documents(self, language: str) -> Iterator[Document]:
+        """The documents of any format but `labels`."""
+        splits = dict(self._splits(self.splits)) if self.splits else {}
+        for path in self.paths:
+            for document in self._read(Path(path), language):
+                document.split = splits.get(document.name, document.split)
+                yield document
+
+    def _read(self, path: Path, language: str) -> Iterator[Document]:
+        if self.format == "gum":
+            return read_gum(path)
+        if self.format == "conll16":
+            return read_conll16(path)
+        if self.format not in ("pdtb2", "pdtb3"):
+            raise MtconnError(
+                f"{self.format} is no format of whole documents; use pdtb2, pdtb3, conll16 or gum"
+            )
+        if not self.text:
+            raise MtconnError(f"{self.format} files point into raw texts; give their folder with --text")
+        layout = PDTB2 if self.format == "pdtb2" else PDTB3
+        return read_pipes(path, layout, Path(self.text), Path(self.trees) if self.trees else None, language)
+
+    @staticmethod
+    def _splits(path: StrPath) -> Iterator[tuple[str, str]]:
+        for row in _SPLITS.read(path):
+            if row["split"].lower() not in (TRAIN, DEV, TEST, UNUSED):
+                raise row.error(f"unknown split {row['split']!r}; write train, dev, test or unused")
+            yield row["doc"], row["split"].lower()

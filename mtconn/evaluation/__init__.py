@@ -1,0 +1,1 @@
+"""Scoring translations: BLEU, ACT and ΔConnectives."""

@@ -1,0 +1,1 @@
+"""The feature groups that every classifier draws on."""

@@ -1,0 +1,57 @@
+"""A queue between two threads that keeps its items on disk."""
+
+import os
+import pickle
+import tempfile
+import threading
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+_HEADER_BYTES = 8
+
+
+class Spool(Generic[T]):
+    """First in, first out. `put` never waits, and memory stays flat however far the reader lags."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives until close()
+        self._changed = threading.Condition()
+        self._head = self._tail = 0
+        self._ended = False
+        self._error: BaseException | None = None
+
+    def put(self, item: T) -> None:
+        """Add an item."""
+        data = pickle.dumps(item)
+        with self._changed:
+            self._file.seek(self._tail)
+            self._tail += self._file.write(len(data).to_bytes(_HEADER_BYTES) + data)
+            self._file.flush()
+            self._changed.notify()
+
+    def get(self) -> T | None:
+        """Wait for the next item. None means that there are no more."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._head < self._tail or self._ended)
+            if self._error:
+                raise self._error
+            if self._head == self._tail:
+                return None
+            size = int.from_bytes(os.pread(self._file.fileno(), _HEADER_BYTES, self._head))
+            item: T = pickle.loads(os.pread(self._file.fileno(), size, self._head + _HEADER_BYTES))
+            self._head += _HEADER_BYTES + size
+            if self._head == self._tail:
+                self._head = self._tail = 0
+            return item
+
+    def end(self, error: BaseException | None = None) -> None:
+        """Say that no more items will come. With an error, the reader gets that at once."""
+        with self._changed:
+            self._ended = True
+            self._error = self._error or error
+            self._changed.notify()
+
+    def close(self) -> None:
+        """Free the disk space."""
+        with self._changed:
+            self._file.close()

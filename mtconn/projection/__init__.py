@@ -1,0 +1,1 @@
+"""Learning a classifier for a new language from projected English labels."""

@@ -1,0 +1,1 @@
+"""Choosing between the baseline and the tagged system by confidence."""

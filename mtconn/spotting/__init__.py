@@ -1,0 +1,1 @@
+"""Target-language lexicons, and finding how a connective was translated."""

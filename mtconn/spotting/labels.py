@@ -1,0 +1,60 @@
+"""The label file: one row for each connective, in its sentence, for a person to read and correct."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mtconn.files.reading import StrPath
+from mtconn.files.sheets import SheetFormat
+from mtconn.text.connectives import Candidate
+from mtconn.text.sentence import Sentence
+from mtconn.text.tags import COMPOSITE, parse_senses
+from mtconn.text.tokens import split_tokens
+
+LABELS = SheetFormat(
+    "labels",
+    1,
+    columns=("line", "sense", "before", "connective", "after", "translation", "target"),
+    required=("sense", "before", "connective", "after"),
+)
+
+
+class LabelRow(NamedTuple):
+    """One occurrence on a 1-based corpus line. `sense` is None where nobody has labelled it."""
+
+    line: int
+    sentence: Sentence
+    candidate: Candidate
+    sense: str | None
+    translation: str = ""
+    target: str = ""
+
+
+def write_labels(path: StrPath, labels: Iterable[LabelRow]) -> None:
+    """Write a label file."""
+    LABELS.write(path, map(_cells, labels))
+
+
+def read_labels(path: StrPath) -> Iterator[LabelRow]:
+    """Read a label file. Without a `line` column, rows are numbered by their own lines."""
+    for row in LABELS.read(path):
+        before, connective, after = (
+            split_tokens(row[column]) for column in ("before", "connective", "after")
+        )
+        if not connective:
+            raise row.error("the connective is empty; put it between the before and after columns")
+        sentence = Sentence.of(" ".join([*before, *connective, *after]))
+        start, end = len(before), len(before) + len(connective)
+        yield LabelRow(
+            row.integer("line") if "line" in row.cells else row.line,
+            sentence,
+            Candidate(" ".join(sentence.words[start:end]), start, end),
+            COMPOSITE.join(parse_senses(row, "sense")) or None,
+            row["translation"],
+            row["target"],
+        )
+
+
+def _cells(label: LabelRow) -> tuple[object, ...]:
+    tokens, start, end = label.sentence.tokens, label.candidate.start, label.candidate.end
+    context = (" ".join(part) for part in (tokens[:start], tokens[start:end], tokens[end:]))
+    return label.line, label.sense or "", *context, label.translation, label.target

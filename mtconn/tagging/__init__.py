@@ -1,0 +1,1 @@
+"""Labelling text and writing the labels in a form that Moses takes."""

@@ -1,0 +1,84 @@
+"""The three sources of labels for a parallel corpus."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, groupby
+
+from mtconn.alignment.bitext import Bitext
+from mtconn.errors import MtconnError
+from mtconn.files.reading import StrPath, in_chunks
+from mtconn.processes.workers import Workers
+from mtconn.spotting.corpus import spot_pair
+from mtconn.spotting.labels import LabelRow, read_labels
+from mtconn.spotting.lexicon import Lexicon, load_lexicon
+from mtconn.tagging.label import Label
+from mtconn.tagging.stream import Row, Tagging
+from mtconn.text.connectives import AMBIGUOUS, Candidate, Inventory
+from mtconn.text.tags import NOT_CONNECTIVE, sense_as_tag, tag_for
+from mtconn.text.tokens import plain_words
+
+Labelled = tuple[Row, list[Label]]
+
+
+def certain(candidate: Candidate, sense: str, all_labels: bool) -> Label:
+    """A label that is given, not predicted."""
+    tag = sense_as_tag(sense) if all_labels else tag_for(candidate.connective, sense)
+    return Label(candidate.start, candidate.end, candidate.connective, sense, tag, 1.0, {sense: 1.0}, tag, {})
+
+
+def _checked_rows(corpus: Bitext) -> Iterator[Row]:
+    for number, row in corpus.rows():
+        corpus.check(number, row)
+        yield row
+
+
+def from_classifier(corpus: Bitext, tagging: Tagging, workers: Workers) -> Iterator[Labelled | None]:
+    """Labels predicted from the source side."""
+    for rows, labels in tagging.label_rows(_checked_rows(corpus), workers):
+        yield from zip(rows, labels, strict=True)
+
+
+def from_spotting(corpus: Bitext, tagging: Tagging, workers: Workers) -> Iterator[Labelled | None]:
+    """Labels read off the corpus's own target side."""
+    spotter = partial(_spot_chunk, corpus, load_lexicon(tagging.target), tagging.all_labels)
+    return chain.from_iterable(workers.map(spotter, in_chunks(corpus.rows())))
+
+
+def _spot_chunk(
+    corpus: Bitext, lexicon: Lexicon, all_labels: bool, rows: list[tuple[int, Row]]
+) -> list[Labelled | None]:
+    labelled: list[Labelled | None] = []
+    for number, row in rows:
+        corpus.check(number, row)
+        spotted = spot_pair(lexicon, corpus.pair(number, row)) if AMBIGUOUS.may_occur(row[0]) else ()
+        labelled.append(
+            (row, [certain(c, found.sense, all_labels) for c, found in spotted if found and found.sense])
+        )
+    return labelled
+
+
+def from_gold(corpus: Bitext, path: StrPath, all_labels: bool) -> Iterator[Labelled | None]:
+    """None stands for a pair that is removed, because it holds a connective without a label."""
+    labelled = Inventory(row.candidate.connective for row in read_labels(path) if row.sense)
+    inventory = Inventory([*AMBIGUOUS.connectives, *labelled.connectives])
+    groups = groupby((row for row in read_labels(path) if row.sense), key=lambda row: row.line)
+    line, group = next(groups, (0, iter(())))
+    for number, row in enumerate(_checked_rows(corpus), 1):
+        given: list[LabelRow] = []
+        if number == line:
+            given = list(group)
+            line, group = next(groups, (0, iter(())))
+        words = plain_words(row[0]) if given or labelled.may_occur(row[0]) else []
+        if any(label.sentence.words != words for label in given):
+            raise MtconnError(
+                f"{path}: the sentence for line {number} is not that line of {corpus.source}; give the corpus that was labelled"
+            )
+        wanted = {c for c in inventory.find(words) if c.connective in labelled.connectives}
+        labels = [
+            certain(r.candidate, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE
+        ]
+        yield (row, labels) if wanted <= {label.candidate for label in given} else None
+    if line:
+        raise MtconnError(
+            f"{path}: line {line} is out of order or beyond the corpus; sort the rows by their line column"
+        )

@@ -1,0 +1,106 @@
+"""Which words may be connectives, and where they stand in a sentence."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from mtconn.files.reading import DATA, read_lines
+from mtconn.text.phrases import PhraseFinder
+
+GAP = " … "
+UNSPACED_LANGUAGES = ("zh",)
+_LONGEST_GAP = 30
+_LOOKALIKES = (
+    *("as though", "rather than", "worth while", "worth-while"),
+    *("a while", "a little while", "a long while", "a short while", "a good while", "some while"),
+)
+
+
+class Candidate(NamedTuple):
+    """A possible connective at tokens `start` to `end`; `paired` is the second part of *if … then*."""
+
+    connective: str
+    start: int
+    end: int
+    paired: tuple[int, int] | None = None
+
+    @property
+    def positions(self) -> tuple[int, ...]:
+        """Every token of the connective."""
+        return (*range(self.start, self.end), *range(*self.paired or (0,)))
+
+
+class Inventory:
+    """A list of connectives, in lower case, and a way to find them."""
+
+    def __init__(self, connectives: Iterable[str], language: str = "en") -> None:
+        self.connectives = tuple(sorted(set(connectives)))
+        unspaced = language in UNSPACED_LANGUAGES
+        self._listed = set(self.connectives)
+        self._openers = {name.partition(GAP)[0] for name in self.connectives if GAP in name}
+        parts = {part: part for name in self.connectives for part in name.split(GAP)}
+        self._finder = PhraseFinder({phrase: phrase for phrase in _LOOKALIKES} | parts, unspaced)
+        keys = {
+            name[0] if unspaced else max(re.findall(r"\w+", name) or [name], key=len)
+            for name in self.connectives
+        }
+        self._keys = [key for key in sorted(keys) if not any(other in key for other in keys - {key})]
+
+    def may_occur(self, line: str) -> bool:
+        """A quick scan that rules out most lines before they are split."""
+        return any(map(line.lower().__contains__, self._keys))
+
+    def lines_to_search(self, lines: Sequence[str]) -> list[int]:
+        """The indices of the lines that pass `may_occur`, found by scanning them all as one text."""
+        lowered = [line.lower() for line in lines]
+        text = "\n".join(lowered)
+        ends = list(accumulate(len(line) + 1 for line in lowered))
+        indices = set()
+        for key in self._keys:
+            at = text.find(key)
+            while at >= 0:
+                index = bisect_right(ends, at)
+                indices.add(index)
+                at = text.find(key, ends[index])
+        return sorted(indices)
+
+    def find(self, words: Sequence[str]) -> list[Candidate]:
+        """The candidates among `plain_words`, from left to right."""
+        parts = list(self._finder.find(words))
+        candidates = []
+        closers: set[int] = set()
+        for index, (start, end, part) in enumerate(parts):
+            if start in closers:
+                continue
+            later = parts[index + 1 : index + _LONGEST_GAP] if part in self._openers else ()
+            for next_start, next_end, closer in later:
+                pair = part + GAP + closer
+                if (
+                    end < next_start <= end + _LONGEST_GAP
+                    and next_start not in closers
+                    and pair in self._listed
+                ):
+                    closers.add(next_start)
+                    candidates.append(Candidate(pair, start, end, (next_start, next_end)))
+                    break
+            else:
+                if part in self._listed:
+                    candidates.append(Candidate(part, start, end))
+        return candidates
+
+
+# The thirteen of Meyer and Popescu-Belis (2012), Table 1, and the two more of their Table 2.
+AMBIGUOUS = Inventory(
+    [
+        *("after", "although", "even though", "however", "indeed", "meanwhile", "nevertheless"),
+        *("nonetheless", "rather", "since", "still", "then", "though", "while", "yet"),
+    ]
+)
+
+# Those that ACT scores (Hajlaoui and Popescu-Belis 2013).
+SCORED = Inventory(["although", "even though", "however", "meanwhile", "since", "though", "while", "yet"])
+
+# The explicit connectives of the Penn Discourse Treebank 2.
+PDTB100 = tuple(read_lines(DATA / "pdtb100.txt"))

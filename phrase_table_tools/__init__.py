@@ -1,0 +1,1 @@
+"""Moses model files: entries, rewriting, reordering and moses.ini."""

@@ -1,0 +1,98 @@
+"""The lines of a phrase table. A table is bytes: only lines that hold a connective are taken apart."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mtconn.errors import bad_line
+from mtconn.files.reading import StrPath, read_blocks
+from mtconn.text.tokens import split_tokens
+from phrase_table_tools.sorting import Block
+
+SEPARATOR = " ||| "
+BINARISED = (
+    "this table is binarised; give the text table that it was made from, "
+    "or keep the model as it is and use mtconn-tag --format xml"
+)
+_UNSEPARATED = "too few fields; write source ||| target ||| scores"
+
+
+def to_text(line: bytes) -> str:
+    """Bytes that are not UTF-8 survive the way there and back."""
+    return line.decode(errors="surrogateescape")
+
+
+def to_bytes(line: str) -> bytes:
+    """The inverse of `to_text`."""
+    return line.encode(errors="surrogateescape")
+
+
+def split_fields(line: bytes) -> list[str]:
+    """As Moses splits a line: the spaces around a separator are optional."""
+    return [" ".join(split_tokens(field)) for field in to_text(line).split("|||")]
+
+
+@dataclass
+class Entry:
+    """`rest` holds the alignment, counts, sparse features and properties, as far as the line has them."""
+
+    source: list[str]
+    target: list[str]
+    scores: list[str]
+    rest: list[str]
+
+    @classmethod
+    def parse(cls, line: bytes) -> "Entry":
+        """Raises ValueError, with the mend, if Moses could not load the line."""
+        source, target, scores, *rest = split_fields(line)
+        if source == "[X]":
+            raise ValueError("Hiero's field order; give the table in Moses's own order")
+        if scores.startswith("("):
+            raise ValueError("the old GIZA format; convert the table with other/convert-pt.perl")
+        entry = cls(split_tokens(source), split_tokens(target), scores.split(), rest)
+        if not (entry.scores and all(map(_is_amount, entry.scores))):
+            raise ValueError(
+                f"bad scores {scores[:40]!r}; the third field holds probabilities, not their logs"
+            )
+        return entry
+
+    @property
+    def hierarchical(self) -> bool:
+        """Whether each side ends in a label such as [X]."""
+        return len(self.source) > 1 and self.source[-1].startswith("[") and self.source[-1].endswith("]")
+
+    @property
+    def alignment(self) -> str:
+        """The links within the pair; empty if the line has none."""
+        return self.rest[0] if self.rest else ""
+
+    @property
+    def source_count(self) -> float:
+        """How often training saw the source phrase; 1 if the line does not say."""
+        counts = self.rest[1].split() if len(self.rest) > 1 else []
+        return float(counts[1]) if len(counts) > 1 and _is_amount(counts[1]) else 1.0
+
+    def line(self) -> bytes:
+        """The entry as training would write it."""
+        fields = (" ".join(self.source), " ".join(self.target), " ".join(self.scores), *self.rest)
+        return to_bytes(SEPARATOR.join(fields).replace("|||  |||", "||| |||").rstrip(" "))
+
+
+def read_table(path: StrPath, separators: int) -> Iterator[tuple[int, Block]]:
+    """Blocks of lines with the number of the first. Every line is empty or has at least so many separators."""
+    number = 1
+    for block in read_blocks(path):
+        lines = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).split(b"\n")[:-1]
+        for index in [index for index, line in enumerate(lines) if line.count(b"|||") < separators]:
+            if lines[index].strip():
+                raise bad_line(path, number + index, BINARISED if b"\0" in block else _UNSEPARATED)
+            lines[index] = b""
+        yield number, lines
+        number += len(lines)
+
+
+def _is_amount(text: str) -> bool:
+    try:
+        return 0 <= float(text) < math.inf
+    except ValueError:
+        return False

@@ -1,0 +1,104 @@
+"""Reading and editing moses.ini, which is not the format that configparser reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtconn.errors import MtconnError, bad_line
+from mtconn.files.reading import StrPath, read_lines
+from mtconn.files.writing import write_lines
+
+TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3", "RuleTable")
+BINARY_TABLES = (
+    *("PhraseDictionaryCompact", "PhraseDictionaryOnDisk", "PhraseDictionaryBinary", "ProbingPT"),
+    *("PhraseDictionaryTreeAdaptor", "PhraseDictionaryBitextSampling", "Mmsapt"),
+)
+
+
+@dataclass
+class Feature:
+    """A line of the [feature] section. Changes to `options` are saved with the file."""
+
+    line: int
+    kind: str
+    name: str
+    options: dict[str, str]
+
+
+class MosesIni:
+    """A configuration whose untouched lines are written back as they came."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        self.folder = Path(path).absolute().parent
+        self._lines = list(read_lines(path))
+        self.features = list(self._read_features())
+        if self.section("ttable-file"):
+            raise MtconnError(
+                f"{path}: the old format; convert it with training/convert-moses-ini-to-v2.perl"
+            )
+        if not self.features:
+            raise MtconnError(f"{path}: no [feature] section; give the moses.ini of a trained system")
+
+    def section(self, name: str) -> dict[int, str]:
+        """The values of a section by 1-based line. A repeated section continues."""
+        values, current = {}, None
+        for number, line in enumerate(self._lines, 1):
+            content = line.partition("#")[0].strip()
+            if content.startswith("[") and content.endswith("]"):
+                current = content[1:-1]
+            elif content and current == name:
+                values[number] = content
+        return values
+
+    def set_section(self, name: str, values: list[str]) -> None:
+        """Replace all that a section holds."""
+        for number in self.section(name):
+            self._lines[number - 1] = ""
+        self.extend(name, values)
+
+    def extend(self, name: str, values: list[str]) -> None:
+        """Add to a section."""
+        if values:
+            self._lines += ["", f"[{name}]", *values]
+
+    def weights(self) -> dict[str, list[float]]:
+        """The dense weights by feature name."""
+        weights = {}
+        for number, line in self.section("weight").items():
+            name, _, values = line.partition("=")
+            try:
+                weights[name.strip()] = list(map(float, values.split()))
+            except ValueError:
+                raise bad_line(self.path, number, "bad weights; write them as in LM0= 0.5") from None
+        return weights
+
+    def file_of(self, feature: Feature) -> Path:
+        """A feature's file. A relative path counts from the folder of moses.ini."""
+        if not feature.options.get("path"):
+            raise bad_line(self.path, feature.line, f"{feature.kind} names no file; add path=")
+        return self.folder / feature.options["path"]
+
+    def numbers(self, feature: Feature, option: str) -> list[int]:
+        """An option such as `input-factor=0,1`; 0 if it is absent."""
+        values = feature.options.get(option, "0").split(",")
+        if not all(value.isdecimal() and len(value) < 6 for value in values):
+            raise bad_line(self.path, feature.line, f"bad {option}; write whole numbers, as in 0 or 0,1")
+        return list(map(int, values))
+
+    def save(self, path: StrPath) -> None:
+        """Write the configuration with its changes."""
+        for feature in self.features:
+            options = (f"{key}={value}" for key, value in feature.options.items())
+            self._lines[feature.line - 1] = " ".join([feature.kind, *options])
+        write_lines(path, self._lines)
+
+    def _read_features(self) -> Iterator[Feature]:
+        seen: list[str] = []
+        for number, line in self.section("feature").items():
+            kind, *items = line.split()
+            if stray := [item for item in items if "=" not in item]:
+                raise bad_line(self.path, number, f"{stray[0]!r} is no key=value; a path cannot hold a space")
+            options = {key: value for key, _, value in (item.partition("=") for item in items)}
+            yield Feature(number, kind, options.get("name", f"{kind}{seen.count(kind)}"), options)
+            seen.append(kind)
