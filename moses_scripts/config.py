@@ -62,18 +62,12 @@ def read_config(path: StrPath) -> Config:
     values = _checked(path, "", given, _DEFAULTS)
     conditions = [str(name).strip().lower() for name in values["conditions"]]
     if unknown := [name for name in conditions if name not in _DEFAULTS["conditions"]]:
-        raise MtconnError(
-            f"{path}: unknown condition {unknown[0]!r}; use {', '.join(_DEFAULTS['conditions'])}"
-        )
-    if not values["test"] or not all(
-        name.isidentifier() and name not in (TUNE, "train") for name in values["test"]
-    ):
+        raise MtconnError(f"{path}: unknown condition {unknown[0]!r}; use {', '.join(_DEFAULTS['conditions'])}")
+    if not values["test"] or not all(name.isidentifier() and name not in (TUNE, "train") for name in values["test"]):
         raise MtconnError(f"{path}: give each test set a table with a one-word name, such as [test.news]")
     work = _resolved(path, values["work"])
     if not all(character.isalnum() or character in "/._-+" for character in str(work)):
-        raise MtconnError(
-            f"{path}: Moses's scripts cannot work in {work}; set work to a path without spaces or signs"
-        )
+        raise MtconnError(f"{path}: Moses's scripts cannot work in {work}; set work to a path without spaces or signs")
     lexicon = _resolved(path, values["target"])
     held_out = {TUNE: values[TUNE]} | values["test"]
     return Config(

@@ -56,9 +56,7 @@ class Experiment:
                 f"model-{name}",
                 [baseline, weights, self.lexicon],
                 Call(_with_weights, (baseline / "model/moses.ini", weights / "mert/moses.ini")),
-                shell(
-                    "mtconn-rewrite moses.ini model --method {} --target {}", condition.rewrite, self.lexicon
-                )
+                shell("mtconn-rewrite moses.ini model --method {} --target {}", condition.rewrite, self.lexicon)
                 + " --lattice" * (condition.format == "lattice"),
             )
         if name != "baseline" and not condition.labels:
@@ -72,9 +70,7 @@ class Experiment:
         condition = CONDITIONS[name]
         corpus = self._tagged_corpus(name, condition) if condition.labels else self._corpus
         files = corpus / "tagged" if condition.labels else corpus
-        command = self._moses.train(
-            files, self._language_model / "lm.bin", factored=condition.format == "factor"
-        )
+        command = self._moses.train(files, self._language_model / "lm.bin", factored=condition.format == "factor")
         return self.steps.run(f"train-{name}", [corpus, self._language_model], command)
 
     def _tuned(self, name: str) -> Path:
@@ -88,9 +84,7 @@ class Experiment:
             [model, text, *start],
             Call(_tuning_lines, (text / "input", self.held_out)),
             Call(_with_weights, (model / "model/moses.ini", first_weights)),
-            self._moses.tune(
-                "moses.ini", "source", "target", self.config.tuning_rounds, self.config.pop_limit
-            ),
+            self._moses.tune("moses.ini", "source", "target", self.config.tuning_rounds, self.config.pop_limit),
         )
 
     def _input(self, tagger: str | None, form: str) -> Path:
@@ -109,9 +103,7 @@ class Experiment:
         if tagger == "pt-plus":
             inputs.append(baseline := self.decoded("baseline", own_weights=False))
             # Joined as under -print-alignment-info: words ||| links.
-            join = shell(
-                "paste -d '|' {} /dev/null /dev/null {}", baseline / "output", baseline / "alignment"
-            )
+            join = shell("paste -d '|' {} /dev/null /dev/null {}", baseline / "output", baseline / "alignment")
             command = f"{join} > translations && {command} --translations translations"
         return self.steps.run(f"input-{tagger}-{form}", inputs, command)
 
@@ -147,15 +139,11 @@ class Experiment:
     def _gold_sample(self) -> Path:
         files = (self._corpus / name for name in ("source", "target", "alignment"))
         spot = shell("mtconn-spot {} {} --alignment {} --target {} -o spotted.tsv", *files, self.lexicon)
-        return self.steps.run(
-            "gold-sample", [self._corpus, self.lexicon], spot, Call(_sample_labels, (GOLD_SAMPLE,))
-        )
+        return self.steps.run("gold-sample", [self._corpus, self.lexicon], spot, Call(_sample_labels, (GOLD_SAMPLE,)))
 
     @cached_property
     def _language_model(self) -> Path:
-        return self.steps.run(
-            "language-model", [self._corpus], self._moses.language_model(self._corpus / "target")
-        )
+        return self.steps.run("language-model", [self._corpus], self._moses.language_model(self._corpus / "target"))
 
 
 def _with_weights(folder: Path, model: Path, tuned: Path) -> None:

@@ -19,9 +19,7 @@ class LanguageModel:
         self._scale = weight * log(10)
         self._ngrams = dict(_read_arpa(path, vocabulary | {"<s>", "<unk>"})) if path else {}
         if path and not self._ngrams:
-            raise MtconnError(
-                f"{path} is no ARPA file; the stand-in reads only text models, so use Moses itself"
-            )
+            raise MtconnError(f"{path} is no ARPA file; the stand-in reads only text models, so use Moses itself")
         self._order = max(map(len, self._ngrams), default=1)
 
     def probability(self, _phrase: Words) -> float:
@@ -49,6 +47,4 @@ def _read_arpa(path: Path, vocabulary: set[str]) -> Iterator[tuple[Words, tuple[
             try:
                 yield tuple(words), (float(probability), float(rest[1]) if len(rest) > 1 else 0.0)
             except ValueError:
-                raise bad_line(
-                    path, number, "bad n-gram; write probability, words and back-off, with tabs"
-                ) from None
+                raise bad_line(path, number, "bad n-gram; write probability, words and back-off, with tabs") from None

@@ -11,10 +11,7 @@ from mtconn.errors import MtconnError
 _NEEDED = (
     *(f"bin/{name}" for name in ("moses", "lmplz", "build_binary", "extract", "score", "consolidate")),
     *(f"bin/{name}" for name in ("lexical-reordering-score", "extractor", "kbmira", "mert", "evaluator")),
-    *(
-        f"scripts/training/{name}"
-        for name in ("train-model.perl", "mert-moses.pl", "filter-model-given-input.pl")
-    ),
+    *(f"scripts/training/{name}" for name in ("train-model.perl", "mert-moses.pl", "filter-model-given-input.pl")),
     *(f"scripts/tokenizer/{name}" for name in ("tokenizer.perl", "normalize-punctuation.perl")),
     *(f"scripts/recaser/{name}" for name in ("train-truecaser.perl", "truecase.perl")),
 )
@@ -32,16 +29,12 @@ class Moses:
     def find(cls, threads: int) -> "Moses":
         """The Moses that MOSES_ROOT names, checked for everything that an experiment runs."""
         if not os.environ.get("MOSES_ROOT"):
-            raise MtconnError(
-                "MOSES_ROOT is not set; set it to the Moses folder that holds bin/ and scripts/"
-            )
+            raise MtconnError("MOSES_ROOT is not set; set it to the Moses folder that holds bin/ and scripts/")
         root = Path(os.environ["MOSES_ROOT"]).resolve()
         missing = [name for name in _NEEDED if not os.access(root / name, os.X_OK)]
         missing += [name for name in ("perl", "bash", "iconv") if not shutil.which(name)]
         if missing:
-            raise MtconnError(
-                f"cannot run {', '.join(missing)}; check MOSES_ROOT ({root}) and finish its build"
-            )
+            raise MtconnError(f"cannot run {', '.join(missing)}; check MOSES_ROOT ({root}) and finish its build")
         return cls(root, threads)
 
     def tokenise(self, language: str, source: str, output: str) -> str:
@@ -55,15 +48,11 @@ class Moses:
 
     def learn_casing(self, corpus: str, model: str) -> str:
         """Train a truecaser."""
-        return shell(
-            "{} --corpus {} --model {}", self.root / "scripts/recaser/train-truecaser.perl", corpus, model
-        )
+        return shell("{} --corpus {} --model {}", self.root / "scripts/recaser/train-truecaser.perl", corpus, model)
 
     def truecase(self, model: str, source: str, output: str) -> str:
         """Apply a truecaser."""
-        return shell(
-            "{} --model {} < {} > {}", self.root / "scripts/recaser/truecase.perl", model, source, output
-        )
+        return shell("{} --model {} < {} > {}", self.root / "scripts/recaser/truecase.perl", model, source, output)
 
     def language_model(self, text: Path) -> str:
         """Write a 5-gram model, `lm.bin`."""

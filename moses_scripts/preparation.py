@@ -65,11 +65,7 @@ def _tokenising(moses: Moses, texts: Texts, languages: dict[str, str]) -> Iterat
 def _truecasing(moses: Moses, texts: Texts, casing: Path) -> Iterator[str]:
     for side in SIDES:
         names = f"tokens.{side}", f"cased.{side}"
-        yield (
-            shell("cp {} {}", *names)
-            if texts.prepared
-            else moses.truecase(str(casing / f"casing.{side}"), *names)
-        )
+        yield (shell("cp {} {}", *names) if texts.prepared else moses.truecase(str(casing / f"casing.{side}"), *names))
 
 
 def _concatenate(folder: Path, sources: list[Path], targets: list[Path]) -> None:
@@ -89,9 +85,7 @@ def _select(folder: Path, held_out: bool) -> None:
     rows = read_parallel(*(folder / f"cased.{side}" for side in SIDES))
     write_parallel([folder / side for side in SIDES], filter(wanted, rows))
     if not (folder / "source").stat().st_size:
-        raise MtconnError(
-            f"{folder.name}: no usable line; a held-out set needs English lines with connectives"
-        )
+        raise MtconnError(f"{folder.name}: no usable line; a held-out set needs English lines with connectives")
 
 
 def _align(folder: Path, train: Path, *held_out: Path) -> None:

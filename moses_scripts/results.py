@@ -58,14 +58,10 @@ def _systems(experiment: Experiment) -> Iterator[System]:
             routable = condition.tagger == "eu" and condition.format != "lattice"
             yield System(name, title, "baseline's", experiment.decoded(name, own_weights=False), routable)
             if condition.labels:
-                yield System(
-                    f"{name}-tuned", title, "own", experiment.decoded(name, own_weights=True), routable
-                )
+                yield System(f"{name}-tuned", title, "own", experiment.decoded(name, own_weights=True), routable)
 
 
-def _score(
-    folder: Path, held_out: Path, sets: list[str], systems: list[System], lexicon: Path, routed: bool
-) -> None:
+def _score(folder: Path, held_out: Path, sets: list[str], systems: list[System], lexicon: Path, routed: bool) -> None:
     """Write a folder of translations for each set, `results.md` and `results.json`."""
     for name in sets:
         _extract(
@@ -103,9 +99,7 @@ def _score(
         for name, report in reports.items()
     ]
     write_lines(folder / "results.md", [table(header, cells), "", *sizes, *NOTES])
-    write_lines(
-        folder / "results.json", [json.dumps({name: asdict(report) for name, report in reports.items()})]
-    )
+    write_lines(folder / "results.json", [json.dumps({name: asdict(report) for name, report in reports.items()})])
 
 
 def _route(folder: Path, tests: list[str], systems: list[System], lexicon: Path, metric: str) -> System:

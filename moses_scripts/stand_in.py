@@ -55,9 +55,7 @@ def _translate(ini: MosesIni, lines: list[str]) -> list[str]:
     vocabulary = {word for targets in options.values() for _, target in targets for word in target}
     decoder = _MonotoneDecoder(table, LanguageModel(model and ini.file_of(model), weight, vocabulary))
     decoder.stack_size = _STACK_SIZE
-    return [
-        " ".join(word for piece in _pieces(words) for word in decoder.translate(piece)) for words in sentences
-    ]
+    return [" ".join(word for piece in _pieces(words) for word in decoder.translate(piece)) for words in sentences]
 
 
 def _pieces(words: Words) -> Iterator[Words]:
@@ -83,9 +81,7 @@ def _scored_entries(ini: MosesIni, wanted: set[bytes]) -> Iterator[tuple[Entry, 
     weights = ini.weights()
     per_word, per_phrase = (sum(weights.get(name, [])) for name in ("WordPenalty0", "PhrasePenalty0"))
     if not (tables := [feature for feature in ini.features if feature.kind in TEXT_TABLES]):
-        raise MtconnError(
-            f"{ini.path}: the stand-in needs a text table (PhraseDictionaryMemory); use Moses itself"
-        )
+        raise MtconnError(f"{ini.path}: the stand-in needs a text table (PhraseDictionaryMemory); use Moses itself")
     for feature in tables:
         path, own = ini.file_of(feature), weights.get(feature.name, [])
         for first, lines in read_table(path, separators=2):
@@ -101,8 +97,6 @@ def _scored_entries(ini: MosesIni, wanted: set[bytes]) -> Iterator[tuple[Entry, 
 
 def _weighted(entry: Entry, weights: list[float]) -> float:
     if len(weights) != len(entry.scores):
-        raise ValueError(
-            f"{len(entry.scores)} scores but {len(weights)} weights; give one for each in moses.ini"
-        )
+        raise ValueError(f"{len(entry.scores)} scores but {len(weights)} weights; give one for each in moses.ini")
     logs = (max(log(value), _FLOOR) if value else _FLOOR for value in map(float, entry.scores))
     return sum(weight * value for weight, value in zip(weights, logs, strict=True))

@@ -75,9 +75,7 @@ class Steps:
         log_path = self._work / "logs" / f"{folder.name}.log"
         if folder.exists():
             if not log_path.exists():
-                raise MtconnError(
-                    f"{folder} was not made by this experiment; move it, or choose another work folder"
-                )
+                raise MtconnError(f"{folder} was not made by this experiment; move it, or choose another work folder")
             shutil.rmtree(folder)
         log_path.parent.mkdir(parents=True, exist_ok=True)
         log.info("%s: running", folder.name)
@@ -89,9 +87,7 @@ class Steps:
                 if isinstance(action, Call):
                     action.function(folder, *action.arguments)
                 elif status := _run_command(action, folder, log_file):
-                    raise MtconnError(
-                        f"step {folder.name} failed with status {status}; see {log_path}, then run again"
-                    )
+                    raise MtconnError(f"step {folder.name} failed with status {status}; see {log_path}, then run again")
         log.info("%s: done in %.0f s", folder.name, time.monotonic() - started)
 
 

@@ -51,9 +51,7 @@ class Entry:
             raise ValueError("the old GIZA format; convert the table with other/convert-pt.perl")
         entry = cls(split_tokens(source), split_tokens(target), scores.split(), rest)
         if not (entry.scores and all(map(_is_amount, entry.scores))):
-            raise ValueError(
-                f"bad scores {scores[:40]!r}; the third field holds probabilities, not their logs"
-            )
+            raise ValueError(f"bad scores {scores[:40]!r}; the third field holds probabilities, not their logs")
         return entry
 
     @property

@@ -40,9 +40,7 @@ class OneWordEntries:
         seen = {factor_of(token, self._surface).lower() for token in self._bare}
         unseen = [word for word in TAGS_BY_WORD if word not in seen]
         if "|" in sample.source[0] and unseen:
-            log.warning(
-                "warning: the factored table lacks %s, whose tags would reach the output", ", ".join(unseen)
-            )
+            log.warning("warning: the factored table lacks %s, whose tags would reach the output", ", ".join(unseen))
             unseen = []
         # Tokens with entries of their own come first, and lower case before capitals.
         for token in sorted([*self._bare, *unseen], key=lambda t: (bool(self._bare[t]), t), reverse=True):
@@ -56,9 +54,7 @@ class OneWordEntries:
     def _from_lexicon(self, token: str, word: str, tag: str, sample: Entry) -> Iterator[Entry]:
         options = self._lexicon.options(word, tag)[:_LISTED_TRANSLATIONS]
         factors = sample.target[0].count("|") + 1 if sample.target else 1
-        source_label, target_label = (
-            (sample.source[-1:], sample.target[-1:]) if sample.hierarchical else ([], [])
-        )
+        source_label, target_label = (sample.source[-1:], sample.target[-1:]) if sample.hierarchical else ([], [])
         scores = [score if score == "2.718" else _LISTED_SCORE for score in sample.scores]
         for form in [form for option in options for form in option.free_forms] or [word]:
             target = ["|".join([part] * factors) for part in escape(form).split()]

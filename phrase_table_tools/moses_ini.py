@@ -34,9 +34,7 @@ class MosesIni:
         self._lines = list(read_lines(path))
         self.features = list(self._read_features())
         if self.section("ttable-file"):
-            raise MtconnError(
-                f"{path}: the old format; convert it with training/convert-moses-ini-to-v2.perl"
-            )
+            raise MtconnError(f"{path}: the old format; convert it with training/convert-moses-ini-to-v2.perl")
         if not self.features:
             raise MtconnError(f"{path}: no [feature] section; give the moses.ini of a trained system")
 

@@ -83,20 +83,14 @@ class TableRewriter:
         self._one_word.note(entry, forms)
         for readings in forms:
             self._add_draft(entry, readings)
-        return not (
-            paper and any(reading.connective in _PAPER_CONNECTIVES for form in forms for reading in form)
-        )
+        return not (paper and any(reading.connective in _PAPER_CONNECTIVES for form in forms for reading in form))
 
     def _check_scores(self, entry: Entry, count: int) -> None:
         if len(entry.scores) != count:
-            raise ValueError(
-                f"{len(entry.scores)} scores, but the first line has {count}; every line needs as many"
-            )
+            raise ValueError(f"{len(entry.scores)} scores, but the first line has {count}; every line needs as many")
         known = self._how.column <= count if self._how.column else count in _STANDARD_COLUMNS
         if not known:
-            raise ValueError(
-                f"which of the {count} scores is p(e|f)? Give its place with --probability-column"
-            )
+            raise ValueError(f"which of the {count} scores is p(e|f)? Give its place with --probability-column")
 
     def _add_draft(self, entry: Entry, readings: list[Reading]) -> None:
         """A draft holds, in place of p(e|f), the pair's expected count under the tags."""
@@ -109,9 +103,7 @@ class TableRewriter:
         if share < 1 and not self._how.column:
             scores[_INVERSE] = f"{float(scores[_INVERSE]) * share:g}"
         self._drafts.add([replace(entry, source=source, scores=scores).line()])
-        self._origins.add(
-            [to_bytes("\t".join(" ".join(side) for side in (entry.source, entry.target, source)))]
-        )
+        self._origins.add([to_bytes("\t".join(" ".join(side) for side in (entry.source, entry.target, source)))])
 
     def _rescored(self, drafts: Iterator[bytes]) -> Block:
         """One entry for each target of a tagged source; `While` and `while` can both have drafted it."""

@@ -36,9 +36,7 @@ def rewrite_reordering(source: StrPath, output: StrPath, tables: Iterable[NewPai
                 values = list(map(float, scores.split()))
                 totals = [a + b for a, b in zip(totals, values, strict=True)] if count else values
             except ValueError:
-                raise bad_line(
-                    source, first + index, "bad scores; every line ends in equally many numbers"
-                ) from None
+                raise bad_line(source, first + index, "bad scores; every line ends in equally many numbers") from None
             width, count = len(key), count + 1
             join.add([b"\t".join([to_bytes(SEPARATOR.join(key)), _SCORES, scores.encode()])])
         kept.add(list(filter(None, lines)))

@@ -40,9 +40,7 @@ class RewriteSummary:
     added: Counter[tuple[str, str]]
 
     def __str__(self) -> str:
-        return table(
-            ["connective", "tag", "entries added"], [(*key, n) for key, n in sorted(self.added.items())]
-        )
+        return table(["connective", "tag", "entries added"], [(*key, n) for key, n in sorted(self.added.items())])
 
 
 def rewrite_table(
@@ -88,9 +86,7 @@ def rewrite_model(
                 _place_of_words(ini, feature, "input-factor"),
                 _place_of_words(ini, feature, "output-factor"),
             )
-            rewriters.append(
-                (feature, rewriter := TableRewriter(replace(rewriting, surfaces=surfaces), scratch))
-            )
+            rewriters.append((feature, rewriter := TableRewriter(replace(rewriting, surfaces=surfaces), scratch)))
             rewriter.rewrite(file, draft / name)
             summary.added += rewriter.added
             feature.options["path"] = str(final / name)
@@ -130,9 +126,7 @@ def _phrase_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
                 feature.name,
                 feature.kind,
             )
-        if feature.kind not in (*TEXT_TABLES, *BINARY_TABLES) or 0 not in ini.numbers(
-            feature, "input-factor"
-        ):
+        if feature.kind not in (*TEXT_TABLES, *BINARY_TABLES) or 0 not in ini.numbers(feature, "input-factor"):
             continue
         if feature.kind in BINARY_TABLES:
             raise bad_line(ini.path, feature.line, f"{feature.kind}: {BINARISED}")
@@ -155,13 +149,9 @@ def _text_file(ini: MosesIni, feature: Feature) -> Path:
     for file in (path, Path(f"{path}.gz")):
         if file.is_file():
             return file
-    if any(
-        Path(f"{path}{suffix}").exists() for suffix in (".minlexr", ".binlexr.idx", ".minphr", ".binphr.idx")
-    ):
+    if any(Path(f"{path}{suffix}").exists() for suffix in (".minlexr", ".binlexr.idx", ".minphr", ".binphr.idx")):
         raise bad_line(ini.path, feature.line, BINARISED)
-    raise bad_line(
-        ini.path, feature.line, f"no file {path}; a relative path counts from the folder of moses.ini"
-    )
+    raise bad_line(ini.path, feature.line, f"no file {path}; a relative path counts from the folder of moses.ini")
 
 
 def _place_of_words(ini: MosesIni, feature: Feature, option: str) -> int:
@@ -171,9 +161,7 @@ def _place_of_words(ini: MosesIni, feature: Feature, option: str) -> int:
 
 def _new_pairs(ini: MosesIni, own: Feature, rewriter: TableRewriter, reordering: Feature) -> NewPairs | None:
     """None if the phrase table lacks a factor on which the reordering table is keyed."""
-    sides = [
-        (ini.numbers(own, key), ini.numbers(reordering, key)) for key in ("input-factor", "output-factor")
-    ]
+    sides = [(ini.numbers(own, key), ini.numbers(reordering, key)) for key in ("input-factor", "output-factor")]
     if not all(set(wanted) <= set(held) for held, wanted in sides):
         return None
     source, target = (list(map(held.index, wanted)) for held, wanted in sides)
@@ -199,13 +187,9 @@ def _make_paths_absolute(ini: MosesIni, draft: Path, final: Path) -> None:
 
 def _read_lattices(ini: MosesIni) -> None:
     if len(ini.section("mapping")) > 1:
-        raise MtconnError(
-            f"{ini.path}: Moses reads lattices only with one [mapping] step; leave out --lattice"
-        )
+        raise MtconnError(f"{ini.path}: Moses reads lattices only with one [mapping] step; leave out --lattice")
     ini.set_section("inputtype", ["2"])
     if not any(feature.kind == "InputFeature" for feature in ini.features):
-        others = sum(
-            abs(w) for name, values in ini.weights().items() if "Unknown" not in name for w in values
-        )
+        others = sum(abs(w) for name, values in ini.weights().items() if "Unknown" not in name for w in values)
         ini.extend("feature", ["InputFeature num-features=1 num-input-features=1 real-word-count=0"])
         ini.extend("weight", [f"InputFeature0= {_LATTICE_WEIGHT * (others or 1):.4g}"])

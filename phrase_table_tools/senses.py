@@ -70,10 +70,6 @@ def tagged_forms(
             hit = dict(enumerate([hit for hit in hits if not hit.translation.weak] or hits)).get(rank)
         if hit and (hit.translation.sense or not unambiguous_only):
             share = 1 / len(hit.translation.senses)
-            readings = [
-                Reading(candidate.connective, candidate.end - 1, tag, share) for tag in hit.translation.tags
-            ]
+            readings = [Reading(candidate.connective, candidate.end - 1, tag, share) for tag in hit.translation.tags]
             choices.append([None, *readings])
-    return filter(
-        None, ([reading for reading in combination if reading] for combination in product(*choices))
-    )
+    return filter(None, ([reading for reading in combination if reading] for combination in product(*choices)))

@@ -65,9 +65,7 @@ def fit(instances: Sequence[Instance], recipe: Recipe, usage_learner: Learner | 
 def folds(documents: Sequence[str], count: int) -> Iterator[tuple[Array, Array]]:
     """Indices to train and to test on, with no document on both sides."""
     if len(set(documents)) < count:
-        raise MtconnError(
-            f"{count} folds need {count} documents, not {len(set(documents))}; use fewer --folds"
-        )
+        raise MtconnError(f"{count} folds need {count} documents, not {len(set(documents))}; use fewer --folds")
     return GroupKFold(count, shuffle=True, random_state=0).split(documents, groups=documents)  # type: ignore[no-any-return]
 
 
@@ -140,12 +138,8 @@ def _sharpness(learner: Learner, matrix: Any, labels: Array, documents: Array) -
             held_out.append((scores, np.searchsorted(classes, labels[known])))
 
     def loss(factor: float) -> float:
-        log_probabilities = (
-            (special.log_softmax(factor * scores, axis=1), gold) for scores, gold in held_out
-        )
+        log_probabilities = ((special.log_softmax(factor * scores, axis=1), gold) for scores, gold in held_out)
         # The last term keeps a handful of easy examples from making a model certain.
-        return (factor - 1) ** 2 - sum(
-            logs[np.arange(len(gold)), gold].sum() for logs, gold in log_probabilities
-        )
+        return (factor - 1) ** 2 - sum(logs[np.arange(len(gold)), gold].sum() for logs, gold in log_probabilities)
 
     return float(optimize.minimize_scalar(loss, bounds=(0.1, 5), method="bounded").x)

@@ -157,9 +157,7 @@ class ClassifierReport:
                 ],
             ),
             f"Expected calibration error: {self.calibration_error:.3f}\n"
-            + table(
-                ["answers", "confidence", "accuracy"], [list(vars(b).values()) for b in self.calibration]
-            ),
+            + table(["answers", "confidence", "accuracy"], [list(vars(b).values()) for b in self.calibration]),
         ]
         return "\n\n".join(sections)
 

@@ -48,9 +48,7 @@ class Training:
         self._extra = Treebank(self.extra).corpus(inventory).examples
         if not self._corpus.examples:
             names = ", ".join(map(str, self.treebank.paths))
-            raise MtconnError(
-                f"{names}: no labelled use of the connectives; check --format and the sense column"
-            )
+            raise MtconnError(f"{names}: no labelled use of the connectives; check --format and the sense column")
         self._annotated = False
 
     def write_sentences(self, path: StrPath) -> None:
@@ -82,9 +80,7 @@ class Training:
         for group in self.recipe.groups if ablate else ():
             others = tuple(other for other in self.recipe.groups if other != group)
             for name, groups in ((f"without {group}", others), (f"{group} alone", (group,))):
-                report.ablations[name] = scores_of(
-                    self._held_out(replace(self.recipe, groups=groups), folds), missed
-                )
+                report.ablations[name] = scores_of(self._held_out(replace(self.recipe, groups=groups), folds), missed)
         return report
 
     def score(self, model: Model) -> ClassifierReport:
@@ -93,9 +89,7 @@ class Training:
         counts = label_counts(self._instances(replace(self.recipe, groups=()), TRAIN, DEV))
         method = "Test split" if tested == (TEST,) else "Whole corpus (the commonest class is its own)"
         predictions = predict(model, self._instances(self.recipe, *tested), counts)
-        return ClassifierReport.of(
-            method, predictions, counts, _missed(self._corpus, tested), self._corpus.unplaced
-        )
+        return ClassifierReport.of(method, predictions, counts, _missed(self._corpus, tested), self._corpus.unplaced)
 
     def _held_out(self, recipe: Recipe, folds: int | None) -> list[Prediction]:
         training = self._instances(recipe, TRAIN, DEV)
@@ -110,9 +104,7 @@ class Training:
         if not self._annotated:
             self._annotate(self._sentences())
             self._annotated = True
-        return instances_of(
-            (e for e in self._corpus.examples if e.split in splits), recipe.groups, self.oracle
-        )
+        return instances_of((e for e in self._corpus.examples if e.split in splits), recipe.groups, self.oracle)
 
     def _annotate(self, sentences: list[Sentence]) -> None:
         if "parse" in self._needs:

@@ -20,9 +20,7 @@ def instances_of(examples: Iterable[Example], groups: Sequence[str], oracle: boo
     instances = []
     for example in progress(examples, "features", "examples"):
         occurrence = Occurrence(example.sentence, example.candidate, example.arguments if oracle else None)
-        features = {
-            feature: GROUPS[name].weight for name in groups for feature in GROUPS[name].extract(occurrence)
-        }
+        features = {feature: GROUPS[name].weight for name in groups for feature in GROUPS[name].extract(occurrence)}
         features[BIAS] = _BIAS_VALUE
         instances.append(Instance(example.document, example.candidate.connective, features, example.label))
     return instances
@@ -39,9 +37,7 @@ def label_counts(instances: Iterable[Instance]) -> Counts:
 def predict(model: Model, instances: Iterable[Instance], training: Counts) -> list[Prediction]:
     """The model's answers. `training` has the counts behind the commonest-class baseline."""
     return [
-        Prediction(
-            i.connective, i.label, model.probabilities(i.connective, i.features), training[i.connective]
-        )
+        Prediction(i.connective, i.label, model.probabilities(i.connective, i.features), training[i.connective])
         for i in instances
     ]
 
@@ -51,9 +47,7 @@ def cross_validate(
 ) -> list[Prediction]:
     """Pooled answers from folds by document, in the order of the instances."""
     answers: dict[int, Prediction] = {}
-    for train, test in progress(
-        folds([instance.document for instance in instances], count), "validating", "folds"
-    ):
+    for train, test in progress(folds([instance.document for instance in instances], count), "validating", "folds"):
         training = [instances[index] for index in train]
         predictions = predict(learn(training), (instances[index] for index in test), label_counts(training))
         answers.update(zip(test, predictions, strict=True))

@@ -19,9 +19,7 @@ def main() -> None:
     sample = actions.add_parser("sample", help="write a sheet and its key")
     add_comparison(sample, 1, "the output to judge against it")
     sample.add_argument("--sheet", required=True, metavar="FILE.csv", help="for the judges")
-    sample.add_argument(
-        "--key", required=True, metavar="FILE", help="says which system is which: keep it from them"
-    )
+    sample.add_argument("--key", required=True, metavar="FILE", help="says which system is which: keep it from them")
     sample.add_argument("--per-connective", type=positive, default=20, metavar="N", help="default: 20")
     sample.add_argument("--seed", type=int, default=0, help="default: 0")
     score = actions.add_parser("score", help="score filled sheets")

@@ -14,9 +14,7 @@ def main() -> None:
         'mtconn-route --baseline "moses -f model/moses.ini" --tagged "moses -f tagged/moses.ini" < input.tok.en',
     )
     add_streams(parser)
-    parser.add_argument(
-        "--baseline", required=True, metavar="CMD", help="the baseline decoder's shell command"
-    )
+    parser.add_argument("--baseline", required=True, metavar="CMD", help="the baseline decoder's shell command")
     parser.add_argument("--tagged", required=True, metavar="CMD", help="the tagged decoder's shell command")
     parser.add_argument(
         "--combine",

@@ -19,9 +19,7 @@ def main() -> None:
     add_bitext(parser)
     add_target(parser)
     parser.add_argument("-o", "--output", default="-", metavar="FILE", help="label file (default: stdout)")
-    parser.add_argument(
-        "--counted-lexicon", metavar="FILE", help="write the lexicon with this corpus's counts"
-    )
+    parser.add_argument("--counted-lexicon", metavar="FILE", help="write the lexicon with this corpus's counts")
     args = parser.parse_args()
     corpus = Bitext(args.source_file, args.target_file, args.alignment, args.raw)
     report = spot_corpus(corpus, args.output, target=args.target, counted_lexicon=args.counted_lexicon)

@@ -21,14 +21,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("corpus", nargs="+", help="labelled files or folders")
     common.add_treebank(parser, "labels")
     model = parser.add_argument_group("model")
-    model.add_argument(
-        "--recipe", choices=RECIPES, default="eu", help="the model to start from (default: eu)"
-    )
+    model.add_argument("--recipe", choices=RECIPES, default="eu", help="the model to start from (default: eu)")
     model.add_argument("--features", type=common.comma_list, metavar="A,B", help=f"from: {', '.join(GROUPS)}")
     model.add_argument("--connectives", type=common.comma_list, metavar="A,B", help="the words to label")
-    model.add_argument(
-        "--design", choices=("separate", "shared"), help="a model per connective, or one for all"
-    )
+    model.add_argument("--design", choices=("separate", "shared"), help="a model per connective, or one for all")
     model.add_argument("--oracle", action="store_true", help="use the corpus's own trees and clauses")
     model.add_argument("--extra", action="append", default=[], metavar="FILE", help="labels only to train on")
     model.add_argument("--thresholds", metavar="FILE", help="store these in the model")

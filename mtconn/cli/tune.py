@@ -28,7 +28,5 @@ def main() -> None:
     add_json(parser)
     args = parser.parse_args()
     test = args.test and Comparison(args.test[0], args.test[1], args.test[2:], target=args.target)
-    report = tune(
-        comparison_of(args), args.output, model=args.model, metric=args.metric, test=test, plot=args.plot
-    )
+    report = tune(comparison_of(args), args.output, model=args.model, metric=args.metric, test=test, plot=args.plot)
     show(report, args.json)

@@ -24,15 +24,11 @@ def read_conll16(folder: Path) -> Iterator[Document]:
         length = sum(len(sentence.words) for sentence in sentences)
         listed = relations.pop(name, [])
         placed = [
-            r
-            for r in listed
-            if r.connective and all(0 <= at < length for at in (*r.connective, *r.first, *r.second))
+            r for r in listed if r.connective and all(0 <= at < length for at in (*r.connective, *r.first, *r.second))
         ]
         yield Document(name, sentences, placed, wsj_split(name), len(listed) - len(placed))
     if relations:
-        raise MtconnError(
-            f"{folder}: parses.json lacks {next(iter(relations))}; give the two files of one release"
-        )
+        raise MtconnError(f"{folder}: parses.json lacks {next(iter(relations))}; give the two files of one release")
 
 
 def _read_relations(path: Path) -> dict[str, list[Relation]]:
@@ -45,9 +41,7 @@ def _read_relations(path: Path) -> dict[str, list[Relation]]:
                     for part in ("Connective", "Arg1", "Arg2")
                 )
                 senses = [sense.strip() for sense in entry["Sense"]]
-                relations[entry["DocID"]].append(
-                    Relation(connective if senses else [], senses, first, second)
-                )
+                relations[entry["DocID"]].append(Relation(connective if senses else [], senses, first, second))
         except _MALFORMED:
             problem = "no relation; a line is JSON with DocID, Type, Sense, Connective, Arg1 and Arg2"
             raise bad_line(path, number, problem) from None

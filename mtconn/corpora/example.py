@@ -83,9 +83,7 @@ def corpus_of(
             for candidate in inventory.find(sentence.words):
                 relations = gold.pop(tuple(offset + position for position in candidate.positions), [])
                 example = Example(document.name, document.split, sentence, candidate, NOT_CONNECTIVE)
-                corpus.examples.append(
-                    _labelled(example, relations, words, top_level) if relations else example
-                )
+                corpus.examples.append(_labelled(example, relations, words, top_level) if relations else example)
         corpus.missed += [(document.name, document.split)] * len(gold)
     return corpus
 

@@ -25,8 +25,7 @@ def read_gum(path: Path) -> Iterator[Document]:
         sentences = [sentence_of(tokens, trees.get(index)) for index, tokens in enumerate(token_lists)]
         length = sum(map(len, token_lists))
         relations = [
-            Relation(_positions(e[2], length), [e[1]], *(_positions(e[k], length) for k in (3, 4)))
-            for e in entries
+            Relation(_positions(e[2], length), [e[1]], *(_positions(e[k], length) for k in (3, 4))) for e in entries
         ]
         placed = [relation for relation in relations if relation.connective]
         yield Document(name, sentences, placed, splits.get(name, TRAIN), len(relations) - len(placed))

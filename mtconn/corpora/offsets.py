@@ -55,17 +55,13 @@ class TokenOffsets:
     def best_fit(cls, sentences: Sequence[Sentence], text: str, spans: Sequence[Spans]) -> "TokenOffsets":
         """Annotation tools differ on whether a BOM and a CR count; take the way that places most spans."""
         unix = text.replace("\r\n", "\n")
-        texts = dict.fromkeys(
-            bom + body for body in (text, unix, unix.replace("\n", "\r\n")) for bom in ("", " ")
-        )
+        texts = dict.fromkeys(bom + body for body in (text, unix, unix.replace("\n", "\r\n")) for bom in ("", " "))
         readings = (cls(sentences, variant) for variant in texts)
         return max(readings, key=lambda offsets: sum(bool(offsets.exactly(each)) for each in spans))
 
     def within(self, spans: Spans) -> list[int]:
         """The tokens that lie wholly inside the spans."""
-        inside = (
-            range(bisect_left(self._starts, start), bisect_right(self._ends, end)) for start, end in spans
-        )
+        inside = (range(bisect_left(self._starts, start), bisect_right(self._ends, end)) for start, end in spans)
         return sorted({at for tokens in inside for at in tokens if self._starts[at] < self._ends[at]})
 
     def exactly(self, spans: Spans) -> list[int]:

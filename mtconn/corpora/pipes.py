@@ -34,9 +34,7 @@ class _Entry(NamedTuple):
     second: Spans
 
 
-def read_pipes(
-    path: Path, layout: Layout, texts: Path, trees: Path | None, language: str
-) -> Iterator[Document]:
+def read_pipes(path: Path, layout: Layout, texts: Path, trees: Path | None, language: str) -> Iterator[Document]:
     """The pipe files under `path`, each with the raw text, and perhaps the trees, of the same name."""
     text_files, tree_files = files_by_name(texts), files_by_name(trees) if trees else {}
     for name, file in files_by_name(path).items():
@@ -63,9 +61,7 @@ def files_by_name(path: Path) -> dict[str, Path]:
     if not path.exists():
         raise MtconnError(f"{path}: no such file or folder; check the path")
     files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
-    return {
-        file.stem.strip(): file for file in files if file.is_file() and not file.name.startswith("README")
-    }
+    return {file.stem.strip(): file for file in files if file.is_file() and not file.name.startswith("README")}
 
 
 def wsj_split(name: str) -> str:
@@ -86,9 +82,7 @@ def _entries(path: Path, layout: Layout) -> Iterator[_Entry]:
         try:
             spans = [_spans(fields[at]) for at in (layout.connective, layout.first, layout.second)]
         except ValueError as error:
-            raise bad_line(
-                path, number, f"{error}; write spans as 12..17;20..24, and check --format"
-            ) from None
+            raise bad_line(path, number, f"{error}; write spans as 12..17;20..24, and check --format") from None
         senses = [fields[at] for at in layout.senses if fields[at]]
         # A relation with no sense cannot be an example; without a span it is counted as unplaced.
         yield _Entry(spans[0] if senses else [], senses, spans[1], spans[2])

@@ -65,9 +65,7 @@ class Treebank:
         if self.format == "conll16":
             return read_conll16(path)
         if self.format not in ("pdtb2", "pdtb3"):
-            raise MtconnError(
-                f"{self.format} is no format of whole documents; use pdtb2, pdtb3, conll16 or gum"
-            )
+            raise MtconnError(f"{self.format} is no format of whole documents; use pdtb2, pdtb3, conll16 or gum")
         if not self.text:
             raise MtconnError(f"{self.format} files point into raw texts; give their folder with --text")
         layout = PDTB2 if self.format == "pdtb2" else PDTB3

@@ -11,8 +11,8 @@ from mtconn.files.reading import read_lines
 from mtconn.text.sentence import Sentence
 
 _SPELLINGS = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"},
-    **{"``": '"', "''": '"'},
+    "-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]",
+    "``": '"', "''": '"',
 }
 _FUNCTION_TAGS = re.compile(r"(?<=[A-Z$])[-=].+")
 
@@ -37,9 +37,7 @@ def parse_tree(text: str, path: object, number: int) -> Tree:
     try:
         return _cleaned(Tree.fromstring(text)) or Tree("ROOT", [])
     except (ValueError, RecursionError):
-        raise bad_line(
-            path, number, "malformed tree; write it as in (S (NP (PRP It)) (VP (VBD rained)))"
-        ) from None
+        raise bad_line(path, number, "malformed tree; write it as in (S (NP (PRP It)) (VP (VBD rained)))") from None
 
 
 def sentence_of(tokens: list[str], tree: Tree | None = None) -> Sentence:

@@ -59,9 +59,7 @@ class Comparison:
         alignments: Sequence[StrPath] = (),
     ) -> None:
         if len(alignments) not in (0, len(systems)):
-            raise MtconnError(
-                f"{len(systems)} systems but {len(alignments)} alignments; give one for each, or none"
-            )
+            raise MtconnError(f"{len(systems)} systems but {len(alignments)} alignments; give one for each, or none")
         lexicon = load_lexicon(target)
         translations = [reference, *systems]
         links = [reference_alignment, *(alignments or [None] * len(systems))]
@@ -70,9 +68,7 @@ class Comparison:
             raise MtconnError(f"{describe(source)} is empty; there is nothing to score")
         lines = dict(zip(self.files, zip(*rows, strict=True), strict=True))
         self.source = Text(source, lines[source], "en", any(links))
-        texts = [
-            Text(p, lines[p], lexicon.language, bool(a)) for p, a in zip(translations, links, strict=True)
-        ]
+        texts = [Text(p, lines[p], lexicon.language, bool(a)) for p, a in zip(translations, links, strict=True)]
         self.reference, *self.systems = texts
         for system in self.systems:
             warn_of_mismatch(self.reference, system)

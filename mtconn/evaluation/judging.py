@@ -109,9 +109,7 @@ def score_judging_sheets(sheets: Sequence[StrPath], key: StrPath) -> JudgingRepo
     judges = {str(sheet): _verdicts(sheet, answers, key) for sheet in sheets}
     majority = {}
     for name in answers:
-        if votes := Counter(verdicts[name] for verdicts in judges.values() if name in verdicts).most_common(
-            2
-        ):
+        if votes := Counter(verdicts[name] for verdicts in judges.values() if name in verdicts).most_common(2):
             majority[name] = EQUAL if len(votes) == 2 and votes[0][1] == votes[1][1] else votes[0][0]
     if not majority:
         raise MtconnError(f"{sheets[0]}: no judgements; write A, B or same in the column named better")
@@ -121,10 +119,7 @@ def score_judging_sheets(sheets: Sequence[StrPath], key: StrPath) -> JudgingRepo
         len(answers),
         len(answers) - len(majority),
         Delta.of(majority.values()),
-        {
-            c: Delta.of(v for name, v in majority.items() if answers[name]["connective"] == c)
-            for c in connectives
-        },
+        {c: Delta.of(v for name, v in majority.items() if answers[name]["connective"] == c) for c in connectives},
         {judge: Delta.of(verdicts.values()) for judge, verdicts in judges.items()},
         [_agreement(one, other, everyone[one], everyone[other]) for one, other in combinations(everyone, 2)],
     )
@@ -147,9 +142,7 @@ def _verdicts(sheet: StrPath, answers: dict[str, Row], key: StrPath) -> dict[str
     for row in _SHEET.read(sheet, errors="replace"):
         name, choice = row["item"].lower(), row["better"].lower()
         if name not in answers:
-            raise row.error(
-                f"{key} has no item {row['item']!r}; give the key that was written with this sheet"
-            )
+            raise row.error(f"{key} has no item {row['item']!r}; give the key that was written with this sheet")
         if name in verdicts:
             raise row.error(f"item {name} is judged twice; keep one row, and one sheet for each judge")
         if choice in _SAME:
@@ -167,6 +160,4 @@ def _agreement(first: str, second: str, one: dict[str, str], other: dict[str, st
     names = sorted(one.keys() & other.keys())
     left, right = [one[name] for name in names], [other[name] for name in names]
     kappa = float(cohen_kappa_score(left, right)) if len({*left, *right}) > 1 else None
-    return Agreement(
-        first, second, len(names), percent(sum(one[n] == other[n] for n in names), len(names)), kappa
-    )
+    return Agreement(first, second, len(names), percent(sum(one[n] == other[n] for n in names), len(names)), kappa)

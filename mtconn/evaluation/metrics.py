@@ -69,9 +69,7 @@ class SenseErrors:
 def bleu_scores(comparison: Comparison, lines: Sequence[int]) -> tuple[list[Bleu], str]:
     """Each system's BLEU on some lines, and sacrebleu's signature."""
     logging.getLogger("sacrebleu").setLevel(logging.ERROR)
-    reference, *outputs = (
-        [text.plain[line] for line in lines] for text in (comparison.reference, *comparison.systems)
-    )
+    reference, *outputs = ([text.plain[line] for line in lines] for text in (comparison.reference, *comparison.systems))
     named = [(str(index), output) for index, output in enumerate(outputs)]
     # sacrebleu wants a second system, even for the baseline's own bootstrap.
     test = PairedTest(

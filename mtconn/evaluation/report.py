@@ -80,10 +80,7 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
     """Score every system of a comparison."""
     lines = range(len(comparison.source.sentences))
     overall, signature = _scores(comparison, comparison.items, lines)
-    parts = {
-        name: _scores(comparison, items, lines_of(items))[0]
-        for name, items in comparison.by_connective().items()
-    }
+    parts = {name: _scores(comparison, items, lines_of(items))[0] for name, items in comparison.by_connective().items()}
     systems = [
         SystemReport(
             text.name,

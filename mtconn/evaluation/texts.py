@@ -21,9 +21,7 @@ class Text:
     def __init__(self, path: StrPath, lines: Sequence[str], language: str, aligned: bool) -> None:
         self.name = describe(path)
         self._lines, self._language = lines, language
-        tokenised, plain = (
-            sum(bool(sign.search(line)) for line in lines) for sign in (_TOKENISED_SIGN, _PLAIN_SIGN)
-        )
+        tokenised, plain = (sum(bool(sign.search(line)) for line in lines) for sign in (_TOKENISED_SIGN, _PLAIN_SIGN))
         self.tokenised = aligned or tokenised >= plain
         self.tokenisation = None if tokenised == plain else "tokenised" if self.tokenised else "plain text"
 

@@ -82,9 +82,7 @@ class Occurrence:
             first, second = (Clause(argument, classify_words(argument)) for argument in self._arguments)
             return Clauses(first, second, fronted)
         other = slice(end + 1, right) if fronted and end < right else slice(left, self.start)
-        return Clauses(
-            Clause(words[other], classes[other]), Clause(words[start:end], classes[start:end]), fronted
-        )
+        return Clauses(Clause(words[other], classes[other]), Clause(words[start:end], classes[start:end]), fronted)
 
 
 class Group(NamedTuple):

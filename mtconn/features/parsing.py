@@ -74,8 +74,7 @@ def _dependents(head: Any, start: int, end: int) -> list[Tree]:
         return [Tree(token.tag_, [token.text]) for token in head.doc[start:end]]
     cuts = [max(child.left_edge.i, before.i + 1) for before, child in pairwise(dependents)]
     return [
-        _phrase(child, left, right)
-        for child, left, right in zip(dependents, [start, *cuts], [*cuts, end], strict=True)
+        _phrase(child, left, right) for child, left, right in zip(dependents, [start, *cuts], [*cuts, end], strict=True)
     ]
 
 

@@ -62,17 +62,13 @@ def pos_bigrams(occurrence: Occurrence) -> list[str]:
 
 def production_pairs(occurrence: Occurrence) -> list[str]:
     """Parent and child categories under the two nearest ancestors."""
-    return [
-        f"production={node.label()} {child.label()}" for node in _lineage(occurrence)[1:3] for child in node
-    ]
+    return [f"production={node.label()} {child.label()}" for node in _lineage(occurrence)[1:3] for child in node]
 
 
 def sequence_pairs(occurrence: Occurrence) -> list[str]:
     """Neighbouring categories under the two nearest ancestors."""
     ancestors = _lineage(occurrence)[1:3]
-    return [
-        f"sequence={left.label()} {right.label()}" for node in ancestors for left, right in pairwise(node)
-    ]
+    return [f"sequence={left.label()} {right.label()}" for node in ancestors for left, right in pairwise(node)]
 
 
 def ancestor_sizes(occurrence: Occurrence) -> list[str]:

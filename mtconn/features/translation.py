@@ -32,9 +32,7 @@ class Baseline:
     file: StrPath | None = None
     target: StrPath = "fr"
 
-    def translate(
-        self, chunks: Iterable[list[str]], request: Callable[[str], str | None]
-    ) -> Iterator[Translated]:
+    def translate(self, chunks: Iterable[list[str]], request: Callable[[str], str | None]) -> Iterator[Translated]:
         """Each chunk with its translations. `request` gives the decoder's input for a line, if it needs one."""
         if self.file:
             return _from_file(chunks, self.file)
@@ -58,9 +56,7 @@ def add_translation(sentence: Sentence, output: str, lexicon: Lexicon) -> None:
     try:
         links = parse_links(alignment, len(sentence.words), len(target))
     except ValueError as error:
-        raise MtconnError(
-            f"the baseline's translation {text[:40]!r} does not fit its source: {error}"
-        ) from None
+        raise MtconnError(f"the baseline's translation {text[:40]!r} does not fit its source: {error}") from None
     sentence.translations = {}
     for candidate in AMBIGUOUS.find(sentence.words):
         if hit := spot(lexicon, candidate, len(sentence.words), target, links):

@@ -16,9 +16,7 @@ _PARTS_OF_SPEECH = {"NN": "n", "VB": "v", "JJ": "a"}
 _WORDS_PER_CLAUSE = 12
 _SENSES_PER_WORD = 3
 _GLOSS_WORD = re.compile(r"[a-z]{4,}")
-_EMPTY_WORDS = frozenset(
-    "that with from which something someone some having being into used especially".split()
-)
+_EMPTY_WORDS = frozenset("that with from which something someone some having being into used especially".split())
 _AUXILIARIES = frozenset({"be", "have", "do"})
 _LEXICOGRAPHER_FILES = 45
 

@@ -28,9 +28,7 @@ def read_blocks(path: StrPath) -> Iterator[bytes]:
         try:
             yield from split_blocks(stream, path)
         except _damage_errors() as error:
-            raise MtconnError(
-                f"{describe(path)}: damaged or cut short ({error}); get a whole copy"
-            ) from error
+            raise MtconnError(f"{describe(path)}: damaged or cut short ({error}); get a whole copy") from error
 
 
 def split_blocks(stream: IO[bytes], name: object) -> Iterator[bytes]:

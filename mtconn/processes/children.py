@@ -21,9 +21,7 @@ T = TypeVar("T")
 Lines = dict[str, list[str]]
 
 
-def exchange(
-    commands: Mapping[str, str], batches: Iterable[tuple[T, Lines]]
-) -> Generator[tuple[T, Lines], None, None]:
+def exchange(commands: Mapping[str, str], batches: Iterable[tuple[T, Lines]]) -> Generator[tuple[T, Lines], None, None]:
     """Send each batch's lines to the shell commands they are filed under; yield the answers in order.
 
     The first item of a batch comes back with its answers. A child must answer one line for each line.

@@ -23,9 +23,7 @@ class Outcomes:
 
     def __init__(self, comparison: Comparison, tagger: Tagger, metric: str) -> None:
         if metric not in METRICS or len(comparison.systems) != 2:
-            raise MtconnError(
-                f"tuning takes a baseline, one tagged system and a metric: {' or '.join(METRICS)}"
-            )
+            raise MtconnError(f"tuning takes a baseline, one tagged system and a metric: {' or '.join(METRICS)}")
         self.metric = metric
         statistics = _bleu_statistics if metric == "bleu" else _act_statistics
         self._baseline, self._tagged = statistics(comparison, 0), statistics(comparison, 1)

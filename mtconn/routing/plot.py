@@ -18,9 +18,7 @@ def plot_curves(path: StrPath, outcomes: Outcomes, thresholds: dict[str, float])
         raise MtconnError(f"{path}: a plot's name must end in .png, .svg or .pdf")
     panels = {"all": outcomes.lines} | {name: outcomes.lines_with(name) for name in outcomes.connectives}
     rows = -(-len(panels) // _COLUMNS)
-    figure = import_extra("matplotlib.figure", "plot").Figure(
-        (3.2 * _COLUMNS, 2.7 * rows), layout="constrained"
-    )
+    figure = import_extra("matplotlib.figure", "plot").Figure((3.2 * _COLUMNS, 2.7 * rows), layout="constrained")
     grid = GRID[1:-1]
     for place, (name, lines) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, _COLUMNS, place)

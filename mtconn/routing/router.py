@@ -89,9 +89,7 @@ def _requests(tagging: Tagging, lines: list[str], labels: list[list[Label]]) -> 
     decisions = list(map(_decide, labels))
     chosen = [index for index, decision in enumerate(decisions) if decision.system == TAGGED]
     return decisions, {
-        BASELINE: [
-            line for line, decision in zip(lines, decisions, strict=True) if decision.system == BASELINE
-        ],
+        BASELINE: [line for line, decision in zip(lines, decisions, strict=True) if decision.system == BASELINE],
         TAGGED: tagging.write([lines[index] for index in chosen], [labels[index] for index in chosen]),
     }
 

@@ -63,9 +63,7 @@ def tune(
     tagger = Tagger(model, threshold=0)
     outcomes = Outcomes(tuning, tagger, metric)
     if not outcomes.connectives:
-        raise MtconnError(
-            f"{tuning.source.name}: no connective takes a tag; give the untagged English tuning text"
-        )
+        raise MtconnError(f"{tuning.source.name}: no connective takes a tag; give the untagged English tuning text")
     thresholds = _best_thresholds(outcomes, tagger.connectives)
     tested = _scores(Outcomes(test, tagger, metric), thresholds, with_test=True) if test else {}
     if plot:

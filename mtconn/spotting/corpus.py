@@ -86,8 +86,6 @@ def spot_corpus(
 
     write_labels(output, labels())
     if counted_lexicon:
-        counted = (
-            replace(translation, count=report.found[translation]) for translation in lexicon.translations
-        )
+        counted = (replace(translation, count=report.found[translation]) for translation in lexicon.translations)
         Lexicon(counted, lexicon.language).save(counted_lexicon)
     return report

@@ -37,9 +37,7 @@ def write_labels(path: StrPath, labels: Iterable[LabelRow]) -> None:
 def read_labels(path: StrPath) -> Iterator[LabelRow]:
     """Read a label file. Without a `line` column, rows are numbered by their own lines."""
     for row in LABELS.read(path):
-        before, connective, after = (
-            split_tokens(row[column]) for column in ("before", "connective", "after")
-        )
+        before, connective, after = (split_tokens(row[column]) for column in ("before", "connective", "after"))
         if not connective:
             raise row.error("the connective is empty; put it between the before and after columns")
         sentence = Sentence.of(" ".join([*before, *connective, *after]))

@@ -25,9 +25,7 @@ def linked_hit(hits: Sequence[Hit], candidate: Candidate, links: Links) -> Hit |
     )
 
 
-def spot(
-    lexicon: Lexicon, candidate: Candidate, source_length: int, target: Sequence[str], links: Links
-) -> Hit | None:
+def spot(lexicon: Lexicon, candidate: Candidate, source_length: int, target: Sequence[str], links: Links) -> Hit | None:
     """The listed translation linked to the connective, else the nearest to where it should be."""
     nearby = [j for i, j in links if candidate.start - 1 <= i <= candidate.end]
     if nearby:

@@ -51,9 +51,7 @@ def _spot_chunk(
     for number, row in rows:
         corpus.check(number, row)
         spotted = spot_pair(lexicon, corpus.pair(number, row)) if AMBIGUOUS.may_occur(row[0]) else ()
-        labelled.append(
-            (row, [certain(c, found.sense, all_labels) for c, found in spotted if found and found.sense])
-        )
+        labelled.append((row, [certain(c, found.sense, all_labels) for c, found in spotted if found and found.sense]))
     return labelled
 
 
@@ -74,9 +72,7 @@ def from_gold(corpus: Bitext, path: StrPath, all_labels: bool) -> Iterator[Label
                 f"{path}: the sentence for line {number} is not that line of {corpus.source}; give the corpus that was labelled"
             )
         wanted = {c for c in inventory.find(words) if c.connective in labelled.connectives}
-        labels = [
-            certain(r.candidate, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE
-        ]
+        labels = [certain(r.candidate, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE]
         yield (row, labels) if wanted <= {label.candidate for label in given} else None
     if line:
         raise MtconnError(

@@ -64,9 +64,7 @@ class Tagging:
             jobs = Baseline(self.translator, self.translations).translate(chunks, self._request)
         return workers.map(partial(self._label_chunk, finish), jobs)
 
-    def label_rows(
-        self, rows: Iterable[Row], workers: Workers
-    ) -> Iterator[tuple[list[Row], list[list[Label]]]]:
+    def label_rows(self, rows: Iterable[Row], workers: Workers) -> Iterator[tuple[list[Row], list[list[Label]]]]:
         """Chunks of parallel rows, with the labels of each row's first line. Only that line goes to a worker."""
         with closing(Spool[list[Row]]()) as waiting:
 
@@ -127,9 +125,7 @@ def tag_file(
 def _warning_of_bars(chunks: Iterator[list[str]]) -> Iterator[list[str]]:
     count = 0
     for lines in chunks:
-        stray = next(
-            (n for n, line in enumerate(lines, 1) if "|" in line and not is_factored(split_tokens(line))), 0
-        )
+        stray = next((n for n, line in enumerate(lines, 1) if "|" in line and not is_factored(split_tokens(line))), 0)
         if stray:
             log.warning(
                 "warning: line %d has a bare |, which Moses reads as a factor; escape it as &#124;",

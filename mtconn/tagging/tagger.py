@@ -126,6 +126,4 @@ class Tagger:
             *map(sense_as_tag, self._model.senses),
             *(tag for tags in known_tags().values() for tag in tags),
         }
-        return re.compile(
-            "(?:{})_(?:{})".format(*("|".join(map(re.escape, each)) for each in (endings, tags)))
-        )
+        return re.compile("(?:{})_(?:{})".format(*("|".join(map(re.escape, each)) for each in (endings, tags))))

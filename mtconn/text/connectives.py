@@ -42,10 +42,7 @@ class Inventory:
         self._openers = {name.partition(GAP)[0] for name in self.connectives if GAP in name}
         parts = {part: part for name in self.connectives for part in name.split(GAP)}
         self._finder = PhraseFinder({phrase: phrase for phrase in _LOOKALIKES} | parts, unspaced)
-        keys = {
-            name[0] if unspaced else max(re.findall(r"\w+", name) or [name], key=len)
-            for name in self.connectives
-        }
+        keys = {name[0] if unspaced else max(re.findall(r"\w+", name) or [name], key=len) for name in self.connectives}
         self._keys = [key for key in sorted(keys) if not any(other in key for other in keys - {key})]
 
     def may_occur(self, line: str) -> bool:
@@ -77,11 +74,7 @@ class Inventory:
             later = parts[index + 1 : index + _LONGEST_GAP] if part in self._openers else ()
             for next_start, next_end, closer in later:
                 pair = part + GAP + closer
-                if (
-                    end < next_start <= end + _LONGEST_GAP
-                    and next_start not in closers
-                    and pair in self._listed
-                ):
+                if end < next_start <= end + _LONGEST_GAP and next_start not in closers and pair in self._listed:
                     closers.add(next_start)
                     candidates.append(Candidate(pair, start, end, (next_start, next_end)))
                     break

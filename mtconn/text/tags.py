@@ -59,9 +59,6 @@ def attach_tag(token: str, tag: str) -> str:
 def count_tags(line: str) -> int:
     """How many known tags a line holds, as a translation should not."""
     pairs = (
-        f"{connective}_{tag}"
-        for connective, tags in known_tags().items()
-        for tag in tags
-        if " " not in connective
+        f"{connective}_{tag}" for connective, tags in known_tags().items() for tag in tags if " " not in connective
     )
     return sum(map(line.count, pairs)) if "_" in line else 0
