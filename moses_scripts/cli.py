@@ -1,12 +1,12 @@
 """mtconn-decode and mtconn-experiment"""
 
+from moses_scripts.results import run_experiment
+from moses_scripts.stand_in import decode_file
 from mtconn.cli.common import add_streams, command, make_parser, show
 
 
 @command
 def decode() -> None:
-    from moses_scripts.stand_in import decode_file
-
     parser = make_parser(
         "mtconn-decode",
         "A stand-in for trying mtconn without Moses: NLTK's stack decoder on a text Moses model.\n"
@@ -21,8 +21,6 @@ def decode() -> None:
 
 @command
 def experiment() -> None:
-    from moses_scripts.results import run_experiment
-
     parser = make_parser(
         "mtconn-experiment",
         "Train, tune, decode and score every condition with Moses, which MOSES_ROOT names.\n"

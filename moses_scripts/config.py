@@ -91,13 +91,7 @@ def _checked(path: StrPath, where: str, given: dict[str, Any], defaults: dict[st
         if isinstance(value, str) and isinstance(defaults[key], list):
             given[key] = [value]
         elif type(value) is not type(defaults[key]) or (type(value) is int and value < 1):
-            kind = {
-                int: "a number above 0",
-                str: "in quotes",
-                list: "a list",
-                dict: "a table",
-                bool: "true or false",
-            }
+            kind = {int: "a number above 0", str: "in quotes", list: "a list", dict: "a table", bool: "true or false"}
             raise MtconnError(f"{path}: {key}{where} must be {kind[type(defaults[key])]}")
     return defaults | given
 

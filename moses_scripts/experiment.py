@@ -126,8 +126,7 @@ class Experiment:
                 Call(_with_weights, (Path("model/moses.ini"), weights / "mert/moses.ini")),
             ]
             labels += shell(
-                " --translator {}",
-                f"{self._moses.decode('moses.ini', _QUICK_POP_LIMIT)} -print-alignment-info",
+                " --translator {}", f"{self._moses.decode('moses.ini', _QUICK_POP_LIMIT)} -print-alignment-info"
             )
         command = shell(
             "mtconn-corpus {} {} tagged --alignment {} --format {} --target {} --jobs {} ",

@@ -48,10 +48,7 @@ def prepare(steps: Steps, moses: Moses, config: Config, language: str) -> tuple[
         for name, texts in config.held_out.items()
     }
     links = steps.run("align", [train, *sets.values()], Call(_align, (train, *sets.values())))
-    copies = [
-        shell("cp {} {} .", *(train / side for side in SIDES)),
-        shell("cp {} alignment", links / train.name),
-    ]
+    copies = [shell("cp {} {} .", *(train / side for side in SIDES)), shell("cp {} alignment", links / train.name)]
     return steps.run("corpus", [links], *copies), steps.run("held-out", [links], Call(_gather, (sets, links)))
 
 
@@ -83,7 +80,7 @@ def _select(folder: Path, held_out: bool) -> None:
         return 0 < longer <= min(LONGEST_SENTENCE, _LENGTH_RATIO * shorter)
 
     rows = read_parallel(*(folder / f"cased.{side}" for side in SIDES))
-    write_parallel([folder / side for side in SIDES], filter(wanted, rows))
+    write_parallel([folder / side for side in SIDES], (row for row in rows if wanted(row)))
     if not (folder / "source").stat().st_size:
         raise MtconnError(f"{folder.name}: no usable line; a held-out set needs English lines with connectives")
 

@@ -64,18 +64,10 @@ def _systems(experiment: Experiment) -> Iterator[System]:
 def _score(folder: Path, held_out: Path, sets: list[str], systems: list[System], lexicon: Path, routed: bool) -> None:
     """Write a folder of translations for each set, `results.md` and `results.json`."""
     for name in sets:
-        _extract(
-            held_out,
-            name,
-            {held_out / file: folder / name / file for file in ("source", "target", "alignment")},
-        )
+        _extract(held_out, name, {held_out / file: folder / name / file for file in ("source", "target", "alignment")})
         for system in systems:
             outputs = _files(folder / name, system.name)
-            _extract(
-                held_out,
-                name,
-                {system.decoded / "output": outputs[0], system.decoded / "alignment": outputs[1]},
-            )
+            _extract(held_out, name, {system.decoded / "output": outputs[0], system.decoded / "alignment": outputs[1]})
     tests = [name for name in sets if name != TUNE]
     rows = [*systems, *(_route(folder, tests, systems, lexicon, metric) for metric in METRICS if routed)]
     reports = {name: evaluate(_compare(folder / name, [row.name for row in rows], lexicon)) for name in tests}
@@ -83,16 +75,10 @@ def _score(folder: Path, held_out: Path, sets: list[str], systems: list[System],
     cells: list[list[object]] = [[row.title, row.weights] for row in rows]
     for name, report in reports.items():
         header += [f"{name} BLEU", "mean", "sense errors", "Δ +/−", "tags"]
-        for line, system in zip(cells, report.systems, strict=True):
-            bleu, delta = system.overall.bleu, system.overall.delta
+        for line, scored in zip(cells, report.systems, strict=True):
+            bleu, delta = scored.overall.bleu, scored.overall.delta
             changes = f"{delta.better}/{delta.worse}" if delta else None
-            line += [
-                bleu.score,
-                bleu.bootstrap_mean,
-                system.overall.sense_errors.errors,
-                changes,
-                system.leaked_tags,
-            ]
+            line += [bleu.score, bleu.bootstrap_mean, scored.overall.sense_errors.errors, changes, scored.leaked_tags]
     sizes = [
         f"{name}: {report.lines} lines; the reference shows a sense for "
         f"{report.systems[0].overall.sense_errors.occurrences} of {report.occurrences} connectives."

@@ -53,7 +53,7 @@ def _translate(ini: MosesIni, lines: list[str]) -> list[str]:
     model = next((feature for feature in ini.features if feature.kind == "KENLM"), None)
     weight = ini.weights().get(model.name, [0.0])[0] if model else 0.0
     vocabulary = {word for targets in options.values() for _, target in targets for word in target}
-    decoder = _MonotoneDecoder(table, LanguageModel(model and ini.file_of(model), weight, vocabulary))
+    decoder = _MonotoneDecoder(table, LanguageModel(ini.file_of(model) if model else None, weight, vocabulary))
     decoder.stack_size = _STACK_SIZE
     return [" ".join(word for piece in _pieces(words) for word in decoder.translate(piece)) for words in sentences]
 
@@ -73,7 +73,9 @@ def _options(ini: MosesIni, sentences: list[Words]) -> dict[Words, list[tuple[fl
     options = defaultdict(list)
     for entry, score in _scored_entries(ini, wanted):
         options[tuple(entry.source)].append((score, tuple(entry.target)))
-    copies = {(word,): [(_FLOOR, (word,))] for words in sentences for word in words}
+    copies: dict[Words, list[tuple[float, Words]]] = {
+        (word,): [(_FLOOR, (word,))] for words in sentences for word in words
+    }
     return copies | {phrase: nlargest(_TARGETS_PER_PHRASE, targets) for phrase, targets in options.items()}
 
 

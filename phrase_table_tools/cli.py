@@ -25,10 +25,7 @@ def main() -> None:
         help="reweight (default) adds rescored copies; paper relabels entries and gives them probability 1",
     )
     parser.add_argument(
-        "--probability-column",
-        type=positive,
-        metavar="N",
-        help="which score is p(e|f) (default: 3 of 4 or 5)",
+        "--probability-column", type=positive, metavar="N", help="which score is p(e|f) (default: 3 of 4 or 5)"
     )
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--table", action="store_true", help="rewrite one phrase table alone")

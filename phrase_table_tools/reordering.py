@@ -52,8 +52,8 @@ def rewrite_reordering(source: StrPath, output: StrPath, tables: Iterable[NewPai
         copies.add([line])
     # Several pairs can share a key: by case, by factors, or in a table that leaves out the target.
     for _, twins in groupby(copies.lines(), key=lambda line: line.partition(b"\t")[0]):
-        key, _, scores = next(twins).split(b"\t")
-        additions.add([key + SEPARATOR.encode() + scores])
+        pair, _, copied = next(twins).split(b"\t")
+        additions.add([pair + SEPARATOR.encode() + copied])
     write_merged(output, kept, additions)
 
 

@@ -82,10 +82,7 @@ def rewrite_model(
     with write_folder(final) as draft, _scratch(draft) as scratch:
         rewriters = []
         for name, (feature, file) in _named(tables, "phrase-table"):
-            surfaces = (
-                _place_of_words(ini, feature, "input-factor"),
-                _place_of_words(ini, feature, "output-factor"),
-            )
+            surfaces = (_place_of_words(ini, feature, "input-factor"), _place_of_words(ini, feature, "output-factor"))
             rewriters.append((feature, rewriter := TableRewriter(replace(rewriting, surfaces=surfaces), scratch)))
             rewriter.rewrite(file, draft / name)
             summary.added += rewriter.added
@@ -122,9 +119,7 @@ def _phrase_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
     for feature in ini.features:
         if feature.kind in _KEYED_ON_SOURCE or any(key.startswith("sparse-") for key in feature.options):
             log.warning(
-                "warning: %s (%s) is keyed on source words and will not know the tags",
-                feature.name,
-                feature.kind,
+                "warning: %s (%s) is keyed on source words and will not know the tags", feature.name, feature.kind
             )
         if feature.kind not in (*TEXT_TABLES, *BINARY_TABLES) or 0 not in ini.numbers(feature, "input-factor"):
             continue

@@ -51,7 +51,7 @@ def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iter
         both = thot.SymmetrizedAligner(forward, backward)
         heuristics = thot.SymmetrizationHeuristic
         both.heuristic = heuristics.INTERSECTION if agreed_only else heuristics.GROW_DIAG_FINAL_AND
-        everything = chain(progress(iter(learnt_from.get, None), "aligning"), pairs)
+        everything = chain(progress(learnt_from, "aligning"), pairs)
         for batch in in_chunks(everything):
             yield from _align_batch(both, batch)
 

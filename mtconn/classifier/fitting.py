@@ -114,15 +114,14 @@ def _fit_stages(
     positive = labels != NOT_CONNECTIVE
     weights = np.zeros((matrix.shape[1], 1 + len(senses)))
 
-    def stage(learner: Learner, chosen: Array, targets: Array) -> Array:
-        problem = matrix[chosen], targets[chosen]
-        return learner(*problem) * _sharpness(learner, *problem, documents[chosen])
+    def stage(chosen: Array, targets: Array) -> Array:
+        learner, problem = maxent(recipe.strength), (matrix[chosen], targets[chosen])
+        return learner(*problem) * (_sharpness(learner, *problem, documents[chosen]) if recipe.calibrated else 1)
 
-    default = maxent(recipe.strength)
     if 0 < positive.sum() < len(labels):
-        weights[:, 0] = np.diff(stage(usage or default, np.ones_like(positive), positive)).ravel()
+        weights[:, 0] = np.diff(usage(matrix, positive) if usage else stage(np.ones_like(positive), positive)).ravel()
     if len(present := sorted(set(labels[positive]))) > 1:
-        weights[:, [1 + senses.index(sense) for sense in present]] = stage(default, positive, labels)
+        weights[:, [1 + senses.index(sense) for sense in present]] = stage(positive, labels)
     return weights
 
 

@@ -21,6 +21,7 @@ class Recipe:
     top_level: bool = False
     strength: float = 0.1
     language: str = "en"
+    calibrated: bool = True
 
 
 _EU = ("although", "even though", "since", "though", "while", "yet")

@@ -132,8 +132,10 @@ class ClassifierReport:
         totals = {"model": self.model, "commonest class": self.commonest} | self.ablations
         classes = sorted({*self.confusion, *(answer for row in self.confusion.values() for answer in row)})
         per_connective = [
-            (name, _counts(r.training), _counts(r.test), r.model.accuracy, r.commonest.accuracy)
-            + (r.model.sense_f1, r.commonest.sense_f1)
+            (
+                *(name, _counts(r.training), _counts(r.test)),
+                *(r.model.accuracy, r.commonest.accuracy, r.model.sense_f1, r.commonest.sense_f1),
+            )
             for name, r in self.connectives.items()
         ]
         sections = [
@@ -145,10 +147,7 @@ class ClassifierReport:
                 [(name, *vars(scores).values()) for name, scores in totals.items()],
                 digits=3,
             ),
-            table(
-                ["connective", "training", "test", "accuracy", "commonest", "sense F1", "commonest"],
-                per_connective,
-            ),
+            table(["connective", "training", "test", "accuracy", "commonest", "sense F1", "commonest"], per_connective),
             table(
                 ["gold \\ answer", *map(str, range(1, len(classes) + 1))],
                 [

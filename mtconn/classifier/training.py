@@ -124,7 +124,7 @@ class Training:
         return list({id(e.sentence): e.sentence for e in examples if e.split != UNUSED}.values())
 
     def _inputs(self) -> list[StrPath | None]:
-        return [*self.treebank.paths, *self.extra, self.treebank.splits, self.baseline and self.baseline.file]
+        return [*self.treebank.paths, *self.extra, self.treebank.splits, self.baseline.file if self.baseline else None]
 
 
 def score_model(name: StrPath, treebank: Treebank, baseline: Baseline | None = None) -> ClassifierReport:

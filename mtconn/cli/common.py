@@ -95,10 +95,7 @@ def add_streams(parser: argparse.ArgumentParser) -> None:
 def add_target(parser: argparse.ArgumentParser) -> None:
     """The option that picks a lexicon."""
     parser.add_argument(
-        "--target",
-        default="fr",
-        metavar="CODE|FILE",
-        help="target language: fr (default), de or a lexicon file",
+        "--target", default="fr", metavar="CODE|FILE", help="target language: fr (default), de or a lexicon file"
     )
 
 

@@ -14,11 +14,7 @@ def add_comparison(parser: argparse.ArgumentParser, systems: str | int, about: s
     parser.add_argument("systems", nargs=systems, metavar="SYSTEM", help=about)
     parser.add_argument("--reference-alignment", metavar="FILE", help="links from source to reference")
     parser.add_argument(
-        "--alignment",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="links to an output: once for each, in order",
+        "--alignment", action="append", default=[], metavar="FILE", help="links to an output: once for each, in order"
     )
     add_target(parser)
 

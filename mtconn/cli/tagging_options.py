@@ -10,18 +10,12 @@ def add_tagging(parser: argparse.ArgumentParser, formats: tuple[str, ...], raw: 
     """Options that `tagging_of` reads."""
     group = parser.add_argument_group("tagging")
     group.add_argument(
-        "--model",
-        default="eu",
-        metavar="NAME|PATH",
-        help="eu (default), pt, pt-full, pt-plus, pdtb100, zh or a file",
+        "--model", default="eu", metavar="NAME|PATH", help="eu (default), pt, pt-full, pt-plus, pdtb100, zh or a file"
     )
     group.add_argument("--format", choices=formats, default="suffix", help="default: suffix")
     limit = group.add_mutually_exclusive_group()
     limit.add_argument(
-        "--threshold",
-        type=common.probability,
-        metavar="P",
-        help="least confidence of a tag (default: the model's)",
+        "--threshold", type=common.probability, metavar="P", help="least confidence of a tag (default: the model's)"
     )
     limit.add_argument("--thresholds", metavar="FILE", help="one for each connective, from mtconn-tune")
     group.add_argument("--all-labels", action="store_true", help="write every sense, not only the known tags")

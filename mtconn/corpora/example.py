@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
-from mtconn.text.connectives import GAP, Candidate, Inventory
+from mtconn.text.connectives import Candidate, Inventory, connective_name
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import COMPOSITE, NOT_CONNECTIVE
 
@@ -114,7 +114,7 @@ def _head(positions: tuple[int, ...], words: list[str], inventory: Inventory) ->
     """The listed connective in a span, without modifiers as in *two days after*; empty if there is none."""
     for start in range(len(positions)):
         tail = positions[start:]
-        name = words[tail[0]] + "".join((" " if b == a + 1 else GAP) + words[b] for a, b in pairwise(tail))
+        name = connective_name(tail, words, inventory.language)
         if name in inventory.connectives:
             return tail
         if name in _OTHER_CONNECTIVES:

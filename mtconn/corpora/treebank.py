@@ -38,13 +38,7 @@ class Treebank:
             return corpus_of(self.documents(language), inventory, top_level)
         return Corpus(
             [
-                Example(
-                    f"{index}:{row.line // _LINES_PER_DOCUMENT}",
-                    TRAIN,
-                    row.sentence,
-                    row.candidate,
-                    row.sense,
-                )
+                Example(f"{index}:{row.line // _LINES_PER_DOCUMENT}", TRAIN, row.sentence, row.candidate, row.sense)
                 for index, path in enumerate(self.paths)
                 for row in read_labels(path)
                 if row.sense and row.candidate.connective in inventory.connectives

@@ -10,10 +10,7 @@ from mtconn.errors import bad_line
 from mtconn.files.reading import read_lines
 from mtconn.text.sentence import Sentence
 
-_SPELLINGS = {
-    "-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]",
-    "``": '"', "''": '"',
-}
+_SPELLINGS = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"'}
 _FUNCTION_TAGS = re.compile(r"(?<=[A-Z$])[-=].+")
 
 

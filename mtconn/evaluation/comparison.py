@@ -62,7 +62,7 @@ class Comparison:
             raise MtconnError(f"{len(systems)} systems but {len(alignments)} alignments; give one for each, or none")
         lexicon = load_lexicon(target)
         translations = [reference, *systems]
-        links = [reference_alignment, *(alignments or [None] * len(systems))]
+        links = [reference_alignment, *alignments] if alignments else [reference_alignment, *(None for _ in systems)]
         self.files = list(dict.fromkeys([source, *translations, *filter(None, links)]))
         if not (rows := list(read_parallel(*self.files))):
             raise MtconnError(f"{describe(source)} is empty; there is nothing to score")
@@ -79,10 +79,7 @@ class Comparison:
             for text, path in zip(texts, links, strict=True):
                 words = text.sentences[line].words
                 sides.append(
-                    (
-                        words,
-                        links_on_line(path, line + 1, lines[path][line], length, len(words)) if path else [],
-                    )
+                    (words, links_on_line(path, line + 1, lines[path][line], length, len(words)) if path else [])
                 )
             for candidate in SCORED.find(sentence.words):
                 expected, *outputs = (spot(lexicon, candidate, length, *side) for side in sides)

@@ -54,11 +54,7 @@ class JudgingReport:
         return "\n\n".join(
             [
                 f"ΔConnectives as judged in the sheets: {self.items} items, {self.unjudged} without a judgement",
-                table(
-                    ["", "+/=/−", "sign p"],
-                    [(name, str(d), d.p_value) for name, d in deltas.items()],
-                    digits=3,
-                ),
+                table(["", "+/=/−", "sign p"], [(name, str(d), d.p_value) for name, d in deltas.items()], digits=3),
                 table(
                     ["between", "and", "items", "agreement %", "kappa"],
                     [list(vars(a).values()) for a in self.agreement],
@@ -85,15 +81,7 @@ def write_judging_sheet(
         order = chance.sample([0, 1], 2)
         outputs = (comparison.systems[system].plain[item.line] for system in order)
         connective = item.candidate.connective
-        rows.append(
-            (
-                "",
-                connective,
-                _marked_source(comparison, item),
-                *outputs,
-                comparison.reference.plain[item.line],
-            )
-        )
+        rows.append(("", connective, _marked_source(comparison, item), *outputs, comparison.reference.plain[item.line]))
         answers.append((item.line + 1, connective, "AB"[order.index(1)], item.verdict(1)))
     # The names tie a sheet to its key, and start with a letter so that no spreadsheet takes them for dates.
     batch = hashlib.sha256(repr(rows).encode()).hexdigest()[:5]

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sacrebleu.metrics import BLEU
-from sacrebleu.significance import PairedTest
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.significance import PairedTest, Result
 from scipy.stats import binomtest
 
 from mtconn.evaluation.comparison import BETTER, EQUAL, WORSE, Comparison, Item
@@ -70,7 +70,7 @@ def bleu_scores(comparison: Comparison, lines: Sequence[int]) -> tuple[list[Bleu
     """Each system's BLEU on some lines, and sacrebleu's signature."""
     logging.getLogger("sacrebleu").setLevel(logging.ERROR)
     reference, *outputs = ([text.plain[line] for line in lines] for text in (comparison.reference, *comparison.systems))
-    named = [(str(index), output) for index, output in enumerate(outputs)]
+    named: list[tuple[str, Sequence[str]]] = [(str(index), output) for index, output in enumerate(outputs)]
     # sacrebleu wants a second system, even for the baseline's own bootstrap.
     test = PairedTest(
         named + [("copy", outputs[0])] * (len(named) == 1), {"BLEU": BLEU()}, [reference], "bs", _RESAMPLES
@@ -78,9 +78,10 @@ def bleu_scores(comparison: Comparison, lines: Sequence[int]) -> tuple[list[Bleu
     signatures, results = test()
     scores = []
     for index, (output, result) in enumerate(zip(outputs, results["BLEU"], strict=False)):
+        assert isinstance(result, Result)
         # Its strict comparison makes two identical outputs look significantly different.
-        p_value = None if index == 0 else 1.0 if output == outputs[0] else float(result.p_value)
-        scores.append(Bleu(float(result.score), float(result.mean), float(result.ci), p_value))
+        p_value = None if index == 0 else 1.0 if output == outputs[0] else float(result.p_value or 0)
+        scores.append(Bleu(float(result.score), float(result.mean or 0), float(result.ci or 0), p_value))
     return scores, signatures["BLEU"].format()
 
 

@@ -28,13 +28,7 @@ class Scores:
         """The values of COLUMNS."""
         errors, delta = self.sense_errors, self.delta
         return (
-            *(
-                self.bleu.score,
-                self.bleu.bootstrap_mean,
-                _p(self.bleu.p_value),
-                self.act.acta,
-                self.act.acta5_6,
-            ),
+            *(self.bleu.score, self.bleu.bootstrap_mean, _p(self.bleu.p_value), self.act.acta, self.act.acta5_6),
             f"{errors.errors} of {errors.occurrences} ({errors.percent or 0:.1f}%)",
             *((str(delta), _p(delta.p_value)) if delta else (None, None)),
         )

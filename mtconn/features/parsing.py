@@ -30,7 +30,7 @@ def add_trees(sentences: Sequence[Sentence], language: str) -> None:
     """Give a tree to each sentence that has none, keeping its tokens."""
     from nltk import Tree
 
-    if not (pending := [sentence for sentence in sentences if sentence.tree is None]):
+    if not (pending := {id(sentence): sentence for sentence in sentences if sentence.tree is None}.values()):
         return
     pipeline = _pipeline(language)
     pieces = [(piece, sentence) for sentence in pending for piece in _pieces(sentence, pipeline.vocab)]

@@ -24,11 +24,7 @@ def punctuation(occurrence: Occurrence) -> list[str]:
     """The sentence as marks, runs of words (A) and the connective (C), whole and near the connective."""
     words, start, end = occurrence.words, occurrence.start, occurrence.end
     before, after = _pattern(words[max(0, start - WINDOW) : start]), _pattern(words[end : end + WINDOW])
-    return [
-        f"marks={before}C{after}",
-        f"marks1={before[-1:]}C{after[:1]}",
-        f"marks2={before[-2:]}C{after[:2]}",
-    ]
+    return [f"marks={before}C{after}", f"marks1={before[-1:]}C{after[:1]}", f"marks2={before[-2:]}C{after[:2]}"]
 
 
 def neighbours(occurrence: Occurrence) -> list[str]:

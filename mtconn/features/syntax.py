@@ -10,14 +10,7 @@ from mtconn.features.occurrence import WINDOW, Occurrence
 if TYPE_CHECKING:
     from nltk import Tree
 
-_WORD_TYPES = {
-    "NN": "noun",
-    "PR": "pronoun",
-    "VB": "verb",
-    "MD": "verb",
-    "DT": "determiner",
-    "JJ": "adjective",
-}
+_WORD_TYPES = {"NN": "noun", "PR": "pronoun", "VB": "verb", "MD": "verb", "DT": "determiner", "JJ": "adjective"}
 
 
 def syntax(occurrence: Occurrence) -> list[str]:

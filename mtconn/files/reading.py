@@ -118,7 +118,7 @@ def _open(path: StrPath) -> AbstractContextManager[IO[bytes]]:
 
 def _damage_errors() -> tuple[type[Exception], ...]:
     """What decompressors raise. xopen picks a gzip library by platform, each with its own class."""
-    from xopen import isal_zlib, zlib_ng  # type: ignore[attr-defined]
+    from xopen import isal_zlib, zlib_ng
 
     libraries = [library for library in (zlib, isal_zlib, zlib_ng) if library]
     return (OSError, EOFError, lzma.LZMAError, *(library.error for library in libraries))

@@ -10,6 +10,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TypeVar
 
 from mtconn.errors import MtconnError
@@ -29,33 +30,22 @@ def exchange(commands: Mapping[str, str], batches: Iterable[tuple[T, Lines]]) ->
     children: dict[str, _Child] = {}
     plan: Spool[tuple[T, dict[str, int]]] = Spool()
 
-    def feed() -> None:
-        for payload, requests in batches:
-            plan.put((payload, {name: len(lines) for name, lines in requests.items()}))
-            for name, lines in requests.items():
-                children[name].send(lines)
-        for child in children.values():
-            child.end_input()
-        plan.end()
-
-    def in_background(work: Callable[[], None]) -> None:
-        def guarded() -> None:
-            try:
-                work()
-            except Exception as error:
-                for spool in (plan, *(child.answers for child in children.values())):
-                    spool.end(error)
-
-        threading.Thread(target=guarded, daemon=True).start()
+    def guarded(work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Exception as error:
+            plan.end(error)
+            for child in children.values():
+                child.answers.end(error)
 
     with ExitStack() as cleanup:
         cleanup.callback(plan.close)
         for name, command in commands.items():
             children[name] = _Child(name, command)
             cleanup.callback(children[name].stop)
-        for work in (feed, *(child.drain for child in children.values())):
-            in_background(work)
-        for payload, counts in iter(plan.get, None):
+        for work in (partial(_feed, batches, plan, children), *(child.drain for child in children.values())):
+            threading.Thread(target=guarded, args=[work], daemon=True).start()
+        for payload, counts in plan:
             yield payload, {name: children[name].receive(count) for name, count in counts.items()}
         for child in children.values():
             child.wait()
@@ -127,3 +117,15 @@ class _Child:
             f"{self._label} was sent {self._sent} lines, answered {self._answered}{ending}; "
             "it must write one line for each line that it reads"
         )
+
+
+def _feed(
+    batches: Iterable[tuple[T, Lines]], plan: Spool[tuple[T, dict[str, int]]], children: dict[str, _Child]
+) -> None:
+    for payload, requests in batches:
+        plan.put((payload, {name: len(lines) for name, lines in requests.items()}))
+        for name, lines in requests.items():
+            children[name].send(lines)
+    for child in children.values():
+        child.end_input()
+    plan.end()

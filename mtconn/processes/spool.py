@@ -4,6 +4,7 @@ import os
 import pickle
 import tempfile
 import threading
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -43,6 +44,10 @@ class Spool(Generic[T]):
             if self._head == self._tail:
                 self._head = self._tail = 0
             return item
+
+    def __iter__(self) -> Iterator[T]:
+        """The items, as they come, until the end."""
+        return iter(self.get, None)
 
     def end(self, error: BaseException | None = None) -> None:
         """Say that no more items will come. With an error, the reader gets that at once."""

@@ -71,10 +71,7 @@ def combine(
             decisions = list(map(_decide, labels))
             pairs = list(zip(decisions, rows, strict=True))
             columns = {BASELINE: 1, TAGGED: 2}
-            yield (
-                decisions,
-                {name: [row[at] for d, row in pairs if d.system == name] for name, at in columns.items()},
-            )
+            yield (decisions, {name: [row[at] for d, row in pairs if d.system == name] for name, at in columns.items()})
 
     return _write(answers(), output, log)
 
@@ -113,12 +110,7 @@ def _write(answers: Iterable[Routed], output: StrPath, log: StrPath | None) -> C
 
 def _record(line: int, decision: Decision) -> str:
     labels = [
-        {
-            "connective": x.connective,
-            "sense": x.sense,
-            "confidence": round(x.confidence, 4),
-            "confident": bool(x.tag),
-        }
+        {"connective": x.connective, "sense": x.sense, "confidence": round(x.confidence, 4), "confident": bool(x.tag)}
         for x in decision.labels
     ]
     return json.dumps({"line": line, "system": decision.system, "connectives": labels})

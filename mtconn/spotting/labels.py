@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath
 from mtconn.files.sheets import SheetFormat
 from mtconn.text.connectives import Candidate
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import COMPOSITE, parse_senses
-from mtconn.text.tokens import split_tokens
+from mtconn.text.tokens import plain_words, split_tokens
 
 LABELS = SheetFormat(
     "labels",
@@ -50,6 +51,36 @@ def read_labels(path: StrPath) -> Iterator[LabelRow]:
             row["translation"],
             row["target"],
         )
+
+
+class LabelCursor:
+    """Reads a label file in step with the corpus that it labels."""
+
+    def __init__(self, path: StrPath, corpus: StrPath) -> None:
+        self._path, self._corpus = path, corpus
+        self._rows = (row for row in read_labels(path) if row.sense)
+        self._next = next(self._rows, None)
+
+    def on_line(self, number: int, line: str) -> list[LabelRow]:
+        """The rows that give a sense on this tokenised line. Lines are asked for in order."""
+        rows = []
+        while self._next and self._next.line == number:
+            if self._next.sentence.words != plain_words(line):
+                raise MtconnError(
+                    f"{self._path}: the sentence for line {number} is not that line of {self._corpus}; "
+                    "give the corpus that was labelled"
+                )
+            rows.append(self._next)
+            self._next = next(self._rows, None)
+        return rows
+
+    def finish(self) -> None:
+        """Raise an error if a row was never reached."""
+        if self._next:
+            raise MtconnError(
+                f"{self._path}: line {self._next.line} is out of order or beyond the corpus; "
+                "sort the rows by their line column"
+            )
 
 
 def _cells(label: LabelRow) -> tuple[object, ...]:

@@ -89,14 +89,7 @@ class Lexicon:
     def save(self, path: StrPath) -> None:
         """Write the lexicon as a file that `load_lexicon` reads."""
         rows = (
-            (
-                t.connective,
-                " / ".join(t.forms),
-                COMPOSITE.join(t.senses),
-                "yes" * t.weak,
-                t.count,
-                self.language,
-            )
+            (t.connective, " / ".join(t.forms), COMPOSITE.join(t.senses), "yes" * t.weak, t.count, self.language)
             for t in self.translations
         )
         LEXICON.write(path, rows)

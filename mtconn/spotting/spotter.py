@@ -19,9 +19,7 @@ def linked_hit(hits: Sequence[Hit], candidate: Candidate, links: Links) -> Hit |
     linked = [target for source, target in links if candidate.start <= source < candidate.end]
     overlaps = {hit: sum(hit.start <= target < hit.end for target in linked) for hit in hits}
     return max(
-        (hit for hit in hits if overlaps[hit]),
-        key=lambda hit: (not hit.translation.weak, overlaps[hit]),
-        default=None,
+        (hit for hit in hits if overlaps[hit]), key=lambda hit: (not hit.translation.weak, overlaps[hit]), default=None
     )
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 
 from mtconn.alignment.bitext import Bitext
-from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath, in_chunks
 from mtconn.processes.workers import Workers
 from mtconn.spotting.corpus import spot_pair
-from mtconn.spotting.labels import LabelRow, read_labels
+from mtconn.spotting.labels import LabelCursor, read_labels
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
 from mtconn.tagging.label import Label
 from mtconn.tagging.stream import Row, Tagging
@@ -59,22 +58,11 @@ def from_gold(corpus: Bitext, path: StrPath, all_labels: bool) -> Iterator[Label
     """None stands for a pair that is removed, because it holds a connective without a label."""
     labelled = Inventory(row.candidate.connective for row in read_labels(path) if row.sense)
     inventory = Inventory([*AMBIGUOUS.connectives, *labelled.connectives])
-    groups = groupby((row for row in read_labels(path) if row.sense), key=lambda row: row.line)
-    line, group = next(groups, (0, iter(())))
+    cursor = LabelCursor(path, corpus.source)
     for number, row in enumerate(_checked_rows(corpus), 1):
-        given: list[LabelRow] = []
-        if number == line:
-            given = list(group)
-            line, group = next(groups, (0, iter(())))
-        words = plain_words(row[0]) if given or labelled.may_occur(row[0]) else []
-        if any(label.sentence.words != words for label in given):
-            raise MtconnError(
-                f"{path}: the sentence for line {number} is not that line of {corpus.source}; give the corpus that was labelled"
-            )
-        wanted = {c for c in inventory.find(words) if c.connective in labelled.connectives}
+        given = cursor.on_line(number, row[0])
+        found = inventory.find(plain_words(row[0])) if labelled.may_occur(row[0]) else []
+        wanted = {candidate for candidate in found if candidate.connective in labelled.connectives}
         labels = [certain(r.candidate, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE]
         yield (row, labels) if wanted <= {label.candidate for label in given} else None
-    if line:
-        raise MtconnError(
-            f"{path}: line {line} is out of order or beyond the corpus; sort the rows by their line column"
-        )
+    cursor.finish()

@@ -86,7 +86,8 @@ class Tagging:
         return as_moses_input(split_tokens(line)) if _load(self)[0].has_candidate(line) else None
 
     def _tokenise(self, line: str) -> str:
-        return tokeniser(_load(self)[0].language, self.truecase_model)(line)
+        casing = str(self.truecase_model) if self.truecase_model else None
+        return tokeniser(_load(self)[0].language, casing)(line)
 
 
 def _labels_only(_: Tagging, __: list[str], labels: list[list[Label]]) -> list[list[Label]]:
@@ -106,12 +107,7 @@ def _load(settings: Tagging) -> tuple[Tagger, Writer]:
 
 
 def tag_file(
-    source: StrPath,
-    output: StrPath,
-    tagging: Tagging | None = None,
-    *,
-    jobs: int = 1,
-    scheduler: str | None = None,
+    source: StrPath, output: StrPath, tagging: Tagging | None = None, *, jobs: int = 1, scheduler: str | None = None
 ) -> None:
     """Tag a file, or `-`, line for line: on `jobs` processes, or on the Dask cluster at `scheduler`."""
     tagging = tagging or Tagging()
@@ -128,8 +124,7 @@ def _warning_of_bars(chunks: Iterator[list[str]]) -> Iterator[list[str]]:
         stray = next((n for n, line in enumerate(lines, 1) if "|" in line and not is_factored(split_tokens(line))), 0)
         if stray:
             log.warning(
-                "warning: line %d has a bare |, which Moses reads as a factor; escape it as &#124;",
-                count + stray,
+                "warning: line %d has a bare |, which Moses reads as a factor; escape it as &#124;", count + stray
             )
         yield lines
         if stray:

@@ -122,8 +122,5 @@ class Tagger:
         names = (*AMBIGUOUS.connectives, *self._inventory.connectives)
         words = {name.partition(GAP)[0].split()[-1] for name in names}
         endings = {word if word.isascii() else word[-1] for word in words}
-        tags = {
-            *map(sense_as_tag, self._model.senses),
-            *(tag for tags in known_tags().values() for tag in tags),
-        }
+        tags = {*map(sense_as_tag, self._model.senses), *(tag for tags in known_tags().values() for tag in tags)}
         return re.compile("(?:{})_(?:{})".format(*("|".join(map(re.escape, each)) for each in (endings, tags))))

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from mtconn.files.reading import DATA, read_lines
@@ -11,7 +11,7 @@ from mtconn.text.phrases import PhraseFinder
 
 GAP = " … "
 UNSPACED_LANGUAGES = ("zh",)
-_LONGEST_GAP = 30
+LONGEST_GAP = 30
 _LOOKALIKES = (
     *("as though", "rather than", "worth while", "worth-while"),
     *("a while", "a little while", "a long while", "a short while", "a good while", "some while"),
@@ -32,11 +32,18 @@ class Candidate(NamedTuple):
         return (*range(self.start, self.end), *range(*self.paired or (0,)))
 
 
+def connective_name(positions: Sequence[int], words: Sequence[str], language: str) -> str:
+    """The words at these positions, as an inventory lists them."""
+    space = "" if language in UNSPACED_LANGUAGES else " "
+    return words[positions[0]] + "".join((space if b == a + 1 else GAP) + words[b] for a, b in pairwise(positions))
+
+
 class Inventory:
     """A list of connectives, in lower case, and a way to find them."""
 
     def __init__(self, connectives: Iterable[str], language: str = "en") -> None:
         self.connectives = tuple(sorted(set(connectives)))
+        self.language = language
         unspaced = language in UNSPACED_LANGUAGES
         self._listed = set(self.connectives)
         self._openers = {name.partition(GAP)[0] for name in self.connectives if GAP in name}
@@ -71,10 +78,10 @@ class Inventory:
         for index, (start, end, part) in enumerate(parts):
             if start in closers:
                 continue
-            later = parts[index + 1 : index + _LONGEST_GAP] if part in self._openers else ()
+            later = parts[index + 1 : index + LONGEST_GAP] if part in self._openers else ()
             for next_start, next_end, closer in later:
                 pair = part + GAP + closer
-                if end < next_start <= end + _LONGEST_GAP and next_start not in closers and pair in self._listed:
+                if end < next_start <= end + LONGEST_GAP and next_start not in closers and pair in self._listed:
                     closers.add(next_start)
                     candidates.append(Candidate(pair, start, end, (next_start, next_end)))
                     break

@@ -13,7 +13,7 @@ from mtconn.text.tokens import escape
 
 
 @cache
-def tokeniser(language: str, truecase_model: StrPath | None = None) -> Callable[[str], str]:
+def tokeniser(language: str, truecase_model: str | None = None) -> Callable[[str], str]:
     """A function from a plain line to a tokenised, escaped and perhaps truecased one."""
     tokenise = _segmenter() if language in UNSPACED_LANGUAGES else _moses_tokeniser(language)
     if truecase_model is None:

@@ -1,0 +1,49 @@
+# How each shipped model is built from the corpora under $(MTCONN_DATA). `make models` rebuilds them all.
+
+DATA = $(MTCONN_DATA)/data
+MODELS = mtconn/data/models
+GUM = build/data/gum
+TED_MDB = build/data/ted-mdb/English
+TED_CDB = build/data/TED_CDB_Data
+GUM_TRAINING = $(GUM) --format gum --extra build/labels/rare.tsv
+TED_CDB_GOLD = $(TED_CDB)/Ann/tokens --text $(TED_CDB)/raw/tokens --splits $(DATA)/en-zh/tedcdb.splits.tsv
+ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
+
+.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
+models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
+
+model-eu: build/labels/europarl.tsv
+	mtconn-train $< --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn
+
+model-pt model-pt-full: model-%: $(GUM) build/labels/rare.tsv | $(VENV)/installed-dev
+	mtconn-train $(GUM_TRAINING) --recipe $* --no-report -o $(MODELS)/$*.mtconn
+
+model-pt-plus: build/translations/gum.fr
+	mtconn-train $(GUM_TRAINING) --recipe pt-plus --translations $< --no-report -o $(MODELS)/pt-plus.mtconn
+
+model-pdtb100: $(GUM)
+	mtconn-train $< --format gum --recipe pdtb100 --no-report -o $(MODELS)/pdtb100.mtconn
+
+model-zh: build/projection/zh.jsonl.gz
+	mtconn-project train $< -o $(MODELS)/zh.mtconn
+
+build/data/europarl.%.gz:
+	mkdir -p $(@D) && cat $(DATA)/en-fr/europarl-20*.$*.gz > $@
+
+build/data/zh-corpus.%.gz:
+	mkdir -p $(@D) && cat $(ZH_CORPORA:%=$(DATA)/en-zh/%.$*.gz) > $@
+
+$(GUM): | $(VENV)/installed
+	mkdir -p build/data && tar xf $(DATA)/senses/gum-gdtb-v11.tar.xz -C build/data
+
+$(TED_MDB):
+	mkdir -p build/data && tar xf $(DATA)/senses/ted-mdb-en-de.tar.xz -C build/data
+
+$(TED_CDB):
+	mkdir -p build/data && tar xf $(DATA)/en-zh/tedcdb.tar.gz -C build/data
+
+build/labels/europarl.tsv: build/data/europarl.en.gz build/data/europarl.fr.gz | $(VENV)/installed
+	mtconn-spot --raw $^ -o $@
+
+build/projection/zh.jsonl.gz: build/data/zh-corpus.en.gz build/data/zh-corpus.zh.gz | $(VENV)/installed-dev
+	mtconn-project label --raw $^ -o $@
