@@ -5,17 +5,17 @@ MODELS = mtconn/data/models
 GUM = build/data/gum
 TED_MDB = build/data/ted-mdb/English
 TED_CDB = build/data/TED_CDB_Data
-GUM_TRAINING = $(GUM) --format gum --extra build/labels/rare.tsv
+GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
 TED_CDB_GOLD = $(TED_CDB)/Ann/tokens --text $(TED_CDB)/raw/tokens --splits $(DATA)/en-zh/tedcdb.splits.tsv
 ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
 
 .PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
-model-eu: build/labels/europarl.tsv
-	mtconn-train $< --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn
+model-eu: build/labels/europarl.tsv build/labels/news.tsv
+	mtconn-train $< --extra build/labels/news.tsv --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn
 
-model-pt model-pt-full: model-%: $(GUM) build/labels/rare.tsv | $(VENV)/installed-dev
+model-pt model-pt-full: model-%: $(GUM) build/labels/meanwhile.tsv | $(VENV)/installed-dev
 	mtconn-train $(GUM_TRAINING) --recipe $* --no-report -o $(MODELS)/$*.mtconn
 
 model-pt-plus: build/translations/gum.fr
@@ -44,6 +44,13 @@ $(TED_CDB):
 
 build/labels/europarl.tsv: build/data/europarl.en.gz build/data/europarl.fr.gz | $(VENV)/installed
 	mtconn-spot --raw $^ -o $@
+
+build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
+	python recipes/news_labels.py $(DATA) $@
+
+# GDTB has no "meanwhile". So few spotted uses teach its senses without making the model sure of them.
+build/labels/meanwhile.tsv: build/labels/europarl.tsv
+	awk -F '\t' 'NR <= 2 || (tolower($$4) == "meanwhile" && $$2 && ++n <= 20)' $< | sed 's/\tTEMPORAL\t/\tSYNCHRONY\t/' > $@
 
 build/projection/zh.jsonl.gz: build/data/zh-corpus.en.gz build/data/zh-corpus.zh.gz | $(VENV)/installed-dev
 	mtconn-project label --raw $^ -o $@

@@ -27,7 +27,7 @@ class Recipe:
 _EU = ("although", "even though", "since", "though", "while", "yet")
 _LIGHT = (
     *("connective", "clause-edges", "punctuation", "temporal"),
-    *("neighbours", "word-classes", "shape", "clause-words"),
+    *("neighbours", "word-classes", "shape", "cues", "clause-words"),
 )
 _FULL = (*_LIGHT, "syntax", "wordnet")
 

@@ -76,11 +76,11 @@ def bleu_scores(comparison: Comparison, lines: Sequence[int]) -> tuple[list[Bleu
         named + [("copy", outputs[0])] * (len(named) == 1), {"BLEU": BLEU()}, [reference], "bs", _RESAMPLES
     )
     signatures, results = test()
-    scores = []
-    for index, (output, result) in enumerate(zip(outputs, results["BLEU"], strict=False)):
+    scores: list[Bleu] = []
+    for result in results["BLEU"][: len(outputs)]:
         assert isinstance(result, Result)
-        # Its strict comparison makes two identical outputs look significantly different.
-        p_value = None if index == 0 else 1.0 if output == outputs[0] else float(result.p_value or 0)
+        # Its strict comparison makes two equal scores look significantly different.
+        p_value = None if not scores else 1.0 if result.score == scores[0].score else float(result.p_value or 0)
         scores.append(Bleu(float(result.score), float(result.mean or 0), float(result.ci or 0), p_value))
     return scores, signatures["BLEU"].format()
 

@@ -6,7 +6,7 @@ Stored models list these names, so a group's output never changes: new behaviour
 from collections.abc import Iterable
 
 from mtconn.errors import MtconnError
-from mtconn.features import shape, surface, syntax, temporal, translation, wordnet
+from mtconn.features import cues, shape, surface, syntax, temporal, translation, wordnet
 from mtconn.features.occurrence import Group
 
 GROUPS = {
@@ -31,6 +31,7 @@ GROUPS = {
     "neighbours": Group(surface.neighbours),
     "word-classes": Group(shape.word_classes),
     "shape": Group(shape.shape),
+    "cues": Group(cues.cues),
     "clause-words": Group(surface.clause_words, weight=0.5),
 }
 
