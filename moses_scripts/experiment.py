@@ -43,7 +43,7 @@ class Experiment:
         return self.steps.run(
             f"decode-{name}{'-tuned' if own_weights else ''}",
             [model, weights, text],
-            Call(_with_weights, (model / "model/moses.ini", weights / "mert/moses.ini")),
+            Call(with_weights, (model / "model/moses.ini", weights / "mert/moses.ini")),
             decoder + shell(" -alignment-output-file alignment < {} > output", text / "input"),
         )
 
@@ -55,7 +55,7 @@ class Experiment:
             return self.steps.run(
                 f"model-{name}",
                 [baseline, weights, self.lexicon],
-                Call(_with_weights, (baseline / "model/moses.ini", weights / "mert/moses.ini")),
+                Call(with_weights, (baseline / "model/moses.ini", weights / "mert/moses.ini")),
                 shell("mtconn-rewrite moses.ini model --method {} --target {}", condition.rewrite, self.lexicon)
                 + " --lattice" * (condition.format == "lattice"),
             )
@@ -83,7 +83,7 @@ class Experiment:
             f"tune-{name}",
             [model, text, *start],
             Call(_tuning_lines, (text / "input", self.held_out)),
-            Call(_with_weights, (model / "model/moses.ini", first_weights)),
+            Call(with_weights, (model / "model/moses.ini", first_weights)),
             self._moses.tune("moses.ini", "source", "target", self.config.tuning_rounds, self.config.pop_limit),
         )
 
@@ -123,7 +123,7 @@ class Experiment:
             actions = [
                 Call(_lines_to_translate, (self._corpus / "source",)),
                 self._moses.filter(trained / "model/moses.ini", "needed"),
-                Call(_with_weights, (Path("model/moses.ini"), weights / "mert/moses.ini")),
+                Call(with_weights, (Path("model/moses.ini"), weights / "mert/moses.ini")),
             ]
             labels += shell(
                 " --translator {}", f"{self._moses.decode('moses.ini', _QUICK_POP_LIMIT)} -print-alignment-info"
@@ -145,7 +145,7 @@ class Experiment:
         return self.steps.run("language-model", [self._corpus], self._moses.language_model(self._corpus / "target"))
 
 
-def _with_weights(folder: Path, model: Path, tuned: Path) -> None:
+def with_weights(folder: Path, model: Path, tuned: Path) -> None:
     """Write `moses.ini`: one system's model with another's weights."""
     ini = MosesIni(folder / model)
     weights = ini.weights() | MosesIni(tuned).weights()

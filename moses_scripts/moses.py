@@ -10,7 +10,7 @@ from mtconn.errors import MtconnError
 
 _NEEDED = (
     *(f"bin/{name}" for name in ("moses", "lmplz", "build_binary", "extract", "score", "consolidate")),
-    *(f"bin/{name}" for name in ("lexical-reordering-score", "extractor", "kbmira", "mert", "evaluator")),
+    *(f"bin/{name}" for name in ("lexical-reordering-score", "extractor", "kbmira", "mert", "pro", "evaluator")),
     *(f"scripts/training/{name}" for name in ("train-model.perl", "mert-moses.pl", "filter-model-given-input.pl")),
     *(f"scripts/tokenizer/{name}" for name in ("tokenizer.perl", "normalize-punctuation.perl")),
     *(f"scripts/recaser/{name}" for name in ("train-truecaser.perl", "truecase.perl")),
@@ -62,7 +62,7 @@ class Moses:
     def train(self, corpus: Path, language_model: Path, factored: bool) -> str:
         """Write `model/moses.ini` from the files `source`, `target` and `alignment` of a folder."""
         links = shell(
-            "ln -s {} corpus.src && ln -s {} corpus.tgt && ln -s {} aligned.given",
+            "mkdir model && ln -s {} corpus.src && ln -s {} corpus.tgt && ln -s {} aligned.given",
             *(corpus / name for name in ("source", "target", "alignment")),
         )
         training = shell(

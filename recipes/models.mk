@@ -9,7 +9,7 @@ GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
 TED_CDB_GOLD = $(TED_CDB)/Ann/tokens --text $(TED_CDB)/raw/tokens --splits $(DATA)/en-zh/tedcdb.splits.tsv
 ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
 
-.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
+.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh eu-thresholds
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
 model-eu: build/labels/europarl.tsv build/labels/news.tsv
@@ -45,8 +45,22 @@ $(TED_CDB):
 build/labels/europarl.tsv: build/data/europarl.en.gz build/data/europarl.fr.gz | $(VENV)/installed
 	mtconn-spot --raw $^ -o $@
 
+# Thresholds and translations need MOSES_ROOT, and the baseline system of `make experiment`.
+BASELINE = build/europarl/decode-baseline/moses.ini
+FULL_TABLES = build/europarl/train-baseline/model/moses.ini
+
+$(BASELINE):
+	$(MAKE) experiment
+
+eu-thresholds: build/labels/europarl.tsv build/labels/news.tsv | $(BASELINE)
+	python -m recipes.eu_thresholds build/thresholds $(FULL_TABLES) $(BASELINE) $^
+
+build/translations/gum.fr: $(GUM) build/labels/meanwhile.tsv | $(BASELINE)
+	mtconn-train $(GUM_TRAINING) --recipe pt-plus --write-sentences build/translations/gum.en
+	python -m recipes.translate build/translations/gum.en $@ $(FULL_TABLES) $(BASELINE)
+
 build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
-	python recipes/news_labels.py $(DATA) $@
+	python -m recipes.news_labels $(DATA) $@
 
 # GDTB has no "meanwhile". So few spotted uses teach its senses without making the model sure of them.
 build/labels/meanwhile.tsv: build/labels/europarl.tsv

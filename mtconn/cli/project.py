@@ -53,6 +53,9 @@ def _parser() -> argparse.ArgumentParser:
             "--paper-features", action="store_const", const=PAPER_GROUPS, dest="features", help="the paper's nine"
         )
         action.set_defaults(features=LIGHT_GROUPS)
+        action.add_argument(
+            "--skip", type=common.comma_list, default=(), metavar="A,B", help="English connectives not to learn from"
+        )
     for action in (study, evaluate):
         common.add_treebank(action, "pdtb3")
         common.add_json(action)
@@ -77,12 +80,12 @@ def _study(args: argparse.Namespace) -> None:
 
 
 def _train(args: argparse.Namespace) -> None:
-    train_projected(args.projection, args.output, groups=args.features)
+    train_projected(args.projection, args.output, groups=args.features, skip=args.skip)
 
 
 def _evaluate(args: argparse.Namespace) -> None:
     report = evaluate_projection(
-        args.projection, _gold(args), groups=args.features, split=args.on, folds=args.folds, ablate=args.ablate
+        args.projection, _gold(args), groups=args.features, skip=args.skip, split=args.on, folds=args.folds, ablate=args.ablate
     )
     common.show(report, args.json)
 

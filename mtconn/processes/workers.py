@@ -3,15 +3,17 @@
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from mtconn.errors import MtconnError, import_extra
 
 T = TypeVar("T")
 R = TypeVar("R")
+# Starts a call and returns its future.
+Submit = Callable[..., Any]
 _CHUNKS_PER_WORKER = 3
 
 
@@ -27,11 +29,11 @@ class Workers:
         if self.jobs == 1 and not self.scheduler:
             yield from map(function, chunks)
             return
-        with self._executor() as (executor, size):
-            yield from _ordered(executor, function, chunks, size * _CHUNKS_PER_WORKER)
+        with self._pool() as (submit, size):
+            yield from _ordered(submit, function, chunks, size * _CHUNKS_PER_WORKER)
 
     @contextmanager
-    def _executor(self) -> Iterator[tuple[Executor, int]]:
+    def _pool(self) -> Iterator[tuple[Submit, int]]:
         if self.scheduler:
             distributed = import_extra("distributed", "dask")
             try:
@@ -39,33 +41,34 @@ class Workers:
             except (OSError, ValueError) as error:
                 raise MtconnError(f"no Dask scheduler at {self.scheduler}; check the address") from error
             with client:
-                yield client.get_executor(pure=False), max(self.jobs, sum(client.nthreads().values()))
+                # Dask's own futures wait for a lost result to be made again; those of its executor fail.
+                yield partial(client.submit, pure=False), max(self.jobs, sum(client.nthreads().values()))
         else:
             # joblib's executor, not joblib.Parallel, which reads ahead of a slow consumer without limit.
             from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
             executor = ProcessPoolExecutor(self.jobs, env={"OPENBLAS_NUM_THREADS": "1"})
             try:
-                yield executor, self.jobs
+                yield executor.submit, self.jobs
             except BrokenProcessPool as error:
                 raise MtconnError("a worker was killed, perhaps for memory; try fewer --jobs") from error
             finally:
                 executor.shutdown(kill_workers=True)
 
 
-def _ordered(executor: Executor, function: Callable[[T], R], chunks: Iterable[T], limit: int) -> Iterator[R]:
-    futures: queue.Queue[Future[R] | Exception | None] = queue.Queue(limit)
+def _ordered(submit: Submit, function: Callable[[T], R], chunks: Iterable[T], limit: int) -> Iterator[R]:
+    futures: queue.Queue[Any] = queue.Queue(limit)
 
     # Input is read on a thread, so that waiting for a quiet pipe holds back no finished result.
-    def submit() -> None:
+    def feed() -> None:
         try:
             for chunk in chunks:
-                futures.put(executor.submit(function, chunk))
+                futures.put(submit(function, chunk))
             futures.put(None)
         except Exception as error:
             futures.put(error)
 
-    threading.Thread(target=submit, daemon=True).start()
+    threading.Thread(target=feed, daemon=True).start()
     for future in iter(futures.get, None):
         if isinstance(future, Exception):
             raise future

@@ -80,6 +80,7 @@ def evaluate_projection(
     gold: Treebank,
     *,
     groups: Sequence[str] = LIGHT_GROUPS,
+    skip: Sequence[str] = (),
     split: str = ALL,
     folds: int = 10,
     ablate: bool = False,
@@ -89,7 +90,7 @@ def evaluate_projection(
     On a dev or test split, a system with the train split's labels and its own connective list is scored too.
     `ablate` adds the connective alone and with each other group.
     """
-    examples, recipe = projected_examples(projection, groups)
+    examples, recipe = projected_examples(projection, groups, skip)
     documents = [document for document in gold.documents(recipe.language) if document.split != UNUSED]
     corpus = corpus_of(documents, Inventory(recipe.connectives, recipe.language), True, count_unlisted=True)
     scored = _Scored(corpus, split, gold)

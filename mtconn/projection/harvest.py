@@ -10,10 +10,13 @@ from itertools import product
 from typing import NamedTuple
 
 from mtconn.projection.records import Projected, Record
-from mtconn.text.connectives import GAP, LONGEST_GAP, Candidate, Inventory, connective_name
+from mtconn.text.connectives import GAP, LONGEST_GAP, UNSPACED_LANGUAGES, Candidate, Inventory, connective_name
 
 # The least share of a word's occurrences that must be linked to a connective.
 _MIN_ASSOCIATION = 0.1
+# Rare words attract stray links, so a head needs this share of all links.
+_MIN_SHARE_OF_LINKS = 0.0002
+_GLUED_RATIO = 10
 # The least share of a head's links that makes it a translation of one connective.
 _MIN_TRANSLATION_SHARE = 0.02
 # A companion stands by this share of a head's links, this many times, and this much oftener than by chance.
@@ -56,7 +59,10 @@ class Harvest:
     def heads(self) -> dict[str, set[str]]:
         """Each head with the English connectives that it translates."""
         if self._heads is None:
-            self._heads = {word: names for word in self._links if is_word(word) and (names := self._translated(word))}
+            least = _MIN_SHARE_OF_LINKS * sum(links.total() for links in self._links.values())
+            common = {word: n for word, links in self._links.items() if (n := links.total()) >= least and is_word(word)}
+            words = (word for word in common if not self._hides_a_head(word, common))
+            self._heads = {word: names for word in words if (names := self._translated(word))}
         return self._heads
 
     def count_companions(self, pair: Aligned) -> None:
@@ -108,6 +114,11 @@ class Harvest:
         linked = [claim(p, (c for c in unclaimed if set(p.linked) & set(c.positions))) for p in connectives]
         rest = [p if p.target else claim(p, (c for c in unclaimed if set(c.positions) - pair.taken)) for p in linked]
         return Record(english, target, rest)
+
+    def _hides_a_head(self, word: str, links: dict[str, int]) -> bool:
+        """A segmenter sometimes glues a far commoner connective to its neighbour."""
+        inside = (other for other in links if other in word and self._language in UNSPACED_LANGUAGES)
+        return any(links[other] > _GLUED_RATIO * links[word] for other in inside)
 
     def _translated(self, word: str) -> set[str]:
         by_tag: Counter[str] = Counter()

@@ -21,6 +21,8 @@ from mtconn.text.connectives import Candidate
 from mtconn.text.tags import NOT_CONNECTIVE
 
 _ALIGNER_SAMPLE = 200_000
+# The translation of "even if" is often linked to its first word alone.
+_MODIFIERS = ("even", "only", "just")
 English = list[tuple[Candidate, str]]
 
 
@@ -112,12 +114,14 @@ def _predicted(pairs: Iterable[Pair], tagger: Tagger) -> Iterator[tuple[Pair, En
 
 
 def _aligned(pair: Pair, english: English) -> Aligned:
-    connectives = [
-        Projected(candidate, sense, sorted({j for i, j in pair.links if i in candidate.positions}))
-        for candidate, sense in english
-    ]
+    connectives = [Projected(candidate, sense, _linked(pair, candidate)) for candidate, sense in english]
     taken = {j for _, j in pair.links} - {j for projected in connectives for j in projected.linked}
     return Aligned(Record(pair.source, pair.target, connectives), frozenset(taken))
+
+
+def _linked(pair: Pair, candidate: Candidate) -> list[int]:
+    modified = candidate.start > 0 and pair.source.words[candidate.start - 1] in _MODIFIERS
+    return sorted({j for i, j in pair.links if i in candidate.positions or (modified and i == candidate.start - 1)})
 
 
 def _counted(records: Iterable[Record], summary: ProjectionSummary) -> Iterator[Record]:

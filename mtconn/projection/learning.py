@@ -26,7 +26,7 @@ _USES_PER_CONNECTIVE = 3000
 _STRENGTH = 0.03
 
 
-def projected_examples(projection: StrPath, groups: Sequence[str]) -> tuple[list[Example], Recipe]:
+def projected_examples(projection: StrPath, groups: Sequence[str], skip: Sequence[str] = ()) -> tuple[list[Example], Recipe]:
     """Uses of the harvested connectives, NOT_CONNECTIVE standing for unlabelled, and the recipe to learn them."""
     parse = "parse" in needs_of(groups)
     inventory, records = read_projection(projection)
@@ -34,7 +34,7 @@ def projected_examples(projection: StrPath, groups: Sequence[str]) -> tuple[list
     seen: Counter[str] = Counter()
     samples: dict[str, list[Example]] = defaultdict(list)
     for number, record in enumerate(progress(records, "reading")):
-        senses = {projected.target: projected.sense for projected in record.connectives}
+        senses = {p.target: p.sense for p in record.connectives if p.english.connective not in skip}
         for candidate in inventory.find(record.target.words):
             example = Example(str(number), TRAIN, record.target, candidate, senses.get(candidate, NOT_CONNECTIVE))
             sample = samples[candidate.connective]
@@ -55,8 +55,8 @@ def fit_cascade(instances: Sequence[Instance], recipe: Recipe) -> Model:
     return fit(instances, recipe, cascade(recipe.strength))
 
 
-def train_projected(projection: StrPath, output: StrPath, *, groups: Sequence[str] = LIGHT_GROUPS) -> None:
-    """Write a model for the target language of a projection file."""
+def train_projected(projection: StrPath, output: StrPath, *, groups: Sequence[str] = LIGHT_GROUPS, skip: Sequence[str] = ()) -> None:
+    """Write a model for the target language of a projection file, without the labels of the English words `skip`."""
     protect_inputs([output], [projection])
-    examples, recipe = projected_examples(projection, groups)
+    examples, recipe = projected_examples(projection, groups, skip)
     save_model(fit_cascade(instances_of(examples, groups), recipe), output)

@@ -73,15 +73,19 @@ def tune(
 
 
 def _best_thresholds(outcomes: Outcomes, connectives: tuple[str, ...]) -> dict[str, float]:
-    """The best common threshold first; a connective then leaves it only for a strictly better score."""
-    thresholds = dict.fromkeys(connectives, GRID[int(np.argmax(outcomes.curve(outcomes.lines)))])
-    best, improved = outcomes.combined(thresholds, outcomes.lines), True
-    while improved:
-        improved = False
-        for connective in outcomes.connectives:
-            for value in GRID:
-                if (score := outcomes.combined(thresholds | {connective: value}, outcomes.lines)) > best:
-                    best, thresholds[connective], improved = score, value, True
+    """The best common threshold first, the highest of equals. A connective leaves it only for a steady gain."""
+    common = max(zip(outcomes.curve(outcomes.lines), GRID, strict=True))[1]
+    thresholds = dict.fromkeys(connectives, common)
+    # A gain must survive the loss of any one fold, so that a single sentence cannot set a threshold.
+    samples = [outcomes.lines[outcomes.lines % _FOLDS != fold] for fold in range(_FOLDS)]
+    for connective in outcomes.connectives:
+        trials = (thresholds | {connective: value} for value in sorted(GRID, key=lambda value: abs(value - common)))
+        steady = [
+            trial
+            for trial in trials
+            if all(outcomes.combined(trial, lines) > outcomes.combined(thresholds, lines) for lines in samples)
+        ]
+        thresholds = max(steady, key=lambda trial: outcomes.combined(trial, outcomes.lines), default=thresholds)
     return thresholds
 
 

@@ -67,8 +67,8 @@ def xml(line: str, labels: list[Label], lexicon: Lexicon) -> str:
 
 def lattice(line: str, labels: list[Label]) -> str:
     """Python Lattice Format, for `moses -inputtype 2`: an arc for each tag, and one for the bare word."""
-    # Moses takes an empty lattice for the end of its input, so an empty line gets one empty word.
-    columns = [{token: 1.0} for token in _safe_tokens(line) or [""]]
+    # Moses takes an empty lattice for the end of its input, so an empty line gets a space as its one word.
+    columns = [{token: 1.0} for token in _safe_tokens(line) or [" "]]
     for label in labels:
         (token,) = columns[label.end - 1]
         arcs = {attach_tag(token, tag): p for tag, p in label.tag_probabilities.items() if p >= _BACK_OFF}

@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mtconn import Tagger
+from phrase_table_tools import rewrite_model
+from tests.support import DEMO
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("moses") and not os.environ.get("MOSES_ROOT"):
+        pytest.skip("MOSES_ROOT is not set")
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return Tagger()
+
+
+@pytest.fixture(scope="session")
+def moses():
+    return Path(os.environ.get("MOSES_ROOT", "")) / "bin/moses"
+
+
+@pytest.fixture(scope="session")
+def demo_model(tmp_path_factory):
+    """The moses.ini of the rewritten demo system."""
+    folder = tmp_path_factory.mktemp("demo") / "tagged"
+    rewrite_model(DEMO / "model/moses.ini", folder)
+    return folder / "moses.ini"

@@ -1,0 +1,89 @@
+"""Running the commands as a user would, and small inputs that several test files share."""
+
+import gzip
+import os
+import shlex
+import subprocess
+import sys
+import sysconfig
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+DEMO = ROOT / "examples/demo"
+FIXTURES = Path(__file__).parent / "fixtures"
+DATA = Path(os.environ.get("MTCONN_DATA", ROOT.parent / "shared")) / "data"
+ENVIRONMENT = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+BOM = b"\xef\xbb\xbf"
+CAUSAL = "since the road was closed , we took the train ."
+TAGGED = "since_CAUSE the road was closed , we took the train ."
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the corpora are absent; set MTCONN_DATA")
+needs_parser = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="spaCy's en_core_web_sm is not installed")
+needs_wordnet = pytest.mark.skipif(
+    not any(Path(path).expanduser().exists() for path in ("/usr/share/wordnet", "~/nltk_data/corpora/wordnet.zip")),
+    reason="WordNet is not installed",
+)
+
+
+def start(*arguments, **options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen(list(map(str, arguments)), env=ENVIRONMENT, **pipes | options)
+
+
+def run(*arguments, stdin=b"", env=None, **options):
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    environment = ENVIRONMENT | (env or {})
+    return subprocess.run(
+        list(map(str, arguments)), input=data, capture_output=True, env=environment, timeout=600, **options
+    )
+
+
+def succeed(*arguments, **options):
+    """The standard output of a command that must work."""
+    result = run(*arguments, **options)
+    assert result.returncode == 0, result.stderr.decode()
+    return result.stdout.decode()
+
+
+def fail(*arguments, **options):
+    """The one line with which a command must refuse."""
+    result = run(*arguments, **options)
+    assert result.returncode == 1, result.stderr.decode()
+    (message,) = result.stderr.decode().splitlines()
+    return message
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = "".join(f"{line}\n" for line in content) if isinstance(content, list) else content
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
+    return path
+
+
+def lines(path):
+    data = Path(path).read_bytes()
+    return (gzip.decompress(data) if str(path).endswith(".gz") else data).decode().split("\n")[:-1]
+
+
+def python(code):
+    """A shell command that stands in for a decoder."""
+    return shlex.join([sys.executable, "-c", f"import sys\n{code}"])
+
+
+def as_saved(text):
+    """A sheet in the ways that people and spreadsheets save it. Its cells hold no comma or semicolon."""
+    return {
+        "bom": BOM + text.encode(),
+        "crlf": text.replace("\n", "\r\n").encode(),
+        "unterminated": text.rstrip("\n").encode(),
+        "capitals": text.upper().encode(),
+        "empty rows": text.replace("\n", "\n\n\t\t\n").encode(),
+        "commas": text.replace("\t", ",").encode(),
+        "semicolons": text.replace("\t", ";").encode(),
+        "title": b"My sheet\n" + text.encode(),
+        "padded": text.replace("\t", " \t ").encode(),
+    }
