@@ -3,32 +3,25 @@ VENV ?= .venv
 export MTCONN_DATA ?= $(abspath ../shared)
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test lint wheel-check bench bench-moses bench-classifiers bench-projection experiment clean
+.PHONY: demo test lint wheel-check clean
 .DELETE_ON_ERROR:
+# Through env, so that every version of make finds commands on the PATH above.
+SHELL := env sh
 
 demo: $(VENV)/installed
 	@sh examples/demo/run.sh build/demo
 
 test: $(VENV)/installed-dev
-	$(VENV)/bin/pytest
+	pytest
 
 lint: $(VENV)/installed-dev
-	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy
-	$(VENV)/bin/lint-imports
+	ruff check .
+	ruff format --check .
+	mypy
+	lint-imports
 
 wheel-check: $(VENV)/installed
 	sh tests/check_install.sh
-
-bench: $(VENV)/installed
-	python -m benchmarks.speed build/speed
-
-bench-moses: $(VENV)/installed
-	python -m benchmarks.main_job build/main-job
-
-experiment: $(VENV)/installed-dev
-	$(VENV)/bin/mtconn-experiment examples/europarl.toml
 
 clean:
 	rm -rf build
@@ -42,4 +35,4 @@ $(VENV)/installed-dev: $(VENV)/installed
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@
 
-include recipes/models.mk
+include recipes/models.mk benchmarks/benchmarks.mk

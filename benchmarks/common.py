@@ -11,7 +11,7 @@ MODEL = DATA / "moses-en-fr"
 TEST_SETS = ("europarl", "news")
 
 
-def yardstick(name: str, output: Path, alignment: Path) -> str:
+def yardstick(name: str, output: Path, alignment: Path, shared: Path = SHARED) -> str:
     """One line of sense errors against the recorded baseline, by a word list that mtconn never reads."""
-    command = [sys.executable, SHARED / "sense_errors.py", name, output, alignment]
+    command = [sys.executable, shared / "sense_errors.py", name, output, alignment]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

@@ -17,7 +17,7 @@ TAGGING = {"paper": "--threshold 0", "reweight": ""}
 
 def decode(steps: Steps, moses: Moses, method: str, name: str) -> Path:
     """The folder with `output` and `alignment` for one test set."""
-    rewrite = shell("mtconn-rewrite {} \"$PWD/model\" --method {}", MODEL / "moses.ini", method)
+    rewrite = shell('mtconn-rewrite {} "$PWD/model" --method {}', MODEL / "moses.ini", method)
     model = steps.run(method, [lexicon_file("fr")], rewrite)
     tag = shell("mtconn-tag < {} ", MODEL / f"{name}.en") + TAGGING[method]
     translate = shell("{} -f {}", moses.root / "bin/moses", model / "model/moses.ini")
@@ -28,7 +28,9 @@ def decode(steps: Steps, moses: Moses, method: str, name: str) -> Path:
 def main(work: Path) -> None:
     steps, moses = Steps(work, dry_run=False), Moses.find(threads=2)
     for name in TEST_SETS:
-        systems = {kind: (MODEL / f"{name}.{kind}.fr", MODEL / f"{name}.{kind}.align") for kind in ("base", "prototype")}
+        systems = {
+            kind: (MODEL / f"{name}.{kind}.fr", MODEL / f"{name}.{kind}.align") for kind in ("base", "prototype")
+        }
         for method in TAGGING:
             folder = decode(steps, moses, method, name)
             systems[method] = folder / "output", folder / "alignment"

@@ -8,6 +8,8 @@ TED_CDB = build/data/TED_CDB_Data
 GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
 TED_CDB_GOLD = $(TED_CDB)/Ann/tokens --text $(TED_CDB)/raw/tokens --splits $(DATA)/en-zh/tedcdb.splits.tsv
 ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
+# Chosen on TED-CDB's dev split, which seldom counts the translations of these adverbs as connectives.
+ZH_SKIP = --skip "also,in fact,indeed,later"
 
 .PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh eu-thresholds
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
@@ -25,7 +27,7 @@ model-pdtb100: $(GUM)
 	mtconn-train $< --format gum --recipe pdtb100 --no-report -o $(MODELS)/pdtb100.mtconn
 
 model-zh: build/projection/zh.jsonl.gz
-	mtconn-project train $< -o $(MODELS)/zh.mtconn
+	mtconn-project train $< $(ZH_SKIP) -o $(MODELS)/zh.mtconn
 
 build/data/europarl.%.gz:
 	mkdir -p $(@D) && cat $(DATA)/en-fr/europarl-20*.$*.gz > $@
@@ -36,8 +38,10 @@ build/data/zh-corpus.%.gz:
 $(GUM): | $(VENV)/installed
 	mkdir -p build/data && tar xf $(DATA)/senses/gum-gdtb-v11.tar.xz -C build/data
 
+# One talk has its relations in two files, over the same text.
 $(TED_MDB):
 	mkdir -p build/data && tar xf $(DATA)/senses/ted-mdb-en-de.tar.xz -C build/data
+	cd $@/ann/01 && (echo; cat talk_2150_en_intra.txt) >> talk_2150_en_inter.txt && rm talk_2150_en_intra.txt
 
 $(TED_CDB):
 	mkdir -p build/data && tar xf $(DATA)/en-zh/tedcdb.tar.gz -C build/data

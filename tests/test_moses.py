@@ -24,7 +24,9 @@ def assert_senses_are_right(translations):
 def test_a_rewritten_model_translates_by_sense(moses, method):
     rewrite_model(DEMO / "model/moses.ini", "tagged", method=method)
     tagged = succeed("mtconn-tag", "--threshold", "0", stdin=INPUT)
-    assert_senses_are_right(succeed(moses, "-f", Path("tagged/moses.ini").resolve(), stdin=tagged, cwd="/").splitlines())
+    assert_senses_are_right(
+        succeed(moses, "-f", Path("tagged/moses.ini").resolve(), stdin=tagged, cwd="/").splitlines()
+    )
 
 
 def test_untagged_input_translates_as_before(moses, demo_model):

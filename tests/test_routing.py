@@ -89,7 +89,9 @@ def comparison():
         (CAUSAL, *(f"{word} la route était fermée ." for word in ("puisque", "depuis", "puisque"))),
         ("it is not ready yet .", *(f"ce n&apos; est pas {word} prêt ." for word in ("encore", "encore", "pourtant"))),
     ] * 11
-    source, reference, *systems = (write(name, list(column)) for name, column in zip("srbt", zip(*rows, strict=True), strict=True))
+    source, reference, *systems = (
+        write(name, list(column)) for name, column in zip("srbt", zip(*rows, strict=True), strict=True)
+    )
     return Comparison(source, reference, systems)
 
 

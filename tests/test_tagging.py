@@ -42,7 +42,9 @@ def tagged(content, **settings):
 
 
 def test_a_fresh_install_tags_a_line():
-    assert re.fullmatch(r"while_[A-Z]+ he ate , we left \.\n", succeed("mtconn-tag", stdin="While he ate , we left .\n"))
+    assert re.fullmatch(
+        r"while_[A-Z]+ he ate , we left \.\n", succeed("mtconn-tag", stdin="While he ate , we left .\n")
+    )
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,13 @@ def _train(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     report = evaluate_projection(
-        args.projection, _gold(args), groups=args.features, skip=args.skip, split=args.on, folds=args.folds, ablate=args.ablate
+        args.projection,
+        _gold(args),
+        groups=args.features,
+        skip=args.skip,
+        split=args.on,
+        folds=args.folds,
+        ablate=args.ablate,
     )
     common.show(report, args.json)
 

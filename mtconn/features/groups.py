@@ -29,6 +29,7 @@ GROUPS = {
     "characters": Group(surface.characters),
     # mtconn's own, which need nothing installed
     "neighbours": Group(surface.neighbours),
+    "mark-distances": Group(surface.mark_distances),
     "word-classes": Group(shape.word_classes),
     "shape": Group(shape.shape),
     "cues": Group(cues.cues),

@@ -59,6 +59,21 @@ def adjacent_marks(occurrence: Occurrence) -> list[str]:
     return [f"before={before}", f"mark after={right in _MARKS}"]
 
 
+def mark_distances(occurrence: Occurrence) -> list[str]:
+    """How far the marks on either side are, and which they are; and what a paired connective encloses."""
+    words, start, end = occurrence.words, occurrence.start, occurrence.candidate.positions[-1] + 1
+    sides = words[max(0, start - WINDOW) : start][::-1], words[end : end + WINDOW]
+    (before, left), (after, right) = (
+        next(((at.bit_length(), word) for at, word in enumerate(side) if word in _MARKS), (len(side).bit_length(), ""))
+        for side in sides
+    )
+    features = [f"from mark={before}", f"to mark={after}", f"between={before} {after}", f"between={left} {right}"]
+    if paired := occurrence.candidate.paired:
+        enclosed = words[occurrence.end : paired[0]]
+        features += [f"encloses={len(enclosed).bit_length()}", f"encloses={_pattern(enclosed)[:4]}"]
+    return features
+
+
 def characters(occurrence: Occurrence) -> list[str]:
     """The length of the expression."""
     return [f"characters={sum(len(occurrence.words[at]) for at in occurrence.candidate.positions)}"]

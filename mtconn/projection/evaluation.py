@@ -27,7 +27,7 @@ PAPER_GROUPS = (
 )
 ALL = "all"
 BASELINE, CASCADE, SUPERVISED, TRAIN_SPLIT = "baseline", "cascade", "supervised", "supervised, train split"
-_SUPERVISED_STRENGTH = 1.0
+_SUPERVISED_STRENGTH = 0.3
 _OTHER = "OTHER"
 
 

@@ -16,7 +16,7 @@ from mtconn.text.connectives import GAP, LONGEST_GAP, UNSPACED_LANGUAGES, Candid
 _MIN_ASSOCIATION = 0.1
 # Rare words attract stray links, so a head needs this share of all links.
 _MIN_SHARE_OF_LINKS = 0.0002
-_GLUED_RATIO = 10
+_GLUED_RATIO = 5
 # The least share of a head's links that makes it a translation of one connective.
 _MIN_TRANSLATION_SHARE = 0.02
 # A companion stands by this share of a head's links, this many times, and this much oftener than by chance.

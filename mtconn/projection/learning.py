@@ -20,13 +20,15 @@ from mtconn.projection.records import read_projection
 from mtconn.text.tags import NOT_CONNECTIVE
 
 # These need nothing installed, in any language.
-LIGHT_GROUPS = ("connective", "adjacent-marks", "characters", "punctuation", "neighbours")
+LIGHT_GROUPS = ("connective", "adjacent-marks", "mark-distances")
 # A random sample of each connective's uses keeps memory flat and the labelling rates true.
 _USES_PER_CONNECTIVE = 3000
 _STRENGTH = 0.03
 
 
-def projected_examples(projection: StrPath, groups: Sequence[str], skip: Sequence[str] = ()) -> tuple[list[Example], Recipe]:
+def projected_examples(
+    projection: StrPath, groups: Sequence[str], skip: Sequence[str] = ()
+) -> tuple[list[Example], Recipe]:
     """Uses of the harvested connectives, NOT_CONNECTIVE standing for unlabelled, and the recipe to learn them."""
     parse = "parse" in needs_of(groups)
     inventory, records = read_projection(projection)
@@ -55,7 +57,9 @@ def fit_cascade(instances: Sequence[Instance], recipe: Recipe) -> Model:
     return fit(instances, recipe, cascade(recipe.strength))
 
 
-def train_projected(projection: StrPath, output: StrPath, *, groups: Sequence[str] = LIGHT_GROUPS, skip: Sequence[str] = ()) -> None:
+def train_projected(
+    projection: StrPath, output: StrPath, *, groups: Sequence[str] = LIGHT_GROUPS, skip: Sequence[str] = ()
+) -> None:
     """Write a model for the target language of a projection file, without the labels of the English words `skip`."""
     protect_inputs([output], [projection])
     examples, recipe = projected_examples(projection, groups, skip)
