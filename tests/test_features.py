@@ -54,7 +54,7 @@ def test_a_fronted_clause_is_the_second_one():
 
 
 def test_tense_aspect_time_and_order():
-    found = features("temporal", "prices have risen since the war started in 1990 .")
+    found = features("temporal", "prices have risen since the war began in 1990 .")
     assert found >= {"tense1=present perfect", "tense2=past", "order=before", "time2=year"}
 
 

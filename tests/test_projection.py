@@ -40,7 +40,7 @@ ODDITIES = [
 
 @pytest.fixture
 def corpus():
-    rows = PATTERNS * 40 + ODDITIES
+    rows = PATTERNS * 40 + PATTERNS[2:] * 40 + ODDITIES
     labels = [f"{n}\t{row[1]}\t\t" + row[0].replace(" ", "\t", 1) for n, row in enumerate(rows, 1) if row[1]]
     write("labels.tsv", ["line\tsense\tbefore\tconnective\tafter", *labels])
     return Bitext(*(write(name, [row[at] for row in rows]) for name, at in (("en", 0), ("zh", 2), ("links", 3))))

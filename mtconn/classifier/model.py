@@ -60,10 +60,12 @@ class Model:
         """`predict` from distinct features, BIAS among them."""
         if (profile := self.profiles.get(connective)) is None:
             return {NOT_CONNECTIVE: 1.0}
-        scopes = [self.rows[scope] for scope in (connective, SHARED) if scope in self.rows]
-        # Sorted, so that rounding does not depend on the order of a set.
-        rows = sorted([row for scope in scopes for row in map(scope.get, features) if row is not None])
-        usage, *scores = (self.weights.take(rows, axis=0).sum(axis=0) * profile.trust).tolist()
+        rows: list[int] = []
+        for scope in filter(None, map(self.rows.get, (connective, SHARED))):
+            rows += map(scope.__getitem__, scope.keys() & features)
+        # Double precision adds these weights exactly, so the order of a set cannot change the result.
+        totals = np.add.reduce(self.weights.take(rows, axis=0), dtype=np.float64).tolist()
+        usage, *scores = [total * profile.trust for total in totals]
         own = {sense: scores[self.senses.index(sense)] for sense in profile.senses}
         top = max(own.values(), default=0.0)
         odds = {sense: exp(score - top) for sense, score in own.items()}

@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import gc
 import logging
 import os
 import signal
@@ -38,6 +39,8 @@ def command(run: Callable[[], None]) -> Callable[[], int]:
         for ending in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(ending) != signal.SIG_IGN:
                 signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        # Text makes many short-lived objects and few cycles, so the collector need seldom run.
+        gc.set_threshold(100_000)
         try:
             run()
         except BrokenPipeError:

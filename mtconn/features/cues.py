@@ -14,7 +14,7 @@ def cues(occurrence: Occurrence) -> list[str]:
     """Whether a clause or a phrase follows, its head noun and verb, and a perfect in the main clause."""
     first, second, fronted = occurrence.clauses
     governed, verb_at = _governed(second)
-    perfect = any(
+    perfect = not _PERFECT.isdisjoint(first.words) and any(
         word in _PERFECT and not _PARTICIPLES.isdisjoint(first.classes[at + 1 : at + 4])
         for at, word in enumerate(first.words)
     )

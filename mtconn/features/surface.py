@@ -1,5 +1,7 @@
 """Features of the words and punctuation around a connective."""
 
+from itertools import groupby
+
 from mtconn.features.occurrence import WINDOW, Occurrence
 from mtconn.text.tokens import surface
 
@@ -80,10 +82,4 @@ def characters(occurrence: Occurrence) -> list[str]:
 
 
 def _pattern(words: list[str]) -> str:
-    pattern = ""
-    for word in words:
-        if word in _MARKS:
-            pattern += word
-        elif not pattern.endswith("A"):
-            pattern += "A"
-    return pattern
+    return "".join(["".join(run) if are_marks else "A" for are_marks, run in groupby(words, _MARKS.__contains__)])

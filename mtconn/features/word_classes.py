@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import cache
 
-from mtconn.files.reading import DATA, read_lines
+from mtconn.files.reading import DATA
 
 FINITE = frozenset({"VBZ", "VBP", "VBD", "MD"})
 _SUFFIXES = ("ing", "ed", "ly", "al", "ous", "ive", "s")
@@ -35,5 +35,5 @@ def classify_words(words: Sequence[str]) -> list[str]:
 
 @cache
 def _tables() -> tuple[dict[str, str], dict[str, str]]:
-    tables = json.loads(next(read_lines(DATA / "word-classes.json")))
+    tables = json.loads((DATA / "word-classes.json").read_bytes())
     return tables["readings"], tables["choices"]

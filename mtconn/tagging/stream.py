@@ -121,7 +121,8 @@ def tag_file(
 def _warning_of_bars(chunks: Iterator[list[str]]) -> Iterator[list[str]]:
     count = 0
     for lines in chunks:
-        stray = next((n for n, line in enumerate(lines, 1) if "|" in line and not is_factored(split_tokens(line))), 0)
+        suspects = enumerate(lines, 1) if "|" in "".join(lines) else ()
+        stray = next((n for n, line in suspects if "|" in line and not is_factored(split_tokens(line))), 0)
         if stray:
             log.warning(
                 "warning: line %d has a bare |, which Moses reads as a factor; escape it as &#124;", count + stray
