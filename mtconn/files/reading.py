@@ -46,6 +46,8 @@ def split_blocks(stream: IO[bytes], name: object) -> Iterator[bytes]:
         if len(pending) > MAX_LINE_BYTES:
             raise bad_line(name, count + 1, "longer than 16 MiB; put one sentence on each line")
     if last := bytes(pending if count else pending.removeprefix(codecs.BOM_UTF8)):
+        if not count and b"\r" in last.rstrip():
+            raise bad_line(name, 1, "lines end in CR alone; save the file with LF or CRLF line ends")
         yield last + b"\n"
 
 

@@ -13,6 +13,8 @@ from mtconn.files.writing import write_file
 
 _SEPARATORS = "\t;,|"
 _VERSION = re.compile(r'"?#\s*mtconn ([a-z ]+) (\d{1,9})\b', re.IGNORECASE)
+# A spreadsheet's error, such as #REF!, is no comment.
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 # A cell that starts so would be a formula or a comment, or would lose its own quote when read.
 _NEEDS_QUOTE = tuple("=+-@\t\r'#")
 
@@ -60,7 +62,7 @@ class SheetFormat:
         try:
             for raw in reader:
                 cells = [cell.strip() for cell in raw]
-                if not any(cells) or cells[0].startswith("#"):
+                if not any(cells) or _COMMENT.match(cells[0]):
                     continue
                 values = dict(zip(names, map(_unprotect, cells), strict=False))
                 row = Row(path, header_line + reader.line_num, values)
