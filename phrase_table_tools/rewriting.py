@@ -100,6 +100,8 @@ def rewrite_model(
 def _rewriting(target: StrPath, method: str, column: int | None) -> Rewriting:
     if method not in METHODS:
         raise MtconnError(f"unknown method {method!r}; choose {' or '.join(METHODS)}")
+    if method == "paper":
+        log.info("the paper's method takes entries from the bare words; use mtconn-tag --threshold 0")
     return Rewriting(load_lexicon(target), method, column)
 
 

@@ -11,7 +11,7 @@ ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
 # Chosen on TED-CDB's dev split, which seldom counts the translations of these adverbs as connectives.
 ZH_SKIP = --skip "also,in fact,indeed,later"
 
-.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh eu-thresholds
+.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh eu-thresholds lexicon-fr lexicon-de
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
 model-eu: build/labels/europarl.tsv build/labels/news.tsv
@@ -31,6 +31,16 @@ model-zh: build/projection/zh.jsonl.gz
 
 build/data/europarl.%.gz:
 	mkdir -p $(@D) && cat $(DATA)/en-fr/europarl-20*.$*.gz > $@
+
+# Recounts a lexicon's translations, and shows what it does not cover.
+lexicon-fr: build/data/europarl.en.gz build/data/europarl.fr.gz
+lexicon-de: build/data/de-corpus.en.gz build/data/de-corpus.de.gz
+lexicon-fr lexicon-de: lexicon-%: | $(VENV)/installed
+	mtconn-spot --raw $^ --target $* -o /dev/null --counted-lexicon build/$*.tsv
+	mv build/$*.tsv mtconn/data/lexicons/
+
+build/data/de-corpus.%.gz:
+	mkdir -p $(@D) && cat $(DATA)/en-de/europarl-comtrans.$*.gz $(DATA)/en-de/newstest201[5-9].$*.gz > $@
 
 build/data/zh-corpus.%.gz:
 	mkdir -p $(@D) && cat $(ZH_CORPORA:%=$(DATA)/en-zh/%.$*.gz) > $@

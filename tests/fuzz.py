@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of every parser, by `make fuzz`. An exception that commands would not report in one line is a fault."""
+"""Coverage-guided fuzzing of every parser, by `make fuzz`. Anything but a one-line error is a fault."""
 
 import json
 import logging

@@ -97,3 +97,13 @@ def test_workers_give_the_same_bytes(labels):
     for jobs in "12":
         assert run("mtconn-corpus", "en", "fr", jobs, "--alignment", "links", "--jobs", jobs, *labels).returncode == 0
     assert Path("1/source").read_bytes() == Path("2/source").read_bytes()
+
+
+def test_a_chinese_corpus_gets_no_english_back_off_pairs():
+    assert len(built(bitext([("但是 他 走 了", "but he left", "0-0")]), tagging=Tagging("zh"))) == 1
+
+
+def test_spotting_passes_over_a_line_that_is_a_whole_document(caplog):
+    spot_corpus(bitext([("while it rained , " * 50_000, "x", ""), ROWS[0]]), "labels.tsv")
+    assert [row.line for row in read_labels("labels.tsv")] == [2]
+    assert "line 1 has over 1000 tokens" in caplog.text

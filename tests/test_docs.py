@@ -29,7 +29,9 @@ def system(in_own_folder):
 def test_the_shell_commands(page, real, moses):
     write("bin/moses", STAND_IN).chmod(0o755)
     folder = moses.parent if real else Path("bin").resolve()
-    output = succeed("bash", "-euo", "pipefail", "-c", blocks(page, "sh"), env={"PATH": f"{folder}:{ENVIRONMENT['PATH']}"})
+    output = succeed(
+        "bash", "-euo", "pipefail", "-c", blocks(page, "sh"), env={"PATH": f"{folder}:{ENVIRONMENT['PATH']}"}
+    )
     assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
     assert "0 of 6" in output
 

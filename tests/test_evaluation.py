@@ -167,3 +167,7 @@ def test_judgements_are_never_overwritten_or_guessed():
     assert "other.tsv" not in os.listdir()
     with pytest.raises(MtconnError, match=r"one\.csv, line 4: 'maybe' is no judgement"):
         score_judging_sheets([fill("one.csv", lambda a, b: "maybe")], "key.tsv")
+
+
+def test_a_small_p_value_keeps_its_digits():
+    assert "0.004" in str(evaluate(compare(CASES[:1] * 9)))

@@ -11,7 +11,9 @@ from mtconn import Comparison, MtconnError, Tagger, Tagging, combine, route, tun
 from tests.support import CAUSAL, TAGGED, fail, lines, python, start, succeed, write
 
 BASELINE, SYSTEM = "sed -u 's/^/B:/'", "sed -u 's/^/T:/'"
-MANY = [line for number in range(50_000) for line in (f"line {number}", f"since {number} .")]
+MANY = [
+    line for number in range(50_000) for line in (f"line {number}", f"since {number} ." if number % 20 == 0 else "")
+]
 
 
 @settings(max_examples=15)
@@ -42,7 +44,7 @@ def test_children_that_flood_stderr_or_answer_only_at_the_end():
     ("child", "message"),
     [
         ("head -10", r"sent \d+ lines, answered 10"),
-        ("sed 1d", "sent 50000 lines, answered 49999"),
+        ("sed 1d", "sent 97500 lines, answered 97499"),
         ("cat; exit 3", "exited with status 3"),
         ("sed p", "one line for each"),
     ],

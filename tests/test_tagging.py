@@ -167,9 +167,12 @@ def test_invalid_utf8_is_named_with_its_line():
     assert "standard input, line 2: not valid UTF-8" in message
 
 
-def test_a_very_long_line_is_one_line():
-    output = tagged("while it rained , " * 20_000, threshold=0)
-    assert (output.count("\n"), output.count("while_")) == (1, 20_000)
+@pytest.mark.parametrize(
+    ("model", "times"), [("eu", 50_000), pytest.param("pt-full", 3000, marks=[needs_parser, needs_wordnet])]
+)
+def test_a_very_long_line_is_one_line(model, times):
+    (line,) = tagged("while it rained , " * times, model=model, format="jsonl").splitlines()
+    assert len(json.loads(line)["connectives"]) == times
 
 
 def test_a_line_past_the_limit_is_refused():

@@ -1,5 +1,6 @@
 """A parallel corpus on disk."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,10 @@ from mtconn.files.reading import StrPath, read_parallel
 from mtconn.text.preparation import tokeniser
 from mtconn.text.sentence import Sentence
 from mtconn.text.tokens import split_tokens
+
+log = logging.getLogger(__name__)
+# Each label repeats its sentence, so a line that is a whole document would fill the disk.
+_LONGEST_PAIR = 1000
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,12 @@ class Bitext:
         return Pair(number, source, target, links)
 
     def pairs(self, target_language: str, wanted: Callable[[str], bool] = lambda _: True) -> Iterator[Pair]:
-        """The pairs whose English line is `wanted`; no other is tokenised."""
+        """The pairs whose English line is `wanted`; no other is tokenised. An overlong pair comes empty."""
         for number, row in self.rows():
             if wanted(row[0]):
                 tokenised = (tokeniser("en")(row[0]), tokeniser(target_language)(row[1])) if self.raw else row
-                yield self.pair(number, tokenised)
+                pair = self.pair(number, tokenised)
+                if max(len(pair.source.words), len(pair.target.words)) > _LONGEST_PAIR:
+                    log.warning("warning: line %d has over %d tokens and is left unlabelled", number, _LONGEST_PAIR)
+                    pair = Pair(number, Sentence.of(""), Sentence.of(""), [])
+                yield pair

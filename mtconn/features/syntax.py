@@ -15,12 +15,11 @@ _WORD_TYPES = {"NN": "noun", "PR": "pronoun", "VB": "verb", "MD": "verb", "DT": 
 
 def syntax(occurrence: Occurrence) -> list[str]:
     """Meyer and Popescu-Belis: the connective's tag and parents; tag and type of clause 2's first word."""
-    tags = _tags(occurrence)
-    following = [tag for tag in tags[occurrence.end : occurrence.end + 2] if tag != ","]
+    following = [tag for tag in _tags(occurrence, occurrence.end, occurrence.end + 2) if tag != ","]
     first = following[0] if following else "$"
     parents = [node.label() for node in _lineage(occurrence)[1:4]]
     return [
-        f"pos={' '.join(tags[occurrence.start : occurrence.end])}",
+        f"pos={' '.join(_tags(occurrence, occurrence.start, occurrence.end))}",
         f"pos2={first}",
         f"type2={_WORD_TYPES.get(first[:2], 'other')}",
         *[f"parents={' '.join(parents[:size])}" for size in (1, 2, 3)],
@@ -49,7 +48,7 @@ def depth(occurrence: Occurrence) -> list[str]:
 
 def pos_bigrams(occurrence: Occurrence) -> list[str]:
     """Pairs of neighbouring tags in the sentence."""
-    tags = _tags(occurrence)[max(0, occurrence.start - WINDOW) : occurrence.end + WINDOW]
+    tags = _tags(occurrence, max(0, occurrence.start - WINDOW), occurrence.end + WINDOW)
     return [f"bigram={left} {right}" for left, right in pairwise(tags)]
 
 
@@ -69,18 +68,24 @@ def ancestor_sizes(occurrence: Occurrence) -> list[str]:
     return [f"size{height}={len(node)}" for height, node in enumerate(_lineage(occurrence)[1:4], 1)]
 
 
-def _tags(occurrence: Occurrence) -> list[str]:
-    assert occurrence.sentence.tree is not None
-    return [tag for _, tag in occurrence.sentence.tree.pos()]
+def _tree(occurrence: Occurrence) -> tuple[Tree, list[tuple[int, ...]]]:
+    sentence = occurrence.sentence
+    assert sentence.tree is not None
+    if sentence.leaf_paths is None:
+        sentence.leaf_paths = sentence.tree.treepositions("leaves")
+    return sentence.tree, sentence.leaf_paths
+
+
+def _tags(occurrence: Occurrence, start: int, end: int) -> list[str]:
+    tree, paths = _tree(occurrence)
+    return [tree[path[:-1]].label() for path in paths[start:end]]
 
 
 def _lineage(occurrence: Occurrence) -> list[Tree]:
     """The highest node that covers just the connective (else the lowest that covers it), then its ancestors."""
-    tree = occurrence.sentence.tree
-    assert tree is not None
-    path = tree.treeposition_spanning_leaves(occurrence.start, occurrence.end)
-    nodes = [tree[path[:size]] for size in range(len(path), -1, -1)]
-    nodes = [node for node in nodes if not isinstance(node, str)]
+    tree, paths = _tree(occurrence)
+    first, last = paths[occurrence.start], paths[occurrence.end - 1]
+    nodes = [tree[first[:size]] for size in reversed(range(len(first))) if first[:size] == last[:size]]
     while len(nodes) > 1 and len(nodes[1]) == 1:
         del nodes[0]
     return nodes

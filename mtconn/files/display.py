@@ -20,7 +20,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int =
     """Rows as an aligned Markdown table. None is shown as a dash."""
     from tabulate import tabulate
 
-    return tabulate(list(rows), header, tablefmt="github", floatfmt=f".{digits}f", missingval="-")
+    rows = list(rows)
+    numeric = [any(isinstance(cell, int | float) for cell in column) for column in zip(*rows, strict=True)]
+    cells = [[f"{cell:.{digits}f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    alignment = ["right" if is_number else "left" for is_number in numeric] or None
+    # Text that looks like a number, such as a p-value or a file's name, stays as it is.
+    return tabulate(cells, header, tablefmt="github", missingval="-", disable_numparse=bool(rows), colalign=alignment)
 
 
 def share(part: float, whole: float) -> float | None:

@@ -66,7 +66,10 @@ def build_corpus(
         labelled = (from_spotting if spot else from_classifier)(corpus, tagging, Workers(jobs, scheduler))
     with write_folder(folder) as draft, closing(Spool[Row]()) as bare:
         outputs = [draft / name for name in ("source", "target", "alignment")[: len(corpus.paths)]]
-        back_off = chain(bare, _dictionary_pairs(load_lexicon(tagging.target), write))
+        # Lexicons translate from English only.
+        back_off = chain(
+            bare, _dictionary_pairs(load_lexicon(tagging.target), write) if tagging.language == "en" else ()
+        )
 
         def rows() -> Iterator[Row]:
             yield from _own_pairs(labelled, write, bare, summary)

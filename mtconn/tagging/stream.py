@@ -52,6 +52,11 @@ class Tagging:
         """The files that these settings may read."""
         return [self.model, self.thresholds, self.target, self.truecase_model, self.translations]
 
+    @property
+    def language(self) -> str:
+        """The code of the language that the model labels."""
+        return _load(self)[0].language
+
     def write(self, lines: list[str], labels: list[list[Label]]) -> list[str]:
         """Labelled lines in the chosen format."""
         return list(map(_load(self)[1], lines, labels))
@@ -87,7 +92,7 @@ class Tagging:
 
     def _tokenise(self, line: str) -> str:
         casing = str(self.truecase_model) if self.truecase_model else None
-        return tokeniser(_load(self)[0].language, casing)(line)
+        return tokeniser(self.language, casing)(line)
 
 
 def _labels_only(_: Tagging, __: list[str], labels: list[list[Label]]) -> list[list[Label]]:

@@ -23,6 +23,8 @@ class Sentence:
     translations: dict[int, tuple[str, str]] | None = None
     # Coarse word classes, filled in once by the feature groups that use them.
     classes: list[str] | None = None
+    # Where each token is in the tree, likewise.
+    leaf_paths: list[tuple[int, ...]] | None = None
 
     @classmethod
     def of(cls, line: str) -> Sentence:
