@@ -1,6 +1,7 @@
 """Speed and memory, as ratios to familiar tools within one run. Each time is the best of a few tries."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -15,7 +16,7 @@ from mtconn.files.reading import read_lines
 from mtconn.files.writing import write_lines
 
 LINES = 450_000
-PARSED_LINES = 60_000
+SLOW_MODEL_LINES = 90_000
 GROWTH = 10
 
 
@@ -41,7 +42,7 @@ def write_inputs() -> None:
     years = sorted(DATA.glob("en-fr/europarl-20*.en.gz"))
     write_lines("raw", islice(chain.from_iterable(map(read_lines, years)), LINES))
     entries = MODEL / "phrase-table.gz"
-    write_lines("table-small.gz", read_lines(entries))
+    shutil.copyfile(entries, "table-small.gz")
     # Copies under new first words, as a table of ten times as many phrases would have.
     write_lines("table-large.gz", (f"{n} {line}" for n in range(GROWTH) for line in read_lines(entries)))
 
@@ -49,7 +50,7 @@ def write_inputs() -> None:
 def speed_rows() -> list[tuple[str, float, float, float, str]]:
     tokeniser = cost("sacremoses -q -l en tokenize < raw > large", tries=1).seconds
     write_lines("small", islice(read_lines("large"), LINES // GROWTH))
-    write_lines("parsed", islice(read_lines("large"), PARSED_LINES))
+    write_lines("medium", islice(read_lines("large"), SLOW_MODEL_LINES))
     eu, pt = (cost(f"mtconn-tag --model {model} < large > out").seconds for model in ("eu", "pt"))
     numpy = cost(shell("{} -c 'import numpy'", sys.executable), tries=9).seconds
     first_line = cost("echo 'since it rained , we left .' | mtconn-tag > out", tries=9).seconds
@@ -58,8 +59,8 @@ def speed_rows() -> list[tuple[str, float, float, float, str]]:
         ("pt, against sacremoses tokenize", pt, tokeniser, tokeniser / pt, "3 times as fast"),
         ("first line, against import numpy", first_line, numpy, first_line / numpy, "within 3 times"),
     ]
-    for model, text in (("pdtb100", "large"), ("pt-full", "parsed")):
-        one, two = (cost(f"mtconn-tag --model {model} --jobs {n} < {text} > jobs-{n}", 1).seconds for n in (1, 2))
+    for model in ("pdtb100", "pt-full"):
+        one, two = (cost(f"mtconn-tag --model {model} --jobs {n} < medium > jobs-{n}", 1).seconds for n in (1, 2))
         subprocess.run(["cmp", "jobs-1", "jobs-2"], check=True)
         rows.append((f"{model} --jobs 2, against 1", two, one, one / two, "1.7 times as fast"))
     rewrite = cost("mtconn-rewrite --table table-small.gz out.gz").seconds
