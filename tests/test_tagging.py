@@ -94,7 +94,7 @@ def test_one_line_in_is_one_line_out(text, form):
     ],
 )
 def test_all_but_the_tag_is_left_as_it_came(content, expected):
-    assert tagged(content) == expected
+    assert tagged(content, threshold=0) == expected
 
 
 def test_reserved_characters_pass_with_a_warning_or_are_escaped(caplog):
