@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +17,13 @@ from mtconn.files.writing import write_lines
 LINES = 450_000
 SLOW_MODEL_LINES = 90_000
 GROWTH = 10
+# Run by a fresh interpreter, since a child's peak memory starts at its parent's.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1], shell=True, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -27,15 +33,9 @@ class Cost(NamedTuple):
 
 def cost(command: str, tries: int = 2) -> Cost:
     """Wall time, and the peak memory of the largest process."""
-    costs = []
-    for _ in range(tries):
-        started = time.perf_counter()
-        process = subprocess.Popen(f"rm -rf out; {command}", shell=True, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"failed: {command}")
-        costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / 1024))
-    return min(costs)
+    arguments = [sys.executable, "-c", _MEASURE, f"rm -rf out; {command}"]
+    runs = (subprocess.run(arguments, stdout=subprocess.PIPE, check=True) for _ in range(tries))
+    return min(Cost(*map(float, run.stdout.split())) for run in runs)
 
 
 def write_inputs() -> None:
