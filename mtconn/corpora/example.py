@@ -1,7 +1,7 @@
 """The one type that every reader produces, and how a labelled document becomes examples."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
@@ -52,6 +52,15 @@ class Document:
     split: str = TRAIN
     unplaced: int = 0
 
+    def words(self) -> list[str]:
+        """Every word, at the position that relations give it."""
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    def placed_sentences(self) -> Iterator[tuple[Sentence, int]]:
+        """Each sentence with the position of its first word."""
+        starts = accumulate((len(sentence.words) for sentence in self.sentences), initial=0)
+        return zip(self.sentences, starts, strict=False)
+
 
 @dataclass
 class Corpus:
@@ -72,14 +81,13 @@ def corpus_of(
     corpus = Corpus()
     for document in documents:
         corpus.unplaced += document.unplaced
-        words = [word for sentence in document.sentences for word in sentence.words]
-        starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)]
+        words = document.words()
         gold: dict[tuple[int, ...], list[Relation]] = defaultdict(list)
         for relation in document.relations:
             whole = tuple(relation.connective)
             if head := whole if count_unlisted else _head(whole, words, inventory):
                 gold[head].append(relation)
-        for sentence, offset in zip(document.sentences, starts, strict=False):
+        for sentence, offset in document.placed_sentences():
             for candidate in inventory.find(sentence.words):
                 relations = gold.pop(tuple(offset + position for position in candidate.positions), [])
                 example = Example(document.name, document.split, sentence, candidate, NOT_CONNECTIVE)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
 
 from mtconn.corpora.example import Document
 from mtconn.text.connectives import GAP, Inventory, connective_name
@@ -14,7 +13,7 @@ def gold_inventory(documents: Sequence[Document], language: str) -> Inventory:
     """The labelled connectives, less those that hide a shorter one more often than they are right."""
     names = set()
     for document in documents:
-        words = [word for sentence in document.sentences for word in sentence.words]
+        words = document.words()
         names |= {connective_name(relation.connective, words, language) for relation in document.relations}
     inventory = Inventory((name for name in names if name.count(GAP) < 2), language)
     for _ in range(_PRUNING_ROUNDS):
@@ -28,8 +27,7 @@ def _balance(documents: Sequence[Document], inventory: Inventory) -> Counter[str
     balance: Counter[str] = Counter()
     for document in documents:
         span_at = {at: set(relation.connective) for relation in document.relations for at in relation.connective}
-        starts = accumulate((len(sentence.words) for sentence in document.sentences), initial=0)
-        for sentence, offset in zip(document.sentences, starts, strict=False):
+        for sentence, offset in document.placed_sentences():
             for candidate in inventory.find(sentence.words):
                 own = {offset + at for at in candidate.positions}
                 spans = [span_at[at] for at in own if at in span_at]
