@@ -167,7 +167,7 @@ def _sample_labels(folder: Path, size: int) -> None:
 
     def eligible() -> Iterator[LabelRow]:
         rows = read_labels(folder / "spotted.tsv")
-        return (row for row in rows if row.sense and row.candidate.connective in RECIPES["eu"].connectives)
+        return (row for row in rows if row.sense and row.span.connective in RECIPES["eu"].connectives)
 
     total = sum(1 for _ in eligible())
     chosen = set(random.Random(0).sample(range(total), min(size, total)))

@@ -2,14 +2,14 @@ from .alignment.bitext import Bitext as Bitext
 from .classifier.recipes import RECIPES as RECIPES
 from .classifier.training import Training as Training
 from .classifier.training import score_model as score_model
-from .corpora.treebank import Treebank as Treebank
+from .corpora.labelled_corpus import LabelledCorpus as LabelledCorpus
 from .errors import MtconnError as MtconnError
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.judging import score_judging_sheets as score_judging_sheets
 from .evaluation.judging import write_judging_sheet as write_judging_sheet
 from .evaluation.page import write_page as write_page
 from .evaluation.report import evaluate as evaluate
-from .features.translation import Baseline as Baseline
+from .features.translation import BaselineTranslations as BaselineTranslations
 from .projection.evaluation import evaluate_projection as evaluate_projection
 from .projection.labelling import project_labels as project_labels
 from .projection.learning import train_projected as train_projected
@@ -19,9 +19,14 @@ from .routing.router import route as route
 from .routing.tuning import tune as tune
 from .spotting.corpus import spot_corpus as spot_corpus
 from .tagging.corpus import build_corpus as build_corpus
-from .tagging.label import Label as Label
+from .tagging.decision import TagDecision as TagDecision
 from .tagging.stream import Tagging as Tagging
 from .tagging.stream import tag_file as tag_file
 from .tagging.tagger import Tagger as Tagger
+
+# isort: split
+from .aliases import Baseline as Baseline
+from .aliases import Label as Label
+from .aliases import Treebank as Treebank
 
 __version__: str

@@ -57,19 +57,19 @@ def tagged_forms(
         plain_words(" ".join(factor_of(token, index) for token in side).replace("|", "&#124;"))
         for side, index in zip((entry.source, entry.target), surfaces, strict=True)
     )
-    candidates = [c for c in AMBIGUOUS.find(source) if c.connective in known_tags()][:_MOST_CONNECTIVES]
+    spans = [c for c in AMBIGUOUS.find(source) if c.connective in known_tags()][:_MOST_CONNECTIVES]
     choices: list[list[Reading | None]] = []
-    for order, candidate in enumerate(candidates):
-        if not (hits := lexicon.hits(candidate.connective, target)):
+    for order, span in enumerate(spans):
+        if not (hits := lexicon.hits(span.connective, target)):
             continue
         if links := parse_links(entry.alignment, len(source), len(target)):
-            hit = linked_hit(hits, candidate, links)
+            hit = linked_hit(hits, span, links)
         else:
             # With no links, the translations of a repeated connective are taken to keep its order.
-            rank = sum(other.connective == candidate.connective for other in candidates[:order])
+            rank = sum(other.connective == span.connective for other in spans[:order])
             hit = dict(enumerate([hit for hit in hits if not hit.translation.weak] or hits)).get(rank)
         if hit and (hit.translation.sense or not unambiguous_only):
             share = 1 / len(hit.translation.senses)
-            readings = [Reading(candidate.connective, candidate.end - 1, tag, share) for tag in hit.translation.tags]
+            readings = [Reading(span.connective, span.end - 1, tag, share) for tag in hit.translation.tags]
             choices.append([None, *readings])
     return filter(None, ([reading for reading in combination if reading] for combination in product(*choices)))

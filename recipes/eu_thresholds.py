@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.common import DATA, MODEL
 from moses_scripts.steps import Steps
-from mtconn import Comparison, Tagger, Tagging, Training, Treebank, tag_file, tune
+from mtconn import Comparison, LabelledCorpus, Tagger, Tagging, Training, tag_file, tune
 from mtconn.files.reading import read_parallel
 from mtconn.files.writing import write_parallel
 from mtconn.spotting.labels import read_labels, write_labels
@@ -32,7 +32,7 @@ def write_tuning_text(source: Path, reference: Path, tagger: Tagger) -> None:
 def main(work: Path, full: Path, tuned: Path, europarl: Path, news: Path) -> None:
     labels, model, source, reference, tagged = (work / name for name in ("labels", "eu.mtconn", "en", "fr", "tagged"))
     write_labels(labels, (row for row in read_labels(europarl) if row.line > HELD_OUT_LINES))
-    Training(Treebank([labels]), extra=[news]).save(model)
+    Training(LabelledCorpus([labels]), extra=[news]).save(model)
     write_tuning_text(source, reference, Tagger(model))
     tag_file(source, tagged, Tagging(model, threshold=0))
     steps = Steps(work, dry_run=False)

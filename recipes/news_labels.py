@@ -8,7 +8,7 @@ from pathlib import Path
 from mtconn.files.reading import read_lines
 from mtconn.files.sheets import SheetFormat
 from mtconn.spotting.labels import LabelRow, write_labels
-from mtconn.text.connectives import Candidate
+from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.preparation import tokeniser
 from mtconn.text.sentence import Sentence
 
@@ -25,7 +25,7 @@ def labels(data: Path) -> Iterator[LabelRow]:
             sentence = Sentence.of(tokeniser("en")(lines[line - 1]))
             if sentence.words[at : at + 1] != [row["connective"]]:
                 raise row.error(f"no {row['connective']} at this token; use the corpus that was labelled")
-            yield LabelRow(line, sentence, Candidate(row["connective"], at, at + 1), row["sense"])
+            yield LabelRow(line, sentence, ConnectiveSpan(row["connective"], at, at + 1), row["sense"])
 
 
 if __name__ == "__main__":

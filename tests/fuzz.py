@@ -14,7 +14,7 @@ import atheris
 
 with atheris.instrument_imports(include=["mtconn", "phrase_table_tools", "moses_scripts"]):
     from moses_scripts.config import read_config
-    from mtconn import Bitext, MtconnError, Tagger, Treebank, study_projection
+    from mtconn import Bitext, LabelledCorpus, MtconnError, Tagger, study_projection
     from mtconn.spotting.lexicon import load_lexicon
     from mtconn.text.connectives import AMBIGUOUS
     from phrase_table_tools import rewrite_model, rewrite_table
@@ -52,10 +52,10 @@ def parsers():
     write("projection", [json.dumps(HEADER), json.dumps(RECORD)])
     gum, task, _ = treebanks.gum(), treebanks.conll16(), treebanks.pdtb2()
     Path("pipes").rename("pipes2")
-    second, third = Treebank(["pipes2"], "pdtb2", "raw", "trees"), treebanks.pdtb3()
+    second, third = LabelledCorpus(["pipes2"], "pdtb2", "raw", "trees"), treebanks.pdtb3()
     readers = {"gum/dep/doc.conllu": gum, "task/relations.json": task, "task/parses.json": task}
     readers |= {"pipes2/02/wsj_0201.pipe": second, "trees/wsj_0201.mrg": second, "pipes/doc": third}
-    readers |= {"raw/doc.txt": third, "labels": Treebank(["labels"])}
+    readers |= {"raw/doc.txt": third, "labels": LabelledCorpus(["labels"])}
     return {name: lambda treebank=treebank: treebank.corpus(AMBIGUOUS) for name, treebank in readers.items()} | {
         "model/phrase-table": lambda: rewrite_table("model/phrase-table", "table"),
         "model/reordering-table": rewrite,

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from mtconn import (
     Bitext,
+    LabelledCorpus,
     MtconnError,
     Tagger,
-    Treebank,
     evaluate_projection,
     project_labels,
     study_projection,
@@ -83,7 +83,7 @@ def test_evaluation_counts_connectives_off_the_list(projection):
         write(f"raw/{name}", "但是 他 走 了 。\n所以 我 来 。\n当 他 来 时 。\n")
         senses = {"0..2": "Comparison", "11..13": "Contingency", "20..21;26..27": "Temporal"}
         write(f"gold/{name}", "".join(pipe(34, {0: "Explicit", 1: span, 8: sense}) for span, sense in senses.items()))
-    gold = Treebank(["gold"], "pdtb3", "raw", splits=write("splits", "doc,split\na,test"))
+    gold = LabelledCorpus(["gold"], "pdtb3", "raw", splits=write("splits", "doc,split\na,test"))
     report = evaluate_projection(projection, gold, split="test", folds=3)
     scores = {row.system: (row.use_f1, row.span_f1) for row in report.systems}
     assert (scores["cascade"], scores["supervised, train split"]) == ((1, 0.8), (1, 1))

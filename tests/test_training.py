@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mtconn import RECIPES, MtconnError, Tagger, Training, Treebank, score_model
+from mtconn import RECIPES, LabelledCorpus, MtconnError, Tagger, Training, score_model
 from mtconn.classifier.fitting import folds
 from mtconn.classifier.storage import model_file
 from tests.support import FIXTURES, succeed, write
@@ -21,7 +21,7 @@ def labels(count=60, noise=0.0):
         causal = number % 3 > 0
         sense = "CAUSE" if causal != (chance.random() < noise) else "TEMPORAL"
         rows.append(f"{number * 100 + 1}\t{sense}\tso\tsince\t{'red' if causal else 'blue'}")
-    return Treebank([write("labels.tsv", rows)])
+    return LabelledCorpus([write("labels.tsv", rows)])
 
 
 @pytest.mark.parametrize("design", ["separate", "shared"])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mtconn import MtconnError, Treebank
+from mtconn import LabelledCorpus, MtconnError
 from mtconn.corpora.example import sense_name
 from mtconn.text.connectives import AMBIGUOUS
 from tests.support import BOM, write
@@ -27,7 +27,7 @@ def pdtb2(name="wsj_0201"):
     write(f"pipes/{name[4:6]}/{name}.pipe", explicit + pipe(48, {0: "Implicit"}))
     write(f"raw/{name}", TEXT)
     write(f"trees/{name}.mrg", TREES)
-    return Treebank(["pipes"], "pdtb2", "raw", "trees")
+    return LabelledCorpus(["pipes"], "pdtb2", "raw", "trees")
 
 
 def pdtb3(span="8..13", text=TEXT, more=""):
@@ -35,7 +35,7 @@ def pdtb3(span="8..13", text=TEXT, more=""):
         "pipes/doc", pipe(34, {0: "Explicit", 1: span, 7: "since", 8: CAUSE, 9: TIME, 14: "0..7", 20: "14..23"}) + more
     )
     write("raw/doc.txt", text)
-    return Treebank(["pipes"], "pdtb3", "raw")
+    return LabelledCorpus(["pipes"], "pdtb3", "raw")
 
 
 def conll16():
@@ -46,7 +46,7 @@ def conll16():
     write("task/relations.json", json.dumps({"DocID": "doc", "Type": "Explicit", "Sense": [CAUSE, TIME], **parts}))
     parses = [{"words": [[w, {}] for w in words], "parsetree": t} for words, t in zip(SENTENCES, TREES, strict=True)]
     write("task/parses.json", json.dumps({"doc": {"sentences": parses}}))
-    return Treebank(["task"], "conll16")
+    return LabelledCorpus(["task"], "conll16")
 
 
 def gum():
@@ -58,16 +58,16 @@ def gum():
         ]
     write("gum/dep/doc.conllu", rows)
     write("gum/const/doc.ptb", TREES)
-    return Treebank(["gum"], "gum")
+    return LabelledCorpus(["gum"], "gum")
 
 
 @pytest.mark.parametrize("treebank", [pdtb2, pdtb3, conll16, gum])
 def test_every_reader_gives_the_same_examples(treebank):
     corpus = treebank().corpus(AMBIGUOUS)
     since, still = corpus.examples
-    assert (since.candidate[:3], since.label) == (("since", 2, 3), "ASYNCHRONOUS/CAUSE")
+    assert (since.span[:3], since.label) == (("since", 2, 3), "ASYNCHRONOUS/CAUSE")
     assert since.arguments == (["we", "left"], ["it", "rained"])
-    assert (still.candidate.connective, still.label) == ("still", "NONE")
+    assert (still.span.connective, still.label) == ("still", "NONE")
     assert (corpus.unplaced, corpus.missed) == (0, [])
 
 

@@ -26,7 +26,7 @@ _CALIBRATION_FOLDS = 3
 _HALF_TRUST = 5
 
 
-class Instance(NamedTuple):
+class FeatureVector(NamedTuple):
     """An example as features with their values. `label` is a sense or NOT_CONNECTIVE."""
 
     document: str
@@ -35,25 +35,25 @@ class Instance(NamedTuple):
     label: str
 
 
-def fit(instances: Sequence[Instance], recipe: Recipe, usage_learner: Learner | None = None) -> Model:
+def fit(vectors: Sequence[FeatureVector], recipe: Recipe, usage_learner: Learner | None = None) -> Model:
     """`usage_learner` replaces MaxEnt for the decision "connective or not"."""
-    senses = sorted({instance.label for instance in instances} - {NOT_CONNECTIVE})
+    senses = sorted({vector.label for vector in vectors} - {NOT_CONNECTIVE})
     if not senses:
         raise MtconnError("no labelled connective to learn from; check the corpus and its --format")
     by_connective = defaultdict(list)
-    for instance in instances:
-        by_connective[instance.connective].append(instance)
+    for vector in vectors:
+        by_connective[vector.connective].append(vector)
     shared = recipe.design == "shared"
     rows: dict[str, dict[str, int]] = defaultdict(dict)
     blocks: list[Array] = []
     profiles = {}
-    for members in [instances] if shared else by_connective.values():
+    for members in [vectors] if shared else by_connective.values():
         keys, matrix, values = _vectorise(members, shared)
         for row, (scope, feature) in enumerate(keys, sum(map(len, blocks))):
             rows[scope][feature] = row
         # Features are 0 or 1 when tagging, so their values go into the weights.
         blocks.append(_fit_stages(members, matrix, senses, recipe, usage_learner) * values[:, None])
-        labels = {instance.label for instance in members}
+        labels = {vector.label for vector in members}
         for name in recipe.connectives if shared else [members[0].connective]:
             seen = len(by_connective.get(name, ()))
             trust = round((seen + 1) / (seen + 1 + _HALF_TRUST), 3)
@@ -86,31 +86,31 @@ def as_class_weights(coefficients: Array) -> Array:
     return np.hstack([np.zeros_like(columns), columns]) if len(coefficients) == 1 else columns
 
 
-def _vectorise(instances: Sequence[Instance], shared: bool) -> tuple[list[tuple[str, str]], Any, Array]:
+def _vectorise(vectors: Sequence[FeatureVector], shared: bool) -> tuple[list[tuple[str, str]], Any, Array]:
     """The (scope, feature) of each column, the matrix, and the value that each column's feature takes."""
 
-    def keys_of(instance: Instance) -> list[tuple[str, str]]:
-        scopes = (SHARED, instance.connective) if shared else (instance.connective,)
-        return [(scope, feature) for scope in scopes for feature in instance.features]
+    def keys_of(vector: FeatureVector) -> list[tuple[str, str]]:
+        scopes = (SHARED, vector.connective) if shared else (vector.connective,)
+        return [(scope, feature) for scope in scopes for feature in vector.features]
 
-    counts = Counter(key for instance in instances for key in keys_of(instance))
-    keys = sorted(key for key, count in counts.items() if count >= min(_MIN_COUNT, len(instances)))
+    counts = Counter(key for vector in vectors for key in keys_of(vector))
+    keys = sorted(key for key, count in counts.items() if count >= min(_MIN_COUNT, len(vectors)))
     columns = {key: column for column, key in enumerate(keys)}
     indices: list[int] = []
     ends = [0]
-    for instance in instances:
-        indices += sorted(columns[key] for key in keys_of(instance) if key in columns)
+    for vector in vectors:
+        indices += sorted(columns[key] for key in keys_of(vector) if key in columns)
         ends.append(len(indices))
-    value_of = {feature: value for instance in instances for feature, value in instance.features.items()}
+    value_of = {feature: value for vector in vectors for feature, value in vector.features.items()}
     values = np.array([value_of[feature] for _, feature in keys])
-    return keys, sparse.csr_matrix((values[indices], indices, ends), (len(instances), len(keys))), values
+    return keys, sparse.csr_matrix((values[indices], indices, ends), (len(vectors), len(keys))), values
 
 
 def _fit_stages(
-    instances: Sequence[Instance], matrix: Any, senses: list[str], recipe: Recipe, usage: Learner | None
+    vectors: Sequence[FeatureVector], matrix: Any, senses: list[str], recipe: Recipe, usage: Learner | None
 ) -> Array:
-    labels = np.array([instance.label for instance in instances])
-    documents = np.array([instance.document for instance in instances])
+    labels = np.array([vector.label for vector in vectors])
+    documents = np.array([vector.document for vector in vectors])
     positive = labels != NOT_CONNECTIVE
     weights = np.zeros((matrix.shape[1], 1 + len(senses)))
 

@@ -54,7 +54,7 @@ class Model:
         features = {BIAS}
         for name in self.groups:
             features.update(GROUPS[name].extract(occurrence))
-        return self.probabilities(occurrence.candidate.connective, features)
+        return self.probabilities(occurrence.span.connective, features)
 
     def probabilities(self, connective: str, features: Iterable[str]) -> dict[str, float]:
         """`predict` from distinct features, BIAS among them."""

@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
 
 
 @dataclass
-class Scores:
+class ClassifierScores:
     """`accuracy` is over all uses. `sense_*` are over true connectives; the F1 is weighted by class size."""
 
     accuracy: float | None
@@ -40,8 +40,8 @@ class ConnectiveReport:
 
     training: dict[str, int]
     test: dict[str, int]
-    model: Scores
-    commonest: Scores
+    model: ClassifierScores
+    commonest: ClassifierScores
 
 
 @dataclass
@@ -53,14 +53,14 @@ class CalibrationBin:
     accuracy: float
 
 
-def scores_of(predictions: Sequence[Prediction], missed: int = 0) -> Scores:
+def scores_of(predictions: Sequence[Prediction], missed: int = 0) -> ClassifierScores:
     """`missed` connectives, which were never candidates, count against the recall of spans."""
     pairs = [(p.gold, best_class(p.probabilities)) for p in predictions]
     true = [p for p in predictions if p.gold != NOT_CONNECTIVE]
     gold, senses = [p.gold for p in true], [best_sense(p.probabilities) for p in true]
     found = sum(NOT_CONNECTIVE not in pair for pair in pairs)
     claimed = sum(answer != NOT_CONNECTIVE for _, answer in pairs)
-    return Scores(
+    return ClassifierScores(
         accuracy=share(sum(one == other for one, other in pairs), len(pairs)),
         span_f1=share(2 * found, claimed + len(true) + missed),
         sense_accuracy=share(sum(one == other for one, other in zip(gold, senses, strict=True)), len(true)),
@@ -86,13 +86,13 @@ class ClassifierReport:
     examples: int
     missed: int
     unplaced: int
-    model: Scores
-    commonest: Scores
+    model: ClassifierScores
+    commonest: ClassifierScores
     connectives: dict[str, ConnectiveReport]
     confusion: dict[str, dict[str, int]]
     calibration: list[CalibrationBin]
     calibration_error: float
-    ablations: dict[str, Scores]
+    ablations: dict[str, ClassifierScores]
 
     @classmethod
     def of(

@@ -1,12 +1,12 @@
-"""From examples to instances, and from instances to predictions on data held out from training."""
+"""From examples to vectors, and from vectors to predictions on data held out from training."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from mtconn.classifier.fitting import Instance, folds
+from mtconn.classifier.fitting import FeatureVector, folds
 from mtconn.classifier.model import BIAS, Model
 from mtconn.classifier.scoring import Counts, Prediction
-from mtconn.corpora.example import Example
+from mtconn.corpora.example import LabelledOccurrence
 from mtconn.features.groups import GROUPS
 from mtconn.features.occurrence import Occurrence
 from mtconn.files.display import progress
@@ -15,40 +15,42 @@ from mtconn.files.display import progress
 _BIAS_VALUE = 3.0
 
 
-def instances_of(examples: Iterable[Example], groups: Sequence[str], oracle: bool = False) -> list[Instance]:
+def vectors_of(
+    examples: Iterable[LabelledOccurrence], groups: Sequence[str], oracle: bool = False
+) -> list[FeatureVector]:
     """Extract features. With `oracle`, clauses are the treebank's own where it has them."""
-    instances = []
+    vectors = []
     for example in progress(examples, "features", "examples"):
-        occurrence = Occurrence(example.sentence, example.candidate, example.arguments if oracle else None)
+        occurrence = Occurrence(example.sentence, example.span, example.arguments if oracle else None)
         features = {feature: GROUPS[name].weight for name in groups for feature in GROUPS[name].extract(occurrence)}
         features[BIAS] = _BIAS_VALUE
-        instances.append(Instance(example.document, example.candidate.connective, features, example.label))
-    return instances
+        vectors.append(FeatureVector(example.document, example.span.connective, features, example.label))
+    return vectors
 
 
-def label_counts(instances: Iterable[Instance]) -> Counts:
+def label_counts(vectors: Iterable[FeatureVector]) -> Counts:
     """How often each connective has each label."""
     counts: Counts = defaultdict(Counter)
-    for instance in instances:
-        counts[instance.connective][instance.label] += 1
+    for vector in vectors:
+        counts[vector.connective][vector.label] += 1
     return counts
 
 
-def predict(model: Model, instances: Iterable[Instance], training: Counts) -> list[Prediction]:
+def predict(model: Model, vectors: Iterable[FeatureVector], training: Counts) -> list[Prediction]:
     """The model's answers. `training` has the counts behind the commonest-class baseline."""
     return [
         Prediction(i.connective, i.label, model.probabilities(i.connective, i.features), training[i.connective])
-        for i in instances
+        for i in vectors
     ]
 
 
 def cross_validate(
-    instances: Sequence[Instance], count: int, learn: Callable[[list[Instance]], Model]
+    vectors: Sequence[FeatureVector], count: int, learn: Callable[[list[FeatureVector]], Model]
 ) -> list[Prediction]:
-    """Pooled answers from folds by document, in the order of the instances."""
+    """Pooled answers from folds by document, in the order of the vectors."""
     answers: dict[int, Prediction] = {}
-    for train, test in progress(folds([instance.document for instance in instances], count), "validating", "folds"):
-        training = [instances[index] for index in train]
-        predictions = predict(learn(training), (instances[index] for index in test), label_counts(training))
+    for train, test in progress(folds([vector.document for vector in vectors], count), "validating", "folds"):
+        training = [vectors[index] for index in train]
+        predictions = predict(learn(training), (vectors[index] for index in test), label_counts(training))
         answers.update(zip(test, predictions, strict=True))
-    return [answers[index] for index in range(len(instances))]
+    return [answers[index] for index in range(len(vectors))]

@@ -5,7 +5,7 @@ import sys
 
 from mtconn.alignment.bitext import Bitext
 from mtconn.cli import common
-from mtconn.corpora.treebank import Treebank
+from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.projection.evaluation import ALL, PAPER_GROUPS, evaluate_projection
 from mtconn.projection.labelling import project_labels
 from mtconn.projection.learning import LIGHT_GROUPS, train_projected
@@ -96,8 +96,8 @@ def _evaluate(args: argparse.Namespace) -> None:
     common.show(report, args.json)
 
 
-def _gold(args: argparse.Namespace) -> Treebank:
-    return Treebank(args.gold, args.format, args.text, args.trees, args.splits)
+def _gold(args: argparse.Namespace) -> LabelledCorpus:
+    return LabelledCorpus(args.gold, args.format, args.text, args.trees, args.splits)
 
 
 @common.command

@@ -6,9 +6,9 @@ from dataclasses import replace
 from mtconn.classifier.recipes import RECIPES
 from mtconn.classifier.training import Training, score_model
 from mtconn.cli import common
-from mtconn.corpora.treebank import Treebank
+from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.features.groups import GROUPS
-from mtconn.features.translation import Baseline
+from mtconn.features.translation import BaselineTranslations
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,8 +45,8 @@ def _parser() -> argparse.ArgumentParser:
 @common.command
 def main() -> None:
     args = _parser().parse_args()
-    treebank = Treebank(args.corpus, args.format, args.text, args.trees, args.splits)
-    baseline = Baseline(args.translator, args.translations, args.target)
+    treebank = LabelledCorpus(args.corpus, args.format, args.text, args.trees, args.splits)
+    baseline = BaselineTranslations(args.translator, args.translations, args.target)
     if args.score:
         common.show(score_model(args.score, treebank, baseline), args.json)
         return

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from mtconn.text.connectives import Candidate, Inventory, connective_name
+from mtconn.text.connectives import ConnectiveSpan, Inventory, connective_name
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import COMPOSITE, NOT_CONNECTIVE
 
@@ -22,13 +22,13 @@ _CDTB_SENSES = {
 _OTHER_CONNECTIVES = frozenset({"as well as", "as far as", "such as", "so as", "in order for", "even so"})
 
 
-class Example(NamedTuple):
-    """A candidate with its sense, or NOT_CONNECTIVE. `arguments` are the treebank's own two clauses."""
+class LabelledOccurrence(NamedTuple):
+    """A span with its sense, or NOT_CONNECTIVE. `arguments` are the treebank's own two clauses."""
 
     document: str
     split: str
     sentence: Sentence
-    candidate: Candidate
+    span: ConnectiveSpan
     label: str
     arguments: tuple[list[str], list[str]] | None = None
 
@@ -66,10 +66,10 @@ class Document:
 class Corpus:
     """Examples, and what could not become one.
 
-    `missed` has the document and split of each labelled connective that the candidate finder did not offer.
+    `missed` has the document and split of each labelled connective that the span finder did not offer.
     """
 
-    examples: list[Example] = field(default_factory=list)
+    examples: list[LabelledOccurrence] = field(default_factory=list)
     missed: list[tuple[str, str]] = field(default_factory=list)
     unplaced: int = 0
 
@@ -77,7 +77,7 @@ class Corpus:
 def corpus_of(
     documents: Iterable[Document], inventory: Inventory, top_level: bool, count_unlisted: bool = False
 ) -> Corpus:
-    """One example for every candidate. With `count_unlisted`, connectives off the list count as missed."""
+    """One example for every span. With `count_unlisted`, connectives off the list count as missed."""
     corpus = Corpus()
     for document in documents:
         corpus.unplaced += document.unplaced
@@ -88,15 +88,17 @@ def corpus_of(
             if head := whole if count_unlisted else _head(whole, words, inventory):
                 gold[head].append(relation)
         for sentence, offset in document.placed_sentences():
-            for candidate in inventory.find(sentence.words):
-                relations = gold.pop(tuple(offset + position for position in candidate.positions), [])
-                example = Example(document.name, document.split, sentence, candidate, NOT_CONNECTIVE)
+            for span in inventory.find(sentence.words):
+                relations = gold.pop(tuple(offset + position for position in span.positions), [])
+                example = LabelledOccurrence(document.name, document.split, sentence, span, NOT_CONNECTIVE)
                 corpus.examples.append(_labelled(example, relations, words, top_level) if relations else example)
         corpus.missed += [(document.name, document.split)] * len(gold)
     return corpus
 
 
-def _labelled(example: Example, relations: list[Relation], words: list[str], top_level: bool) -> Example:
+def _labelled(
+    example: LabelledOccurrence, relations: list[Relation], words: list[str], top_level: bool
+) -> LabelledOccurrence:
     senses = [sense_name(sense, top_level) for relation in relations for sense in relation.senses]
     first, second = relations[0].first, relations[0].second
     # The PDTB-3 numbers some arguments by their order; clause 2 is always the connective's own.

@@ -9,7 +9,7 @@ from mtconn.evaluation.texts import Text, warn_of_mismatch
 from mtconn.files.reading import StrPath, read_parallel
 from mtconn.spotting.lexicon import Hit, load_lexicon
 from mtconn.spotting.spotter import spot
-from mtconn.text.connectives import SCORED, Candidate
+from mtconn.text.connectives import SCORED, ConnectiveSpan
 
 BETTER, EQUAL, WORSE = "better", "equal", "worse"
 
@@ -18,7 +18,7 @@ class Item(NamedTuple):
     """One occurrence on a 0-based line, with its translation in the reference and in each system."""
 
     line: int
-    candidate: Candidate
+    candidate: ConnectiveSpan
     reference: Hit | None
     outputs: tuple[Hit | None, ...]
 

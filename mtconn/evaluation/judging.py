@@ -13,7 +13,7 @@ from mtconn.evaluation.comparison import BETTER, EQUAL, WORSE, Comparison, Item
 from mtconn.evaluation.metrics import Delta
 from mtconn.files.display import percent, table
 from mtconn.files.reading import StrPath
-from mtconn.files.sheets import Row, SheetFormat
+from mtconn.files.sheets import SheetFormat, SheetRow
 from mtconn.text.tokens import unescape
 
 _SHEET = SheetFormat(
@@ -118,13 +118,13 @@ def _marked_source(comparison: Comparison, item: Item) -> str:
     return unescape(" ".join([*tokens[:start], f"[[{' '.join(tokens[start:end])}]]", *tokens[end:]]))
 
 
-def _checked(row: Row) -> Row:
+def _checked(row: SheetRow) -> SheetRow:
     if row["system"].upper() not in ("A", "B") or row["automatic"].lower() not in (BETTER, EQUAL, WORSE):
         raise row.error("the key has been changed; use it as mtconn-delta wrote it")
     return row
 
 
-def _verdicts(sheet: StrPath, answers: dict[str, Row], key: StrPath) -> dict[str, str]:
+def _verdicts(sheet: StrPath, answers: dict[str, SheetRow], key: StrPath) -> dict[str, str]:
     verdicts: dict[str, str] = {}
     # Only two ASCII columns are read, so it does not matter in which code page Excel saved the others.
     for row in _SHEET.read(sheet, errors="replace"):

@@ -11,7 +11,7 @@ from mtconn.evaluation.report import COLUMNS, NOTES, EvaluationReport
 from mtconn.files.reading import DATA, StrPath
 from mtconn.files.writing import protect_inputs, write_lines
 from mtconn.spotting.lexicon import Hit
-from mtconn.text.connectives import Candidate
+from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.sentence import Sentence
 from mtconn.text.tokens import unescape
 
@@ -46,6 +46,6 @@ def _changes(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 }
 
 
-def _marked(sentence: Sentence, spans: Iterable[Candidate | Hit | None]) -> list[tuple[str, bool]]:
+def _marked(sentence: Sentence, spans: Iterable[ConnectiveSpan | Hit | None]) -> list[tuple[str, bool]]:
     marked = {position for span in spans if span for position in range(span.start, span.end)}
     return [(unescape(token), position in marked) for position, token in enumerate(sentence.tokens)]

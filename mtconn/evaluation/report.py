@@ -16,7 +16,7 @@ NOTES = (
 
 
 @dataclass
-class Scores:
+class TranslationScores:
     """One system on some lines. `delta` is None for the baseline."""
 
     bleu: Bleu
@@ -40,8 +40,8 @@ class SystemReport:
 
     name: str
     leaked_tags: int
-    overall: Scores
-    connectives: dict[str, Scores]
+    overall: TranslationScores
+    connectives: dict[str, TranslationScores]
 
 
 @dataclass
@@ -87,10 +87,10 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
     return EvaluationReport(len(lines), len(comparison.items), signature, systems)
 
 
-def _scores(comparison: Comparison, items: Sequence[Item], lines: Sequence[int]) -> tuple[list[Scores], str]:
+def _scores(comparison: Comparison, items: Sequence[Item], lines: Sequence[int]) -> tuple[list[TranslationScores], str]:
     bleus, signature = bleu_scores(comparison, lines)
     scores = [
-        Scores(
+        TranslationScores(
             bleu,
             act(items, system),
             sense_errors(items, system),

@@ -1,11 +1,11 @@
-"""What a feature group is given: one candidate in its sentence, with its two clauses."""
+"""What a feature group is given: one span in its sentence, with its two clauses."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from mtconn.features.word_classes import FINITE, classify_words
-from mtconn.text.connectives import Candidate
+from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.sentence import Sentence
 
 # Features look no further than this many tokens, so a very long line costs linear time.
@@ -34,12 +34,12 @@ class Occurrence:
     """`arguments` are the treebank's own clauses, for the oracle condition; else clauses are guessed."""
 
     def __init__(
-        self, sentence: Sentence, candidate: Candidate, arguments: tuple[list[str], list[str]] | None = None
+        self, sentence: Sentence, span: ConnectiveSpan, arguments: tuple[list[str], list[str]] | None = None
     ) -> None:
         self.sentence = sentence
         self.words = sentence.words
-        self.candidate = candidate
-        self.start, self.end = candidate.start, candidate.end
+        self.span = span
+        self.start, self.end = span.start, span.end
         self._arguments = arguments
 
     @property

@@ -11,7 +11,7 @@ _MARKS = frozenset(',.;:?!()"-–—，。；：？！、')
 def connective(occurrence: Occurrence) -> list[str]:
     """The cased connective. A line's first word counts as capitalised, so truecasing changes nothing."""
     capital = occurrence.start == 0 or surface(occurrence.sentence.tokens[occurrence.start]).istitle()
-    name = occurrence.candidate.connective
+    name = occurrence.span.connective
     return [f"connective={name.capitalize() if capital else name}"]
 
 
@@ -63,14 +63,14 @@ def adjacent_marks(occurrence: Occurrence) -> list[str]:
 
 def mark_distances(occurrence: Occurrence) -> list[str]:
     """How far the marks on either side are, and which they are; and what a paired connective encloses."""
-    words, start, end = occurrence.words, occurrence.start, occurrence.candidate.positions[-1] + 1
+    words, start, end = occurrence.words, occurrence.start, occurrence.span.positions[-1] + 1
     sides = words[max(0, start - WINDOW) : start][::-1], words[end : end + WINDOW]
     (before, left), (after, right) = (
         next(((at.bit_length(), word) for at, word in enumerate(side) if word in _MARKS), (len(side).bit_length(), ""))
         for side in sides
     )
     features = [f"from mark={before}", f"to mark={after}", f"between={before} {after}", f"between={left} {right}"]
-    if paired := occurrence.candidate.paired:
+    if paired := occurrence.span.paired:
         enclosed = words[occurrence.end : paired[0]]
         features += [f"encloses={len(enclosed).bit_length()}", f"encloses={_pattern(enclosed)[:4]}"]
     return features
@@ -78,7 +78,7 @@ def mark_distances(occurrence: Occurrence) -> list[str]:
 
 def characters(occurrence: Occurrence) -> list[str]:
     """The length of the expression."""
-    return [f"characters={sum(len(occurrence.words[at]) for at in occurrence.candidate.positions)}"]
+    return [f"characters={sum(len(occurrence.words[at]) for at in occurrence.span.positions)}"]
 
 
 def _pattern(words: list[str]) -> str:

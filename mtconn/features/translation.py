@@ -25,7 +25,7 @@ Translated = tuple[list[str], list[str]]
 
 
 @dataclass(frozen=True)
-class Baseline:
+class BaselineTranslations:
     """Where translations come from: a decoder's shell `command`, or a `file` with a line for each input line."""
 
     command: str | None = None
@@ -58,10 +58,10 @@ def add_translation(sentence: Sentence, output: str, lexicon: Lexicon) -> None:
     except ValueError as error:
         raise MtconnError(f"the baseline's translation {text[:40]!r} does not fit its source: {error}") from None
     sentence.translations = {}
-    for candidate in AMBIGUOUS.find(sentence.words):
-        if hit := spot(lexicon, candidate, len(sentence.words), target, links):
+    for span in AMBIGUOUS.find(sentence.words):
+        if hit := spot(lexicon, span, len(sentence.words), target, links):
             found = hit.translation
-            sentence.translations[candidate.start] = found.sense or NOT_CONNECTIVE, found.forms[0]
+            sentence.translations[span.start] = found.sense or NOT_CONNECTIVE, found.forms[0]
 
 
 def _from_command(

@@ -13,6 +13,9 @@ from mtconn.files.writing import write_file
 
 _SEPARATORS = "\t;,|"
 _VERSION = re.compile(r'"?#\s*mtconn ([a-z ]+) (\d{1,9})\b', re.IGNORECASE)
+_NOTE = re.compile(r'"?#\s*(\w+)\s*:(.*)')
+# A spreadsheet pads a note with separators and quotes.
+_NOTE_WORD = re.compile(r'[^\s,;|"]+')
 # A spreadsheet's error, such as #REF!, is no comment.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 # A cell that starts so would be a formula or a comment, or would lose its own quote when read.
@@ -20,12 +23,13 @@ _NEEDS_QUOTE = tuple("=+-@\t\r'#")
 
 
 @dataclass(frozen=True)
-class Row:
-    """One row of a sheet, by lower-cased column name."""
+class SheetRow:
+    """One row of a sheet, by lower-cased column name. `notes` are the `# name: value` lines above the header."""
 
     path: StrPath
     line: int
     cells: dict[str, str]
+    notes: dict[str, str]
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -53,10 +57,11 @@ class SheetFormat:
     columns: tuple[str, ...]
     required: tuple[str, ...]
 
-    def read(self, path: StrPath, errors: str = "strict") -> Iterator[Row]:
+    def read(self, path: StrPath, errors: str = "strict") -> Iterator[SheetRow]:
         """The rows under the header. Titles, comments and empty rows are passed over."""
         lines = read_lines(path, errors)
-        header_line, separator, names = self._find_header(path, lines)
+        notes: dict[str, str] = {}
+        header_line, separator, names = self._find_header(path, lines, notes)
         csv.field_size_limit(MAX_LINE_BYTES)
         reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, strict=True)
         try:
@@ -65,7 +70,7 @@ class SheetFormat:
                 if not any(cells) or _COMMENT.match(cells[0]):
                     continue
                 values = dict(zip(names, map(_unprotect, cells), strict=False))
-                row = Row(path, header_line + reader.line_num, values)
+                row = SheetRow(path, header_line + reader.line_num, values, notes)
                 if any(cells[len(names) :]):
                     raise row.error(f"more cells than the header has; quote any that holds {separator!r}")
                 yield row
@@ -84,8 +89,10 @@ class SheetFormat:
             writer.writerow(self.columns)
             writer.writerows([_protect(str(cell)) for cell in row] for row in rows)
 
-    def _find_header(self, path: StrPath, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    def _find_header(self, path: StrPath, lines: Iterator[str], notes: dict[str, str]) -> tuple[int, str, list[str]]:
         for number, line in enumerate(lines, 1):
+            if note := _NOTE.match(line):
+                notes[note[1].lower()] = " ".join(_NOTE_WORD.findall(note[2]))
             if stamp := _VERSION.match(line):
                 kind, version = stamp[1].lower(), int(stamp[2])
                 if kind != self.kind:

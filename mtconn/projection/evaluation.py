@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from mtconn.classifier.fitting import Instance, fit
+from mtconn.classifier.fitting import FeatureVector, fit
 from mtconn.classifier.model import Model, best_class
 from mtconn.classifier.recipes import Recipe
 from mtconn.classifier.scoring import Prediction, best_sense, scores_of
-from mtconn.classifier.validation import cross_validate, instances_of, label_counts, predict
+from mtconn.classifier.validation import cross_validate, label_counts, predict, vectors_of
 from mtconn.corpora.example import TRAIN, UNUSED, Corpus, corpus_of
-from mtconn.corpora.treebank import Treebank
+from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.errors import MtconnError
 from mtconn.features.groups import needs_of
 from mtconn.features.parsing import add_trees
@@ -77,7 +77,7 @@ class ProjectionReport:
 
 def evaluate_projection(
     projection: StrPath,
-    gold: Treebank,
+    gold: LabelledCorpus,
     *,
     groups: Sequence[str] = LIGHT_GROUPS,
     skip: Sequence[str] = (),
@@ -97,7 +97,7 @@ def evaluate_projection(
     trees = _add_missing_trees(corpus, recipe)
     rows, answers = [], {}
     for name, chosen in progress(list(_feature_sets(recipe.groups, ablate)), "evaluating", "feature sets"):
-        projected, labelled = instances_of(examples, chosen), instances_of(corpus.examples, chosen)
+        projected, labelled = vectors_of(examples, chosen), vectors_of(corpus.examples, chosen)
         own = replace(recipe, groups=chosen)
         answers = {
             BASELINE: _answers(fit(projected, own), labelled),
@@ -125,7 +125,7 @@ def evaluate_projection(
 class _Scored:
     """Scores answers to all of a corpus's examples on one split of it."""
 
-    def __init__(self, corpus: Corpus, split: str, source: Treebank) -> None:
+    def __init__(self, corpus: Corpus, split: str, source: LabelledCorpus) -> None:
         self._wanted = [split in (ALL, example.split) for example in corpus.examples]
         self.missed = sum(split in (ALL, own) for _, own in corpus.missed)
         if not any(self._wanted):
@@ -177,22 +177,22 @@ def _add_missing_trees(corpus: Corpus, recipe: Recipe) -> str:
     return "the treebank's own" if given else "derived from spaCy's dependency parse"
 
 
-def _answers(model: Model, instances: list[Instance]) -> list[Prediction]:
-    return predict(model, instances, label_counts([]))
+def _answers(model: Model, vectors: list[FeatureVector]) -> list[Prediction]:
+    return predict(model, vectors, label_counts([]))
 
 
-def _supervised(recipe: Recipe) -> Callable[[list[Instance]], Model]:
+def _supervised(recipe: Recipe) -> Callable[[list[FeatureVector]], Model]:
     return partial(fit, recipe=replace(recipe, strength=_SUPERVISED_STRENGTH))
 
 
-def _fit_binary(relation: str, learn: Callable[[list[Instance]], Model], instances: list[Instance]) -> Model:
+def _fit_binary(relation: str, learn: Callable[[list[FeatureVector]], Model], vectors: list[FeatureVector]) -> Model:
     """One relation against the others, on connectives alone."""
-    positives = (instance for instance in instances if instance.label != NOT_CONNECTIVE)
+    positives = (vector for vector in vectors if vector.label != NOT_CONNECTIVE)
     return learn([i if i.label == relation else i._replace(label=_OTHER) for i in positives])
 
 
 def _from_train_split(corpus: Corpus, recipe: Recipe) -> list[Prediction]:
     _add_missing_trees(corpus, recipe)
-    instances = instances_of(corpus.examples, recipe.groups)
-    training = [i for i, example in zip(instances, corpus.examples, strict=True) if example.split == TRAIN]
-    return _answers(_supervised(recipe)(training), instances)
+    vectors = vectors_of(corpus.examples, recipe.groups)
+    training = [i for i, example in zip(vectors, corpus.examples, strict=True) if example.split == TRAIN]
+    return _answers(_supervised(recipe)(training), vectors)

@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from mtconn.projection.records import Projected, Record
-from mtconn.text.connectives import GAP, LONGEST_GAP, UNSPACED_LANGUAGES, Candidate, Inventory, connective_name
+from mtconn.text.connectives import GAP, LONGEST_GAP, UNSPACED_LANGUAGES, ConnectiveSpan, Inventory, connective_name
 
 # The least share of a word's occurrences that must be linked to a connective.
 _MIN_ASSOCIATION = 0.1
@@ -100,11 +100,11 @@ class Harvest:
         english, target, connectives = pair.record
         unclaimed = inventory.find(target.words)
 
-        def translates(candidate: Candidate, projected: Projected) -> bool:
+        def translates(candidate: ConnectiveSpan, projected: Projected) -> bool:
             heads = (self.heads.get(target.words[at], ()) for at in candidate.positions)
             return any(projected.english.connective in names for names in heads)
 
-        def claim(projected: Projected, options: Iterable[Candidate]) -> Projected:
+        def claim(projected: Projected, options: Iterable[ConnectiveSpan]) -> Projected:
             expected = projected.english.start * len(target.words) / len(english.words)
             fitting = (candidate for candidate in options if translates(candidate, projected))
             if chosen := min(fitting, key=lambda candidate: abs(candidate.start - expected), default=None):

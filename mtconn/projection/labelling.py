@@ -17,13 +17,13 @@ from mtconn.projection.harvest import Aligned, Harvest
 from mtconn.projection.records import Projected, Record, write_projection
 from mtconn.spotting.labels import LabelCursor
 from mtconn.tagging.tagger import Tagger
-from mtconn.text.connectives import Candidate
+from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tags import NOT_CONNECTIVE
 
 _ALIGNER_SAMPLE = 200_000
 # The translation of "even if" is often linked to its first word alone.
 _MODIFIERS = ("even", "only", "just")
-English = list[tuple[Candidate, str]]
+English = list[tuple[ConnectiveSpan, str]]
 
 
 @dataclass
@@ -103,14 +103,14 @@ def _parsed(pairs: Iterable[Pair], language: str) -> Iterator[Pair]:
 def _given(pairs: Iterable[Pair], cursor: LabelCursor) -> Iterator[tuple[Pair, English]]:
     for pair in pairs:
         rows = cursor.on_line(pair.line, " ".join(pair.source.tokens))
-        yield pair, [(row.candidate, row.sense) for row in rows if row.sense and row.sense != NOT_CONNECTIVE]
+        yield pair, [(row.span, row.sense) for row in rows if row.sense and row.sense != NOT_CONNECTIVE]
     cursor.finish()
 
 
 def _predicted(pairs: Iterable[Pair], tagger: Tagger) -> Iterator[tuple[Pair, English]]:
     for chunk in in_chunks(pairs):
         for pair, labels in zip(chunk, tagger.label_all([" ".join(p.source.tokens) for p in chunk]), strict=True):
-            yield pair, [(Candidate(x.connective, x.start, x.end, x.paired), x.sense) for x in labels if x.sense]
+            yield pair, [(ConnectiveSpan(x.connective, x.start, x.end, x.paired), x.sense) for x in labels if x.sense]
 
 
 def _aligned(pair: Pair, english: English) -> Aligned:
@@ -119,7 +119,7 @@ def _aligned(pair: Pair, english: English) -> Aligned:
     return Aligned(Record(pair.source, pair.target, connectives), frozenset(taken))
 
 
-def _linked(pair: Pair, candidate: Candidate) -> list[int]:
+def _linked(pair: Pair, candidate: ConnectiveSpan) -> list[int]:
     modified = candidate.start > 0 and pair.source.words[candidate.start - 1] in _MODIFIERS
     return sorted({j for i, j in pair.links if i in candidate.positions or (modified and i == candidate.start - 1)})
 

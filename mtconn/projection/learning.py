@@ -4,12 +4,12 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from mtconn.classifier.fitting import Instance, fit
+from mtconn.classifier.fitting import FeatureVector, fit
 from mtconn.classifier.model import Model
 from mtconn.classifier.recipes import Recipe
 from mtconn.classifier.storage import save_model
-from mtconn.classifier.validation import instances_of
-from mtconn.corpora.example import TRAIN, Example
+from mtconn.classifier.validation import vectors_of
+from mtconn.corpora.example import TRAIN, LabelledOccurrence
 from mtconn.features.groups import needs_of
 from mtconn.features.parsing import add_trees
 from mtconn.files.display import progress
@@ -28,17 +28,19 @@ _STRENGTH = 0.03
 
 def projected_examples(
     projection: StrPath, groups: Sequence[str], skip: Sequence[str] = ()
-) -> tuple[list[Example], Recipe]:
+) -> tuple[list[LabelledOccurrence], Recipe]:
     """Uses of the harvested connectives, NOT_CONNECTIVE standing for unlabelled, and the recipe to learn them."""
     parse = "parse" in needs_of(groups)
     inventory, records = read_projection(projection)
     chance = random.Random(0)
     seen: Counter[str] = Counter()
-    samples: dict[str, list[Example]] = defaultdict(list)
+    samples: dict[str, list[LabelledOccurrence]] = defaultdict(list)
     for number, record in enumerate(progress(records, "reading")):
         senses = {p.target: p.sense for p in record.connectives if p.english.connective not in skip}
         for candidate in inventory.find(record.target.words):
-            example = Example(str(number), TRAIN, record.target, candidate, senses.get(candidate, NOT_CONNECTIVE))
+            example = LabelledOccurrence(
+                str(number), TRAIN, record.target, candidate, senses.get(candidate, NOT_CONNECTIVE)
+            )
             sample = samples[candidate.connective]
             seen[candidate.connective] += 1
             if len(sample) < _USES_PER_CONNECTIVE:
@@ -52,9 +54,9 @@ def projected_examples(
     return examples, Recipe(inventory.connectives, tuple(groups), "shared", True, _STRENGTH, language, calibrated=False)
 
 
-def fit_cascade(instances: Sequence[Instance], recipe: Recipe) -> Model:
+def fit_cascade(vectors: Sequence[FeatureVector], recipe: Recipe) -> Model:
     """Senses from the projected positives; discourse use by the cascade."""
-    return fit(instances, recipe, cascade(recipe.strength))
+    return fit(vectors, recipe, cascade(recipe.strength))
 
 
 def train_projected(
@@ -63,4 +65,4 @@ def train_projected(
     """Write a model for the target language of a projection file, without the labels of the English words `skip`."""
     protect_inputs([output], [projection])
     examples, recipe = projected_examples(projection, groups, skip)
-    save_model(fit_cascade(instances_of(examples, groups), recipe), output)
+    save_model(fit_cascade(vectors_of(examples, groups), recipe), output)

@@ -9,7 +9,7 @@ from mtconn.corpora.trees import parse_tree
 from mtconn.errors import bad_line, newer_format
 from mtconn.files.reading import StrPath, read_lines
 from mtconn.files.writing import write_lines
-from mtconn.text.connectives import Candidate, Inventory
+from mtconn.text.connectives import ConnectiveSpan, Inventory
 from mtconn.text.sentence import Sentence
 
 FORMAT_VERSION = 1
@@ -21,10 +21,10 @@ _DAMAGED = "damaged, or no projection file; write it with mtconn-project label"
 class Projected(NamedTuple):
     """An English connective, the target tokens `linked` to it, and the target connective that takes its sense."""
 
-    english: Candidate
+    english: ConnectiveSpan
     sense: str
     linked: list[int]
-    target: Candidate | None = None
+    target: ConnectiveSpan | None = None
 
 
 class Record(NamedTuple):
@@ -103,6 +103,6 @@ def _record(path: StrPath, number: int, line: str) -> Record:
     return Record(english, target, connectives)
 
 
-def _candidate(fields: dict[str, Any]) -> Candidate:
+def _candidate(fields: dict[str, Any]) -> ConnectiveSpan:
     paired = (int(fields["paired"][0]), int(fields["paired"][1])) if fields["paired"] else None
-    return Candidate(str(fields["connective"]), int(fields["start"]), int(fields["end"]), paired)
+    return ConnectiveSpan(str(fields["connective"]), int(fields["start"]), int(fields["end"]), paired)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import sqrt
 
-from mtconn.corpora.treebank import Treebank
+from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.files.display import percent, progress, table
 from mtconn.files.reading import StrPath
 from mtconn.projection.harvest import is_word
@@ -71,7 +71,7 @@ class StudyReport:
         return "\n\n".join([heading, *(f"{title}:\n{body}" for title, body in sections.items())])
 
 
-def study_projection(projection: StrPath, gold: Treebank | None = None) -> StudyReport:
+def study_projection(projection: StrPath, gold: LabelledCorpus | None = None) -> StudyReport:
     """Study a projection file. With `gold`, ambiguity is counted in that treebank, as in the paper."""
     inventory, records = read_projection(projection)
     counts = _Counts()
@@ -82,7 +82,7 @@ def study_projection(projection: StrPath, gold: Treebank | None = None) -> Study
         senses = defaultdict(Counter)
         for example in gold.corpus(inventory, top_level=True, language=inventory.language).examples:
             if example.label != NOT_CONNECTIVE:
-                senses[example.candidate.connective][example.label] += 1
+                senses[example.span.connective][example.label] += 1
     single = sum(lengths.total() for lengths in counts.lengths.values())
     return StudyReport(
         counts.pairs,

@@ -15,7 +15,7 @@ from mtconn.files.reading import StrPath, read_chunks, read_parallel
 from mtconn.files.writing import encode_lines, protect_inputs, write_chunks, write_file
 from mtconn.processes.children import Lines, exchange
 from mtconn.processes.workers import Workers
-from mtconn.tagging.label import Label
+from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.stream import Tagging
 
 BASELINE, TAGGED = "baseline", "tagged"
@@ -25,13 +25,13 @@ class Decision(NamedTuple):
     """Where a line goes, and the labels that decided it."""
 
     system: str
-    labels: list[Label]
+    labels: list[TagDecision]
 
 
 Routed = tuple[list[Decision], Lines]
 
 
-def taggable(labels: list[Label]) -> list[Label]:
+def taggable(labels: list[TagDecision]) -> list[TagDecision]:
     """The labels that have a tag, or would have one if they were confident enough."""
     return [label for label in labels if label.likeliest_tag]
 
@@ -76,12 +76,12 @@ def combine(
     return _write(answers(), output, log)
 
 
-def _decide(labels: list[Label]) -> Decision:
+def _decide(labels: list[TagDecision]) -> Decision:
     labels = taggable(labels)
     return Decision(TAGGED if labels and all(label.tag for label in labels) else BASELINE, labels)
 
 
-def _requests(tagging: Tagging, lines: list[str], labels: list[list[Label]]) -> Routed:
+def _requests(tagging: Tagging, lines: list[str], labels: list[list[TagDecision]]) -> Routed:
     lines = [line.removesuffix("\r") for line in lines]
     decisions = list(map(_decide, labels))
     chosen = [index for index, decision in enumerate(decisions) if decision.system == TAGGED]

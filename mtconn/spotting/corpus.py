@@ -12,7 +12,7 @@ from mtconn.files.writing import protect_inputs
 from mtconn.spotting.labels import LabelRow, write_labels
 from mtconn.spotting.lexicon import Lexicon, Translation, load_lexicon
 from mtconn.spotting.spotter import spot
-from mtconn.text.connectives import AMBIGUOUS, Candidate
+from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan
 from mtconn.text.tags import COMPOSITE
 
 # Connectives are common words, so the aligner learns them from few pairs.
@@ -44,25 +44,25 @@ class SpottingReport:
             f"linked but not listed: {', '.join(f'{words} ({count})' for words, count in common) or 'none'}"
         )
 
-    def add(self, pair: Pair, candidate: Candidate, translation: Translation | None) -> None:
+    def add(self, pair: Pair, span: ConnectiveSpan, translation: Translation | None) -> None:
         """Count one occurrence."""
-        self.occurrences[candidate.connective] += 1
+        self.occurrences[span.connective] += 1
         if translation:
             self.found[translation] += 1
             return
-        linked = sorted({j for i, j in pair.links if candidate.start <= i < candidate.end})
-        unlisted = self.unlisted[candidate.connective]
+        linked = sorted({j for i, j in pair.links if span.start <= i < span.end})
+        unlisted = self.unlisted[span.connective]
         if linked:
             unlisted[" ".join(pair.target.words[j] for j in linked)] += 1
         if len(unlisted) > _UNLISTED_KEPT:
-            self.unlisted[candidate.connective] = Counter(dict(unlisted.most_common(_UNLISTED_KEPT // 2)))
+            self.unlisted[span.connective] = Counter(dict(unlisted.most_common(_UNLISTED_KEPT // 2)))
 
 
-def spot_pair(lexicon: Lexicon, pair: Pair) -> Iterator[tuple[Candidate, Translation | None]]:
+def spot_pair(lexicon: Lexicon, pair: Pair) -> Iterator[tuple[ConnectiveSpan, Translation | None]]:
     """Each connective of a sentence pair with its translation, where one is found."""
-    for candidate in AMBIGUOUS.find(pair.source.words):
-        hit = spot(lexicon, candidate, len(pair.source.words), pair.target.words, pair.links)
-        yield candidate, hit.translation if hit else None
+    for span in AMBIGUOUS.find(pair.source.words):
+        hit = spot(lexicon, span, len(pair.source.words), pair.target.words, pair.links)
+        yield span, hit.translation if hit else None
 
 
 def spot_corpus(
@@ -79,10 +79,10 @@ def spot_corpus(
     def labels() -> Iterator[LabelRow]:
         pairs = corpus.pairs(lexicon.language, AMBIGUOUS.may_occur)
         for pair in pairs if corpus.alignment else align(pairs, ALIGNER_SAMPLE):
-            for candidate, translation in spot_pair(lexicon, pair):
-                report.add(pair, candidate, translation)
+            for span, translation in spot_pair(lexicon, pair):
+                report.add(pair, span, translation)
                 sense, form = (translation.sense, translation.forms[0]) if translation else (None, "")
-                yield LabelRow(pair.line, pair.source, candidate, sense, form, " ".join(pair.target.tokens))
+                yield LabelRow(pair.line, pair.source, span, sense, form, " ".join(pair.target.tokens))
 
     write_labels(output, labels())
     if counted_lexicon:

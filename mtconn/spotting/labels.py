@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath
 from mtconn.files.sheets import SheetFormat
-from mtconn.text.connectives import Candidate
+from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import COMPOSITE, parse_senses
 from mtconn.text.tokens import plain_words, split_tokens
@@ -24,7 +24,7 @@ class LabelRow(NamedTuple):
 
     line: int
     sentence: Sentence
-    candidate: Candidate
+    span: ConnectiveSpan
     sense: str | None
     translation: str = ""
     target: str = ""
@@ -46,7 +46,7 @@ def read_labels(path: StrPath) -> Iterator[LabelRow]:
         yield LabelRow(
             row.integer("line") if "line" in row.cells else row.line,
             sentence,
-            Candidate(" ".join(sentence.words[start:end]), start, end),
+            ConnectiveSpan(" ".join(sentence.words[start:end]), start, end),
             COMPOSITE.join(parse_senses(row, "sense")) or None,
             row["translation"],
             row["target"],
@@ -84,6 +84,6 @@ class LabelCursor:
 
 
 def _cells(label: LabelRow) -> tuple[object, ...]:
-    tokens, start, end = label.sentence.tokens, label.candidate.start, label.candidate.end
+    tokens, start, end = label.sentence.tokens, label.span.start, label.span.end
     context = (" ".join(part) for part in (tokens[:start], tokens[start:end], tokens[end:]))
     return label.line, label.sense or "", *context, label.translation, label.target

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath, shipped_or_own
-from mtconn.files.sheets import Row, SheetFormat
+from mtconn.files.sheets import SheetFormat, SheetRow
 from mtconn.text.connectives import AMBIGUOUS
 from mtconn.text.phrases import PhraseFinder
 from mtconn.text.tags import COMPOSITE, parse_senses, tag_for
@@ -110,7 +110,7 @@ def load_lexicon(target: StrPath) -> Lexicon:
     return Lexicon(_translations(rows), language)
 
 
-def _translations(rows: list[Row]) -> Iterator[Translation]:
+def _translations(rows: list[SheetRow]) -> Iterator[Translation]:
     first_lines: dict[tuple[str, str], int] = {}
     for row in rows:
         translation = _translation(row)
@@ -120,7 +120,7 @@ def _translations(rows: list[Row]) -> Iterator[Translation]:
         yield translation
 
 
-def _translation(row: Row) -> Translation:
+def _translation(row: SheetRow) -> Translation:
     connective = " ".join(row["connective"].lower().split())
     if connective not in AMBIGUOUS.connectives:
         raise row.error(f"unknown connective {connective!r}; use one of {', '.join(AMBIGUOUS.connectives)}")

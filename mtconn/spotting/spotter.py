@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mtconn.alignment.links import Links
 from mtconn.spotting.lexicon import Hit, Lexicon
-from mtconn.text.connectives import Candidate
+from mtconn.text.connectives import ConnectiveSpan
 
 # How many words from its expected place an unlinked translation may stand.
 _REACH = 3
@@ -14,27 +14,27 @@ _DRIFT_PER_WORD = 0.12
 _WINDOW = 60
 
 
-def linked_hit(hits: Sequence[Hit], candidate: Candidate, links: Links) -> Hit | None:
+def linked_hit(hits: Sequence[Hit], span: ConnectiveSpan, links: Links) -> Hit | None:
     """The translation that shares most links with the connective; a weak one only if there is no other."""
-    linked = [target for source, target in links if candidate.start <= source < candidate.end]
+    linked = [target for source, target in links if span.start <= source < span.end]
     overlaps = {hit: sum(hit.start <= target < hit.end for target in linked) for hit in hits}
     return max(
         (hit for hit in hits if overlaps[hit]), key=lambda hit: (not hit.translation.weak, overlaps[hit]), default=None
     )
 
 
-def spot(lexicon: Lexicon, candidate: Candidate, source_length: int, target: Sequence[str], links: Links) -> Hit | None:
+def spot(lexicon: Lexicon, span: ConnectiveSpan, source_length: int, target: Sequence[str], links: Links) -> Hit | None:
     """The listed translation linked to the connective, else the nearest to where it should be."""
-    nearby = [j for i, j in links if candidate.start - 1 <= i <= candidate.end]
+    nearby = [j for i, j in links if span.start - 1 <= i <= span.end]
     if nearby:
         expected, drift = sum(nearby) / len(nearby), 0.0
     else:
-        expected = candidate.start * len(target) / source_length
-        drift = _DRIFT_PER_WORD * min(len(target), _WINDOW) if candidate.start else 0.0
+        expected = span.start * len(target) / source_length
+        drift = _DRIFT_PER_WORD * min(len(target), _WINDOW) if span.start else 0.0
     offset = max(0, int(expected) - _WINDOW)
-    found = lexicon.hits(candidate.connective, target[offset : int(expected) + _WINDOW])
+    found = lexicon.hits(span.connective, target[offset : int(expected) + _WINDOW])
     hits = [Hit(translation, start + offset, end + offset) for translation, start, end in found]
-    if linked := linked_hit(hits, candidate, links):
+    if linked := linked_hit(hits, span, links):
         return linked
 
     def excess_distance(hit: Hit) -> float:

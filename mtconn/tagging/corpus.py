@@ -15,8 +15,8 @@ from mtconn.processes.workers import Workers
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
 from mtconn.tagging.formats import Writer, writer_for
 from mtconn.tagging.label_sources import Labelled, certain, from_classifier, from_gold, from_spotting
-from mtconn.tagging.stream import Row, Tagging
-from mtconn.text.connectives import Candidate
+from mtconn.tagging.stream import ParallelLines, Tagging
+from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tags import known_tags
 from mtconn.text.tokens import escape
 
@@ -64,14 +64,14 @@ def build_corpus(
         labelled = from_gold(corpus, gold, tagging.all_labels)
     else:
         labelled = (from_spotting if spot else from_classifier)(corpus, tagging, Workers(jobs, scheduler))
-    with write_folder(folder) as draft, closing(Spool[Row]()) as bare:
+    with write_folder(folder) as draft, closing(Spool[ParallelLines]()) as bare:
         outputs = [draft / name for name in ("source", "target", "alignment")[: len(corpus.paths)]]
         # Lexicons translate from English only.
         back_off = chain(
             bare, _dictionary_pairs(load_lexicon(tagging.target), write) if tagging.language == "en" else ()
         )
 
-        def rows() -> Iterator[Row]:
+        def rows() -> Iterator[ParallelLines]:
             yield from _own_pairs(labelled, write, bare, summary)
             for row in () if tuning else back_off:
                 summary.added += 1
@@ -82,8 +82,8 @@ def build_corpus(
 
 
 def _own_pairs(
-    labelled: Iterable[Labelled | None], write: Writer, bare: Spool[Row], summary: CorpusSummary
-) -> Iterator[Row]:
+    labelled: Iterable[Labelled | None], write: Writer, bare: Spool[ParallelLines], summary: CorpusSummary
+) -> Iterator[ParallelLines]:
     """The corpus's pairs with their tags. Untagged copies of some go to `bare`."""
     for item in labelled:
         summary.read += 1
@@ -100,7 +100,7 @@ def _own_pairs(
     bare.end()
 
 
-def _dictionary_pairs(lexicon: Lexicon, write: Writer) -> Iterator[Row]:
+def _dictionary_pairs(lexicon: Lexicon, write: Writer) -> Iterator[ParallelLines]:
     """A one-word pair for each known tag and each bare connective, so that neither is ever unknown."""
     for connective, tags in known_tags().items():
         word = connective.split()[-1]
@@ -108,5 +108,5 @@ def _dictionary_pairs(lexicon: Lexicon, write: Writer) -> Iterator[Row]:
             options = lexicon.options(connective, tag)
             target = escape(options[0].free_forms[0]) if options else word
             links = format_links([(0, at) for at in range(len(target.split()))])
-            for labels in ([certain(Candidate(word, 0, 1), tag, all_labels=False)], []):
+            for labels in ([certain(ConnectiveSpan(word, 0, 1), tag, all_labels=False)], []):
                 yield write(word, labels), target, links

@@ -7,11 +7,11 @@ from functools import partial
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
-from mtconn.tagging.label import Label
+from mtconn.tagging.decision import TagDecision
 from mtconn.text.tags import attach_tag
 from mtconn.text.tokens import escape, escape_reserved, is_factored, replace_tokens, split_tokens
 
-Writer = Callable[[str, list[Label]], str]
+Writer = Callable[[str, list[TagDecision]], str]
 
 FORMATS = ("suffix", "factor", "xml", "lattice", "jsonl")
 NO_TAG = "O"
@@ -32,7 +32,7 @@ def writer_for(name: str, target: StrPath = "fr", with_tokens: bool = False) -> 
     return {"suffix": suffix, "factor": factor, "lattice": lattice}[name]
 
 
-def suffix(line: str, labels: list[Label]) -> str:
+def suffix(line: str, labels: list[TagDecision]) -> str:
     """`even though_CONCESSION`, and every other character as it came."""
     if not (labels and any(label.tag for label in labels)):
         return line
@@ -40,7 +40,7 @@ def suffix(line: str, labels: list[Label]) -> str:
     return replace_tokens(line, {x.end - 1: attach_tag(tokens[x.end - 1], x.tag) for x in labels if x.tag})
 
 
-def factor(line: str, labels: list[Label]) -> str:
+def factor(line: str, labels: list[TagDecision]) -> str:
     """`while|CONTRAST he|O`: one more factor on every token."""
     tokens = _safe_tokens(line)
     tags = [NO_TAG] * len(tokens)
@@ -51,7 +51,7 @@ def factor(line: str, labels: list[Label]) -> str:
     return " ".join(f"{token}|{tag}" for token, tag in zip(tokens, tags, strict=True))
 
 
-def xml(line: str, labels: list[Label], lexicon: Lexicon) -> str:
+def xml(line: str, labels: list[TagDecision], lexicon: Lexicon) -> str:
     """`<c translation="car||puisque" prob="0.6||0.4">since</c>`, for `moses -xml-input exclusive`."""
     tokens = _safe_tokens(line)
     for label in labels:
@@ -65,7 +65,7 @@ def xml(line: str, labels: list[Label], lexicon: Lexicon) -> str:
     return " ".join(tokens)
 
 
-def lattice(line: str, labels: list[Label]) -> str:
+def lattice(line: str, labels: list[TagDecision]) -> str:
     """Python Lattice Format, for `moses -inputtype 2`: an arc for each tag, and one for the bare word."""
     # Moses takes an empty lattice for the end of its input, so an empty line gets a space as its one word.
     columns = [{token: 1.0} for token in _safe_tokens(line) or [" "]]
@@ -79,13 +79,13 @@ def lattice(line: str, labels: list[Label]) -> str:
     return "(" + "".join(f"({node})," for node in nodes) + ")"
 
 
-def jsonl(line: str, labels: list[Label], with_tokens: bool) -> str:
+def jsonl(line: str, labels: list[TagDecision], with_tokens: bool) -> str:
     """One JSON object that lists every candidate."""
     tokens = {"tokens": split_tokens(line)} if with_tokens else {}
     return json.dumps({"connectives": list(map(_record, labels)), **tokens})
 
 
-def _record(label: Label) -> dict[str, object]:
+def _record(label: TagDecision) -> dict[str, object]:
     return {
         "start": label.start,
         "end": label.end,

@@ -10,22 +10,22 @@ from mtconn.processes.workers import Workers
 from mtconn.spotting.corpus import spot_pair
 from mtconn.spotting.labels import LabelCursor, read_labels
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
-from mtconn.tagging.label import Label
-from mtconn.tagging.stream import Row, Tagging
-from mtconn.text.connectives import AMBIGUOUS, Candidate, Inventory
+from mtconn.tagging.decision import TagDecision
+from mtconn.tagging.stream import ParallelLines, Tagging
+from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan, Inventory
 from mtconn.text.tags import NOT_CONNECTIVE, sense_as_tag, tag_for
 from mtconn.text.tokens import plain_words
 
-Labelled = tuple[Row, list[Label]]
+Labelled = tuple[ParallelLines, list[TagDecision]]
 
 
-def certain(candidate: Candidate, sense: str, all_labels: bool) -> Label:
+def certain(span: ConnectiveSpan, sense: str, all_labels: bool) -> TagDecision:
     """A label that is given, not predicted."""
-    tag = sense_as_tag(sense) if all_labels else tag_for(candidate.connective, sense)
-    return Label(candidate.start, candidate.end, candidate.connective, sense, tag, 1.0, {sense: 1.0}, tag, {})
+    tag = sense_as_tag(sense) if all_labels else tag_for(span.connective, sense)
+    return TagDecision(span.start, span.end, span.connective, sense, tag, 1.0, {sense: 1.0}, tag, {})
 
 
-def _checked_rows(corpus: Bitext) -> Iterator[Row]:
+def _checked_rows(corpus: Bitext) -> Iterator[ParallelLines]:
     for number, row in corpus.rows():
         corpus.check(number, row)
         yield row
@@ -44,7 +44,7 @@ def from_spotting(corpus: Bitext, tagging: Tagging, workers: Workers) -> Iterato
 
 
 def _spot_chunk(
-    corpus: Bitext, lexicon: Lexicon, all_labels: bool, rows: list[tuple[int, Row]]
+    corpus: Bitext, lexicon: Lexicon, all_labels: bool, rows: list[tuple[int, ParallelLines]]
 ) -> list[Labelled | None]:
     labelled: list[Labelled | None] = []
     for number, row in rows:
@@ -56,13 +56,13 @@ def _spot_chunk(
 
 def from_gold(corpus: Bitext, path: StrPath, all_labels: bool) -> Iterator[Labelled | None]:
     """None stands for a pair that is removed, because it holds a connective without a label."""
-    labelled = Inventory(row.candidate.connective for row in read_labels(path) if row.sense)
+    labelled = Inventory(row.span.connective for row in read_labels(path) if row.sense)
     inventory = Inventory([*AMBIGUOUS.connectives, *labelled.connectives])
     cursor = LabelCursor(path, corpus.source)
     for number, row in enumerate(_checked_rows(corpus), 1):
         given = cursor.on_line(number, row[0])
         found = inventory.find(plain_words(row[0])) if labelled.may_occur(row[0]) else []
-        wanted = {candidate for candidate in found if candidate.connective in labelled.connectives}
-        labels = [certain(r.candidate, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE]
-        yield (row, labels) if wanted <= {label.candidate for label in given} else None
+        wanted = {span for span in found if span.connective in labelled.connectives}
+        labels = [certain(r.span, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE]
+        yield (row, labels) if wanted <= {label.span for label in given} else None
     cursor.finish()

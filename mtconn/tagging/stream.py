@@ -8,22 +8,22 @@ from functools import lru_cache, partial
 from typing import TypeVar
 from uuid import uuid4
 
-from mtconn.features.translation import Baseline
+from mtconn.features.translation import BaselineTranslations
 from mtconn.files.reading import StrPath, in_chunks, read_chunks
 from mtconn.files.writing import protect_inputs, write_chunks
 from mtconn.processes.spool import Spool
 from mtconn.processes.workers import Workers
+from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.formats import Writer, writer_for
-from mtconn.tagging.label import Label
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tokens import as_moses_input, is_factored, split_tokens
 
 log = logging.getLogger(__name__)
 R = TypeVar("R")
-Row = tuple[str, ...]
+ParallelLines = tuple[str, ...]
 # What a caller wants made of a chunk's tokenised lines and their labels. It runs on the workers.
-Finish = Callable[["Tagging", list[str], list[list[Label]]], R]
+Finish = Callable[["Tagging", list[str], list[list[TagDecision]]], R]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Tagging:
         """The code of the language that the model labels."""
         return _load(self)[0].language
 
-    def write(self, lines: list[str], labels: list[list[Label]]) -> list[str]:
+    def write(self, lines: list[str], labels: list[list[TagDecision]]) -> list[str]:
         """Labelled lines in the chosen format."""
         return list(map(_load(self)[1], lines, labels))
 
@@ -66,12 +66,14 @@ class Tagging:
         tagger, _ = _load(self)
         jobs: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
         if tagger.needs_translation:
-            jobs = Baseline(self.translator, self.translations).translate(chunks, self._request)
+            jobs = BaselineTranslations(self.translator, self.translations).translate(chunks, self._request)
         return workers.map(partial(self._label_chunk, finish), jobs)
 
-    def label_rows(self, rows: Iterable[Row], workers: Workers) -> Iterator[tuple[list[Row], list[list[Label]]]]:
+    def label_rows(
+        self, rows: Iterable[ParallelLines], workers: Workers
+    ) -> Iterator[tuple[list[ParallelLines], list[list[TagDecision]]]]:
         """Chunks of parallel rows, with the labels of each row's first line. Only that line goes to a worker."""
-        with closing(Spool[list[Row]]()) as waiting:
+        with closing(Spool[list[ParallelLines]]()) as waiting:
 
             def first_lines() -> Iterator[list[str]]:
                 for chunk in in_chunks(rows):
@@ -95,7 +97,7 @@ class Tagging:
         return tokeniser(self.language, casing)(line)
 
 
-def _labels_only(_: Tagging, __: list[str], labels: list[list[Label]]) -> list[list[Label]]:
+def _labels_only(_: Tagging, __: list[str], labels: list[list[TagDecision]]) -> list[list[TagDecision]]:
     return labels
 
 

@@ -13,9 +13,9 @@ from mtconn.features.parsing import add_trees
 from mtconn.features.translation import add_translation
 from mtconn.files.reading import StrPath
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
+from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.formats import suffix
-from mtconn.tagging.label import Label
-from mtconn.text.connectives import AMBIGUOUS, GAP, Candidate
+from mtconn.text.connectives import AMBIGUOUS, GAP, ConnectiveSpan
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import NOT_CONNECTIVE, known_tags, sense_as_tag, tag_for
 
@@ -68,35 +68,35 @@ class Tagger:
         """The line in the suffix format: `since_CAUSE it rained`."""
         return suffix(line, self.label(line, translation))
 
-    def label(self, line: str, translation: str | None = None) -> list[Label]:
-        """A label for every candidate in the line."""
+    def label(self, line: str, translation: str | None = None) -> list[TagDecision]:
+        """A label for every span in the line."""
         return self.label_all([line], None if translation is None else [translation])[0]
 
     def has_candidate(self, line: str) -> bool:
         """Whether the line holds a word that the model labels."""
         return self._inventory.may_occur(line) and bool(self._inventory.find(Sentence.of(line).words))
 
-    def label_all(self, lines: Sequence[str], translations: Sequence[str] | None = None) -> list[list[Label]]:
+    def label_all(self, lines: Sequence[str], translations: Sequence[str] | None = None) -> list[list[TagDecision]]:
         """`label` for many lines, which is faster for models that parse."""
         found = {}
         for index in self._inventory.lines_to_search(lines):
             sentence = Sentence.of(lines[index])
-            if candidates := self._inventory.find(sentence.words):
-                found[index] = sentence, candidates
+            if spans := self._inventory.find(sentence.words):
+                found[index] = sentence, spans
         if "parse" in self._needs:
             add_trees([sentence for sentence, _ in found.values()], self.language)
-        labels: list[list[Label]] = [[] for _ in lines]
-        for index, (sentence, candidates) in found.items():
+        labels: list[list[TagDecision]] = [[] for _ in lines]
+        for index, (sentence, spans) in found.items():
             if self.needs_translation and translations:
                 add_translation(sentence, translations[index], self._lexicon)
             # A tag hides its word from the features of others, so a tagged line is left as it is.
             taggable = "_" not in lines[index] or not self._tagged.search(lines[index])
-            labels[index] = [self._label(sentence, candidate, taggable) for candidate in candidates]
+            labels[index] = [self._label(sentence, span, taggable) for span in spans]
         return labels
 
-    def _label(self, sentence: Sentence, candidate: Candidate, taggable: bool) -> Label:
-        connective, start, end, paired = candidate
-        probabilities = self._model.predict(Occurrence(sentence, candidate))
+    def _label(self, sentence: Sentence, span: ConnectiveSpan, taggable: bool) -> TagDecision:
+        connective, start, end, paired = span
+        probabilities = self._model.predict(Occurrence(sentence, span))
         by_tag: dict[str, float] = {}
         for name, probability in probabilities.items():
             if taggable and (tag := self._tag_for(connective, name)):
@@ -106,7 +106,7 @@ class Tagger:
         likeliest = self._tag_for(connective, best) if taggable else None
         tag = likeliest if confidence >= self._thresholds[connective] else None
         sense = None if best == NOT_CONNECTIVE else best
-        return Label(start, end, connective, sense, tag, confidence, probabilities, likeliest, by_tag, paired)
+        return TagDecision(start, end, connective, sense, tag, confidence, probabilities, likeliest, by_tag, paired)
 
     def _tag_for(self, connective: str, sense: str) -> str | None:
         if sense == NOT_CONNECTIVE:

@@ -18,7 +18,7 @@ _LOOKALIKES = (
 )
 
 
-class Candidate(NamedTuple):
+class ConnectiveSpan(NamedTuple):
     """A possible connective at tokens `start` to `end`; `paired` is the second part of *if … then*."""
 
     connective: str
@@ -70,10 +70,10 @@ class Inventory:
                 at = text.find(key, ends[index])
         return sorted(indices)
 
-    def find(self, words: Sequence[str]) -> list[Candidate]:
-        """The candidates among `plain_words`, from left to right."""
+    def find(self, words: Sequence[str]) -> list[ConnectiveSpan]:
+        """The spans among `plain_words`, from left to right."""
         parts = list(self._finder.find(words))
-        candidates = []
+        spans = []
         closers: set[int] = set()
         for index, (start, end, part) in enumerate(parts):
             if start in closers:
@@ -83,12 +83,12 @@ class Inventory:
                 pair = part + GAP + closer
                 if end < next_start <= end + LONGEST_GAP and next_start not in closers and pair in self._listed:
                     closers.add(next_start)
-                    candidates.append(Candidate(pair, start, end, (next_start, next_end)))
+                    spans.append(ConnectiveSpan(pair, start, end, (next_start, next_end)))
                     break
             else:
                 if part in self._listed:
-                    candidates.append(Candidate(part, start, end))
-        return candidates
+                    spans.append(ConnectiveSpan(part, start, end))
+        return spans
 
 
 # The thirteen of Meyer and Popescu-Belis (2012), Table 1, and the two more of their Table 2.

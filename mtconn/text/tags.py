@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from mtconn.files.reading import DATA
-from mtconn.files.sheets import Row, SheetFormat
+from mtconn.files.sheets import SheetFormat, SheetRow
 
 NOT_CONNECTIVE = "NONE"
 COMPOSITE = "/"
@@ -12,7 +12,7 @@ _TAGS = SheetFormat("tags", 1, ("connective", "tag", "senses"), ("connective", "
 _SENSE = re.compile(r"[A-Z][A-Z0-9-]*")
 
 
-def parse_senses(row: Row, column: str) -> tuple[str, ...]:
+def parse_senses(row: SheetRow, column: str) -> tuple[str, ...]:
     """A cell such as `temporal/cause`, as sorted upper-case senses."""
     senses = {sense.strip().upper() for sense in row[column].split(COMPOSITE)} - {""}
     if not all(map(_SENSE.fullmatch, senses)):

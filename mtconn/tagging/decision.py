@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Label(NamedTuple):
+class TagDecision(NamedTuple):
     """A candidate at tokens `start` to `end` (exclusive).
 
     `sense` is the likeliest class, or None for a use that is no connective, and `confidence` its probability.

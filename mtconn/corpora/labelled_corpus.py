@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtconn.corpora.conll16 import read_conll16
-from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, Corpus, Document, Example, corpus_of
+from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, Corpus, Document, LabelledOccurrence, corpus_of
 from mtconn.corpora.gum import read_gum
 from mtconn.corpora.pipes import PDTB2, PDTB3, read_pipes
 from mtconn.errors import MtconnError
@@ -20,7 +20,7 @@ _LINES_PER_DOCUMENT = 200
 
 
 @dataclass(frozen=True)
-class Treebank:
+class LabelledCorpus:
     """Labelled files or folders. The pipe formats need `text`, their raw texts, and may have `trees`.
 
     `splits` is a sheet of `doc` and `split`; the PDTB and GUM have splits of their own.
@@ -38,10 +38,12 @@ class Treebank:
             return corpus_of(self.documents(language), inventory, top_level)
         return Corpus(
             [
-                Example(f"{index}:{row.line // _LINES_PER_DOCUMENT}", TRAIN, row.sentence, row.candidate, row.sense)
+                LabelledOccurrence(
+                    f"{index}:{row.line // _LINES_PER_DOCUMENT}", TRAIN, row.sentence, row.span, row.sense
+                )
                 for index, path in enumerate(self.paths)
                 for row in read_labels(path)
-                if row.sense and row.candidate.connective in inventory.connectives
+                if row.sense and row.span.connective in inventory.connectives
             ]
         )
 
