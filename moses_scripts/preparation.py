@@ -13,7 +13,7 @@ from mtconn.alignment.links import format_links
 from mtconn.errors import MtconnError
 from mtconn.files.reading import read_lines, read_parallel
 from mtconn.files.writing import write_lines, write_parallel
-from mtconn.text.connectives import SCORED
+from mtconn.text.english import SCORED
 from mtconn.text.tokens import plain_words, split_tokens
 
 SIDES = ("source", "target")

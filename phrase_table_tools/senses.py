@@ -7,7 +7,8 @@ from typing import NamedTuple
 from mtconn.alignment.links import parse_links
 from mtconn.spotting.lexicon import Lexicon
 from mtconn.spotting.spotter import linked_hit
-from mtconn.text.connectives import AMBIGUOUS, Inventory
+from mtconn.text.connectives import Inventory
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.tags import attach_tag, known_tags
 from mtconn.text.tokens import plain_words
 from phrase_table_tools.entries import Entry

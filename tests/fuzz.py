@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["mtconn", "phrase_table_tools", "moses_
     from moses_scripts.config import read_config
     from mtconn import Bitext, LabelledCorpus, MtconnError, Tagger, study_projection
     from mtconn.spotting.lexicon import load_lexicon
-    from mtconn.text.connectives import AMBIGUOUS
+    from mtconn.text.english import AMBIGUOUS
     from phrase_table_tools import rewrite_model, rewrite_table
 
 from tests import test_treebanks as treebanks

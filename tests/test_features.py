@@ -8,7 +8,7 @@ from mtconn.features.occurrence import Occurrence
 from mtconn.features.parsing import add_trees
 from mtconn.features.translation import add_translation
 from mtconn.spotting.lexicon import load_lexicon
-from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.sentence import Sentence
 from tests.support import needs_parser, needs_wordnet
 

@@ -3,7 +3,8 @@ import pytest
 from mtconn import MtconnError
 from mtconn.alignment.links import parse_links
 from mtconn.spotting.lexicon import load_lexicon
-from mtconn.text.connectives import AMBIGUOUS, PDTB100, Inventory
+from mtconn.text.connectives import Inventory
+from mtconn.text.english import AMBIGUOUS, PDTB100
 from mtconn.text.tags import known_tags, tag_for
 from mtconn.text.tokens import plain_words
 from tests.support import as_saved, write

@@ -6,7 +6,7 @@ import pytest
 
 from mtconn import LabelledCorpus, MtconnError
 from mtconn.corpora.example import sense_name
-from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.english import AMBIGUOUS
 from tests.support import BOM, write
 
 TEXT = "We left since it rained.\nIt is still wet.\n"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mtconn.text.connectives import AMBIGUOUS, PDTB100
+from mtconn.text.english import AMBIGUOUS, PDTB100
 
 Design = Literal["separate", "shared"]
 

@@ -9,7 +9,8 @@ from mtconn.evaluation.texts import Text, warn_of_mismatch
 from mtconn.files.reading import StrPath, read_parallel
 from mtconn.spotting.lexicon import Hit, load_lexicon
 from mtconn.spotting.spotter import spot
-from mtconn.text.connectives import SCORED, ConnectiveSpan
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.english import SCORED
 
 BETTER, EQUAL, WORSE = "better", "equal", "worse"
 

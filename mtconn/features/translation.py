@@ -11,7 +11,7 @@ from mtconn.files.reading import StrPath, read_lines
 from mtconn.processes.children import Lines, exchange
 from mtconn.spotting.lexicon import Lexicon
 from mtconn.spotting.spotter import spot
-from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import NOT_CONNECTIVE
 from mtconn.text.tokens import plain_words

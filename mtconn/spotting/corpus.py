@@ -12,7 +12,8 @@ from mtconn.files.writing import protect_inputs
 from mtconn.spotting.labels import LabelRow, write_labels
 from mtconn.spotting.lexicon import Lexicon, Translation, load_lexicon
 from mtconn.spotting.spotter import spot
-from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.tags import COMPOSITE
 
 # Connectives are common words, so the aligner learns them from few pairs.

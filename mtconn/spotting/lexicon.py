@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath, shipped_or_own
 from mtconn.files.sheets import SheetFormat, SheetRow
-from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.phrases import PhraseFinder
 from mtconn.text.tags import COMPOSITE, parse_senses, tag_for
 from mtconn.text.tokens import plain_words

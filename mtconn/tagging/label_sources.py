@@ -12,7 +12,8 @@ from mtconn.spotting.labels import LabelCursor, read_labels
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.stream import ParallelLines, Tagging
-from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan, Inventory
+from mtconn.text.connectives import ConnectiveSpan, Inventory
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.tags import NOT_CONNECTIVE, sense_as_tag, tag_for
 from mtconn.text.tokens import plain_words
 

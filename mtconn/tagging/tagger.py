@@ -15,7 +15,8 @@ from mtconn.files.reading import StrPath
 from mtconn.spotting.lexicon import Lexicon, load_lexicon
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.formats import suffix
-from mtconn.text.connectives import AMBIGUOUS, GAP, ConnectiveSpan
+from mtconn.text.connectives import GAP, ConnectiveSpan
+from mtconn.text.english import AMBIGUOUS
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import NOT_CONNECTIVE, known_tags, sense_as_tag, tag_for
 

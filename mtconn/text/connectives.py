@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from mtconn.files.reading import DATA, read_lines
 from mtconn.text.phrases import PhraseFinder
 
 GAP = " … "
 UNSPACED_LANGUAGES = ("zh",)
 LONGEST_GAP = 30
-_LOOKALIKES = (
-    *("as though", "rather than", "worth while", "worth-while"),
-    *("a while", "a little while", "a long while", "a short while", "a good while", "some while"),
-)
+# By language: phrases that hold a connective's word and are no use of it.
+_LOOKALIKES = {
+    "en": [
+        *("as though", "rather than", "worth while", "worth-while"),
+        *("a while", "a little while", "a long while", "a short while", "a good while", "some while"),
+    ]
+}
 
 
 class ConnectiveSpan(NamedTuple):
@@ -48,7 +50,7 @@ class Inventory:
         self._listed = set(self.connectives)
         self._openers = {name.partition(GAP)[0] for name in self.connectives if GAP in name}
         parts = {part: part for name in self.connectives for part in name.split(GAP)}
-        self._finder = PhraseFinder({phrase: phrase for phrase in _LOOKALIKES} | parts, unspaced)
+        self._finder = PhraseFinder({phrase: phrase for phrase in _LOOKALIKES.get(language, ())} | parts, unspaced)
         keys = {name[0] if unspaced else max(re.findall(r"\w+", name) or [name], key=len) for name in self.connectives}
         self._keys = [key for key in sorted(keys) if not any(other in key for other in keys - {key})]
 
@@ -89,18 +91,3 @@ class Inventory:
                 if part in self._listed:
                     spans.append(ConnectiveSpan(part, start, end))
         return spans
-
-
-# The thirteen of Meyer and Popescu-Belis (2012), Table 1, and the two more of their Table 2.
-AMBIGUOUS = Inventory(
-    [
-        *("after", "although", "even though", "however", "indeed", "meanwhile", "nevertheless"),
-        *("nonetheless", "rather", "since", "still", "then", "though", "while", "yet"),
-    ]
-)
-
-# Those that ACT scores (Hajlaoui and Popescu-Belis 2013).
-SCORED = Inventory(["although", "even though", "however", "meanwhile", "since", "though", "while", "yet"])
-
-# The explicit connectives of the Penn Discourse Treebank 2.
-PDTB100 = tuple(read_lines(DATA / "pdtb100.txt"))
