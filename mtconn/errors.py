@@ -1,7 +1,10 @@
 """The one way to report a fault that the user can mend."""
 
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
+
+_QUOTED_CHARACTERS = 30
 
 
 class MtconnError(Exception):
@@ -14,8 +17,14 @@ def bad_line(path: object, number: int, problem: str) -> MtconnError:
 
 
 def describe(path: object) -> str:
-    """A path as messages name it."""
-    return "standard input" if path == "-" else str(path)
+    """An input as messages name it: a path, standard input, or a list of lines."""
+    if isinstance(path, str):
+        return "standard input" if path == "-" else path
+    if not isinstance(path, Sequence):
+        return str(path)
+    if not path:
+        return "the empty list"
+    return f"the list that starts {str(path[0])[:_QUOTED_CHARACTERS]!r}"
 
 
 def newer_format(path: object, kind: str, found: int, known: int) -> MtconnError:

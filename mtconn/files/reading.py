@@ -4,16 +4,18 @@ import codecs
 import lzma
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, TypeGuard, TypeVar
 
 from mtconn.errors import MtconnError, bad_line, describe
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
+# A file, a compressed file, `-` for standard input, or the lines themselves.
+TextInput = StrPath | Sequence[str]
 
 DATA = Path(__file__).parent.parent / "data"
 COMPRESSED = (".gz", ".xz", ".bz2")
@@ -22,8 +24,46 @@ _BLOCK_BYTES = 2**17
 _CHUNK_ITEMS = 1000
 
 
-def read_blocks(path: StrPath) -> Iterator[bytes]:
+def is_path(text: object) -> TypeGuard[StrPath]:
+    """Whether an input names a file or standard input, as opposed to holding its lines."""
+    return isinstance(text, str | os.PathLike)
+
+
+def read_blocks(text: TextInput) -> Iterator[bytes]:
     """Whole lines, as many as have arrived, without a BOM. Every block ends in a newline."""
+    if isinstance(text, str | os.PathLike):
+        return _blocks_of_file(text)
+    return _blocks_of_list(text)
+
+
+def _blocks_of_list(lines: Sequence[str]) -> Iterator[bytes]:
+    if not isinstance(lines, Sequence):
+        raise MtconnError(f"{type(lines).__name__} is no input; give a path or a list of lines")
+    encoded = (_encode_item(lines, number, item) for number, item in enumerate(lines, 1))
+    for chunk in in_chunks(encoded):
+        yield b"".join(chunk)
+
+
+def _encode_item(lines: Sequence[str], number: int, item: object) -> bytes:
+    if not isinstance(item, str):
+        raise bad_line(lines, number, f"{type(item).__name__} is no text; give each line as a string")
+    line = item.removesuffix("\n")
+    if "\n" in line:
+        raise bad_line(lines, number, "holds a newline; give each line as an item of its own")
+    # A lone surrogate is let through here, for decode_blocks to refuse as it refuses a bad byte.
+    data = line.encode(errors="surrogatepass")
+    if len(data) > MAX_LINE_BYTES:
+        raise _too_long(lines, number)
+    if number == 1:
+        data = data.removeprefix(codecs.BOM_UTF8)
+    return data + b"\n"
+
+
+def _too_long(name: object, number: int) -> MtconnError:
+    return bad_line(name, number, f"longer than {MAX_LINE_BYTES // 2**20} MiB; put one sentence on each line")
+
+
+def _blocks_of_file(path: StrPath) -> Iterator[bytes]:
     with _open(path) as stream:
         try:
             yield from split_blocks(stream, path)
@@ -44,7 +84,7 @@ def split_blocks(stream: IO[bytes], name: object) -> Iterator[bytes]:
             count += block.count(b"\n")
         pending += data[end:]
         if len(pending) > MAX_LINE_BYTES:
-            raise bad_line(name, count + 1, "longer than 16 MiB; put one sentence on each line")
+            raise _too_long(name, count + 1)
     if last := bytes(pending if count else pending.removeprefix(codecs.BOM_UTF8)):
         if not count and b"\r" in last.rstrip():
             raise bad_line(name, 1, "lines end in CR alone; save the file with LF or CRLF line ends")
@@ -65,18 +105,18 @@ def decode_blocks(blocks: Iterable[bytes], name: object, errors: str = "strict")
         yield lines
 
 
-def read_chunks(path: StrPath) -> Iterator[list[str]]:
+def read_chunks(path: TextInput) -> Iterator[list[str]]:
     """Lists of lines for filters: a pipe is answered as it arrives, and a CR stays on its line."""
     return decode_blocks(read_blocks(path), path)
 
 
-def read_lines(path: StrPath, errors: str = "strict") -> Iterator[str]:
-    """The lines of a file, a compressed file or `-`, without their endings."""
+def read_lines(path: TextInput, errors: str = "strict") -> Iterator[str]:
+    """The lines of a file, a compressed file, `-` or a list, without their endings."""
     lines = chain.from_iterable(decode_blocks(read_blocks(path), path, errors))
     return (line.removesuffix("\r") for line in lines)
 
 
-def read_parallel(*paths: StrPath) -> Iterator[tuple[str, ...]]:
+def read_parallel(*paths: TextInput) -> Iterator[tuple[str, ...]]:
     """The same line of several files, which must be equally long."""
     if paths.count("-") > 1:
         raise MtconnError("only one file can be standard input; give the others by name")

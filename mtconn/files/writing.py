@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from mtconn.errors import MtconnError
-from mtconn.files.reading import COMPRESSED, StrPath
+from mtconn.files.reading import COMPRESSED, StrPath, TextInput, is_path
 
 
 @contextmanager
@@ -70,9 +70,9 @@ def write_parallel(paths: Sequence[StrPath], rows: Iterable[Sequence[str]]) -> N
                 stream.write(f"{line}\n".encode())
 
 
-def protect_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
+def protect_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[TextInput | None]) -> None:
     """Refuse an output that would replace an input, or another output."""
-    taken = {Path(path).resolve() for path in inputs if path and path != "-"}
+    taken = {Path(path).resolve() for path in inputs if is_path(path) and path != "-"}
     for output in outputs:
         if output and output != "-" and not _is_stream(Path(output)):
             if Path(output).resolve() in taken:
