@@ -1,6 +1,9 @@
-"""Running Moses: training, tuning, decoding and experiments; and a stand-in decoder."""
+"""Running Moses: translating documents, training, tuning and experiments; and a stand-in decoder.
 
-from moses_scripts.results import run_experiment
-from moses_scripts.stand_in import decode_file
+The names in `__init__.pyi` are the public interface.
+"""
 
-__all__ = ["decode_file", "run_experiment"]
+import lazy_loader
+
+# Imported on first use, because every command starts in this package.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,14 @@
 """Word alignment for users who have none: sil-thot's fast_align, run in both directions."""
 
+import importlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from mtconn.alignment.links import Links
+from mtconn.errors import MtconnError
 from mtconn.files.display import progress
 from mtconn.files.reading import in_chunks
 from mtconn.processes.spool import Spool
@@ -31,8 +34,7 @@ def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iter
 
     The aligner learns from the first `sample` pairs, which bounds its memory, and is applied to all.
     """
-    from thot import alignment as thot
-
+    thot = _import_thot()
     pairs = iter(pairs)
     forward, backward = thot.FastAlignModel(), thot.FastAlignModel()
     with closing(Spool[Pair]()) as learnt_from:
@@ -54,6 +56,16 @@ def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iter
         everything = chain(progress(learnt_from, "aligning"), pairs)
         for batch in in_chunks(everything):
             yield from _align_batch(both, batch)
+
+
+def _import_thot() -> ModuleType:
+    try:
+        return importlib.import_module("thot.alignment")
+    except ImportError as error:
+        raise MtconnError(
+            "aligning words needs sil-thot, which is not installed (it has no build for Linux on Arm); "
+            "give the links of your own aligner as the alignment, or run: pip install sil-thot"
+        ) from error
 
 
 def _align_batch(aligner: Any, batch: list[Pair]) -> Iterator[Pair]:

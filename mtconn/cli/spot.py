@@ -2,8 +2,8 @@
 
 import sys
 
-from mtconn.alignment.bitext import Bitext
-from mtconn.cli.common import add_bitext, add_target, command, make_parser
+from mtconn.cli.common import add_target, command, make_parser
+from mtconn.cli.corpus_options import add_bitext, bitext_of
 from mtconn.spotting.corpus import spot_corpus
 
 
@@ -21,6 +21,5 @@ def main() -> None:
     parser.add_argument("-o", "--output", default="-", metavar="FILE", help="label file (default: stdout)")
     parser.add_argument("--counted-lexicon", metavar="FILE", help="write the lexicon with this corpus's counts")
     args = parser.parse_args()
-    corpus = Bitext(args.source_file, args.target_file, args.alignment, args.raw)
-    report = spot_corpus(corpus, args.output, target=args.target, counted_lexicon=args.counted_lexicon)
+    report = spot_corpus(bitext_of(args), args.output, target=args.target, counted_lexicon=args.counted_lexicon)
     print(report, file=sys.stderr)

@@ -1,0 +1,2 @@
+from .results import run_experiment as run_experiment
+from .stand_in import decode_file as decode_file
