@@ -35,4 +35,4 @@ $(VENV)/installed-dev: $(VENV)/installed
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@
 
-include recipes/models.mk benchmarks/benchmarks.mk
+include recipes/models.mk $(filter-out recipes/models.mk,$(wildcard recipes/*.mk benchmarks/*.mk))

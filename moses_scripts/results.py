@@ -21,7 +21,7 @@ from mtconn.files.writing import write_lines, write_parallel
 from mtconn.routing.outcomes import METRICS
 from mtconn.routing.router import combine
 from mtconn.routing.tuning import tune
-from mtconn.tagging.stream import Tagging
+from mtconn.tagging.settings import Tagging
 
 
 class System(NamedTuple):

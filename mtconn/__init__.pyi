@@ -9,7 +9,6 @@ from .evaluation.judging import score_judging_sheets as score_judging_sheets
 from .evaluation.judging import write_judging_sheet as write_judging_sheet
 from .evaluation.page import write_page as write_page
 from .evaluation.report import evaluate as evaluate
-from .features.translation import BaselineTranslations as BaselineTranslations
 from .projection.evaluation import evaluate_projection as evaluate_projection
 from .projection.labelling import project_labels as project_labels
 from .projection.learning import train_projected as train_projected
@@ -17,10 +16,11 @@ from .projection.study import study_projection as study_projection
 from .routing.router import combine as combine
 from .routing.router import route as route
 from .routing.tuning import tune as tune
+from .spotting.baseline import BaselineTranslations as BaselineTranslations
 from .spotting.corpus import spot_corpus as spot_corpus
 from .tagging.corpus import build_corpus as build_corpus
 from .tagging.decision import TagDecision as TagDecision
-from .tagging.stream import Tagging as Tagging
+from .tagging.settings import Tagging as Tagging
 from .tagging.stream import tag_file as tag_file
 from .tagging.tagger import Tagger as Tagger
 

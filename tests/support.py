@@ -1,6 +1,7 @@
 """Running the commands as a user would, and small inputs that several test files share."""
 
 import gzip
+import math
 import os
 import shlex
 import subprocess
@@ -9,7 +10,13 @@ import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from mtconn.classifier.linear import LinearClassifier, Profile
+from mtconn.classifier.model import Model
+from mtconn.classifier.storage import save_model
+from mtconn.text.tag_set import default_tag_set
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "examples/demo"
@@ -19,6 +26,12 @@ ENVIRONMENT = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts
 BOM = b"\xef\xbb\xbf"
 CAUSAL = "since the road was closed , we took the train ."
 TAGGED = "since_CAUSE the road was closed , we took the train ."
+TINY_SENSES = {
+    "since": ("CAUSE", "TEMPORAL"),
+    "while": ("CONTRAST", "TEMPORAL"),
+    "yet": ("CONTRAST", "TEMPORAL"),
+    "even though": ("CONCESSION", "CONTRAST"),
+}
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the corpora are absent; set MTCONN_DATA")
 needs_parser = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="spaCy's en_core_web_sm is not installed")
@@ -26,6 +39,26 @@ needs_wordnet = pytest.mark.skipif(
     not any(Path(path).expanduser().exists() for path in ("/usr/share/wordnet", "~/nltk_data/corpora/wordnet.zip")),
     reason="WordNet is not installed",
 )
+
+
+def tiny_model(path="tiny.mtconn", senses=None, language="en", **fields):
+    """A model file with fixed answers, for tests of plumbing. `fields` are those of `Model`.
+
+    A connective's first sense has probability 0.9, or 0.6 before `maybe`. Before `1990` or `.`, its second has 0.9.
+    """
+    senses = senses or TINY_SENSES
+    names = sorted({sense for own in senses.values() for sense in own})
+    odds = {"bias": (9, 1), "+1=maybe": (1, 6), "+1=1990": (1, 81), "+1=.": (1, 81)}
+    rows, weights = {}, []
+    for connective, own in senses.items():
+        rows[connective] = {feature: len(weights) + at for at, feature in enumerate(odds)}
+        for pair in odds.values():
+            scores = dict(zip(own, map(math.log, pair), strict=True))
+            weights.append([0, *(scores.get(name, 0) for name in names)])
+    profiles = {connective: Profile(list(own), True, 1.0) for connective, own in senses.items()}
+    classifier = LinearClassifier(language, ("neighbours",), names, profiles, rows, np.array(weights, np.float32))
+    save_model(Model(default_tag_set(language).extended(senses), classifier, **fields), path)
+    return str(Path(path).resolve())
 
 
 def start(*arguments, **options):

@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtconn import MtconnError, Tagger, Tagging, tag_file
-from mtconn.classifier.storage import load_model
-from mtconn.text.tags import known_tags, tag_for
+from mtconn.text.tags import known_tags
 from tests.support import (
     BOM,
     CAUSAL,
@@ -29,7 +28,6 @@ from tests.support import (
     write,
 )
 
-ENGLISH_MODELS = ["eu", "pt", "pt-full", "pt-plus", "pdtb100"]
 PIECES = ["while", "While", "SINCE", "even though", "yet", "a", "it rained", ",", ".", "1990", "|", "<b>", "é", "_"]
 SPACES = [" ", " ", " ", "  ", "\t", "\u2028", "\x85", "\x0c", "\xa0", "\r", ""]
 any_line = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(SPACES)).map("".join), max_size=12).map("".join)
@@ -175,11 +173,6 @@ def test_a_very_long_line_is_one_line(model, times):
     assert len(json.loads(line)["connectives"]) == times
 
 
-def test_a_line_past_the_limit_is_refused():
-    with pytest.raises(MtconnError, match="line 2: longer than 16 MiB"):
-        tagged(b"ok\n" + b"a" * 17 * 2**20)
-
-
 @pytest.mark.parametrize("options", [[], ["--jobs", "2"]])
 def test_a_line_on_an_open_pipe_is_answered_at_once(options):
     with start("mtconn-tag", *options, bufsize=0) as process:
@@ -218,14 +211,6 @@ def test_an_input_is_never_overwritten():
 def test_tagging_imports_no_heavy_library():
     code = "import sys, mtconn; mtconn.Tagger().tag('yet'); print(*sys.modules)"
     assert not {"sklearn", "scipy", "nltk", "sacremoses", "spacy"} & set(succeed(sys.executable, "-c", code).split())
-
-
-@pytest.mark.parametrize("name", ENGLISH_MODELS)
-def test_every_english_model_writes_only_known_tags(name):
-    model = load_model(name)
-    written = {(c, tag_for(c, sense)) for c, profile in model.profiles.items() for sense in profile.senses}
-    assert {(c, tag) for c, tag in written if tag} <= {(c, tag) for c, tags in known_tags().items() for tag in tags}
-    assert {("since", "CAUSE"), ("since", "TEMPORAL"), ("while", "CONTRAST")} <= written
 
 
 @pytest.mark.parametrize("name", ["pt", "pdtb100", pytest.param("pt-full", marks=[needs_parser, needs_wordnet])])

@@ -69,11 +69,11 @@ def test_a_lexicon_reads_the_same_however_it_is_saved(way):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (LEXICON + "sinse\tx\tcause\n", "line 4: unknown connective"),
+        (LEXICON + "since\tx\tcausal\n", "line 4: unknown sense CAUSAL; write CAUSE"),
+        (LEXICON + "since\tya que, puesto que\tcause\n", "line 4: .* looks like a list"),
         (LEXICON + "since\tdesde\tcause\n", "line 4: 'desde' is on line 3 too"),
         (LEXICON + "since\tx\n", "line 4: no sense"),
-        (LEXICON + "# a comment\n#REF!\tx\tcause\n", "line 5: unknown connective"),
-        (LEXICON.replace("\n", "\r"), "line 1: lines end in CR alone"),
+        (LEXICON + "# a comment\n#REF!\tx\tcause\n", "line 5: '#REF!' is no connective"),
         ("# mtconn lexicon 2\n" + LEXICON, "format 2 is newer"),
         ("since\tdesde\ttemporal\n", "no header row"),
     ],

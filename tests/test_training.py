@@ -87,10 +87,10 @@ def test_shipped_models_are_small_and_hold_no_pickle(name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format 2 is newer"),
+        ({"version": 3}, "format 3 is newer"),
         ({"groups": ["prosody"]}, "needs the feature group 'prosody'"),
         ({"senses": []}, "damaged"),
-        ({"padding": 257}, "more than 256 MiB"),
+        ({"padding": 97}, "more than 96 MiB"),
     ],
 )
 def test_a_model_that_cannot_be_read_says_why(change, message):

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
-from mtconn.classifier.model import SHARED, Model, Profile
+from mtconn.classifier.linear import SHARED, LinearClassifier, Profile
 from mtconn.classifier.recipes import Recipe
 from mtconn.errors import MtconnError
 from mtconn.text.tags import NOT_CONNECTIVE
@@ -35,7 +35,7 @@ class FeatureVector(NamedTuple):
     label: str
 
 
-def fit(vectors: Sequence[FeatureVector], recipe: Recipe, usage_learner: Learner | None = None) -> Model:
+def fit(vectors: Sequence[FeatureVector], recipe: Recipe, usage_learner: Learner | None = None) -> LinearClassifier:
     """`usage_learner` replaces MaxEnt for the decision "connective or not"."""
     senses = sorted({vector.label for vector in vectors} - {NOT_CONNECTIVE})
     if not senses:
@@ -59,7 +59,7 @@ def fit(vectors: Sequence[FeatureVector], recipe: Recipe, usage_learner: Learner
             trust = round((seen + 1) / (seen + 1 + _HALF_TRUST), 3)
             profiles[name] = Profile(sorted(labels - {NOT_CONNECTIVE}), NOT_CONNECTIVE not in labels, trust)
     weights = np.concatenate(blocks).round(3).astype(np.float32)
-    return Model(recipe.language, recipe.groups, senses, profiles, dict(rows), weights)
+    return LinearClassifier(recipe.language, recipe.groups, senses, profiles, dict(rows), weights)
 
 
 def folds(documents: Sequence[str], count: int) -> Iterator[tuple[Array, Array]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sklearn.metrics import f1_score
 
-from mtconn.classifier.model import best_class
+from mtconn.classifier.protocol import best_class
 from mtconn.files.display import share, table
 from mtconn.text.tags import NOT_CONNECTIVE
 

@@ -1,12 +1,15 @@
 """Training a classifier on a treebank, and scoring it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from mtconn.classifier.fitting import FeatureVector, fit
+from mtconn.classifier.linear import LinearClassifier
 from mtconn.classifier.model import Model
+from mtconn.classifier.own_words import model_for, with_own_words
+from mtconn.classifier.protocol import Classifier
 from mtconn.classifier.recipes import RECIPES, Recipe
-from mtconn.classifier.scoring import ClassifierReport, Prediction, scores_of
+from mtconn.classifier.scoring import ClassifierReport, Counts, Prediction, scores_of
 from mtconn.classifier.storage import load_model, save_model
 from mtconn.classifier.thresholds import read_thresholds
 from mtconn.classifier.validation import cross_validate, label_counts, predict, vectors_of
@@ -14,13 +17,16 @@ from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, Corpus, LabelledOcc
 from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.errors import MtconnError
 from mtconn.features.groups import needs_of
+from mtconn.features.occurrence import Occurrence
 from mtconn.features.parsing import add_trees
-from mtconn.features.translation import BaselineTranslations, add_translation
+from mtconn.features.translation import add_translation
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import protect_inputs, write_lines
+from mtconn.spotting.baseline import BaselineTranslations
 from mtconn.spotting.lexicon import load_lexicon
 from mtconn.text.connectives import Inventory
 from mtconn.text.sentence import Sentence
+from mtconn.text.tags import NOT_CONNECTIVE
 from mtconn.text.tokens import as_moses_input
 
 _DEFAULT_FOLDS = 5
@@ -42,14 +48,14 @@ class Training:
     baseline: BaselineTranslations | None = None
 
     def __post_init__(self) -> None:
-        self._needs = needs_of(self.recipe.groups)
+        self.recipe = with_own_words(self.recipe, self.treebank)
         inventory = Inventory(self.recipe.connectives, self.recipe.language)
         self._corpus = self.treebank.corpus(inventory, self.recipe.top_level, self.recipe.language)
         self._extra = LabelledCorpus(self.extra).corpus(inventory).examples
         if not self._corpus.examples:
             names = ", ".join(map(str, self.treebank.paths))
             raise MtconnError(f"{names}: no labelled use of the connectives; check --format and the sense column")
-        self._annotated = False
+        self._annotated: set[str | None] = set()
 
     def write_sentences(self, path: StrPath) -> None:
         """Write the lines whose translations a `BaselineTranslations` file must hold."""
@@ -59,10 +65,10 @@ class Training:
     def save(self, path: StrPath, thresholds: StrPath | None = None) -> None:
         """Train on all but the test split, and write the model with the thresholds of a file."""
         protect_inputs([path], [*self._inputs(), thresholds])
-        model = self._fit(self._vectors(self.recipe, TRAIN, DEV), self.recipe)
+        classifier = self._fit(self._vectors(self.recipe, TRAIN, DEV), self.recipe)
+        model = model_for(classifier, self.treebank, self.baseline)
         if thresholds:
-            for connective, value in read_thresholds(thresholds, model.inventory.connectives).items():
-                model.profiles[connective].threshold = value
+            model = replace(model, thresholds=read_thresholds(thresholds, classifier.connectives))
         save_model(model, path)
 
     def report(self, folds: int | None = None, ablate: bool = False) -> ClassifierReport:
@@ -88,8 +94,17 @@ class Training:
         tested = (TEST,) if any(e.split == TEST for e in self._corpus.examples) else (TRAIN, DEV)
         counts = label_counts(self._vectors(replace(self.recipe, groups=()), TRAIN, DEV))
         method = "Test split" if tested == (TEST,) else "Whole corpus (the commonest class is its own)"
-        predictions = predict(model, self._vectors(self.recipe, *tested), counts)
+        predictions = self._predict(model.classifier, tested, counts)
         return ClassifierReport.of(method, predictions, counts, _missed(self._corpus, tested), self._corpus.unplaced)
+
+    def _predict(self, classifier: Classifier, splits: tuple[str, ...], counts: Counts) -> list[Prediction]:
+        self._annotate(classifier.needs)
+        examples = [example for example in self._corpus.examples if example.split in splits]
+        occurrences = [Occurrence(e.sentence, e.span, e.arguments if self.oracle else None) for e in examples]
+        return [
+            Prediction(example.span.connective, example.label, probabilities, counts[example.span.connective])
+            for example, probabilities in zip(examples, classifier.predict(occurrences), strict=True)
+        ]
 
     def _held_out(self, recipe: Recipe, folds: int | None) -> list[Prediction]:
         training = self._vectors(recipe, TRAIN, DEV)
@@ -97,21 +112,22 @@ class Training:
             return cross_validate(training, folds, lambda part: self._fit(part, recipe))
         return predict(self._fit(training, recipe), self._vectors(recipe, TEST), label_counts(training))
 
-    def _fit(self, vectors: list[FeatureVector], recipe: Recipe) -> Model:
+    def _fit(self, vectors: list[FeatureVector], recipe: Recipe) -> LinearClassifier:
         return fit(vectors + vectors_of(self._extra, recipe.groups), recipe)
 
     def _vectors(self, recipe: Recipe, *splits: str) -> list[FeatureVector]:
-        if not self._annotated:
-            self._annotate(self._sentences())
-            self._annotated = True
+        self._annotate(needs_of(recipe.groups))
         return vectors_of((e for e in self._corpus.examples if e.split in splits), recipe.groups, self.oracle)
 
-    def _annotate(self, sentences: list[Sentence]) -> None:
-        if "parse" in self._needs:
+    def _annotate(self, needs: Iterable[str | None]) -> None:
+        missing = set(needs) - self._annotated
+        self._annotated |= missing
+        sentences = self._sentences() if missing else []
+        if "parse" in missing:
             for sentence in () if self.oracle else sentences:
                 sentence.tree = None
             add_trees(sentences, self.recipe.language)
-        if "translation" in self._needs:
+        if "translation" in missing:
             baseline = self.baseline or BaselineTranslations()
             lexicon = load_lexicon(baseline.target)
             lines = [as_moses_input(sentence.tokens) for sentence in sentences]
@@ -132,8 +148,10 @@ def score_model(
 ) -> ClassifierReport:
     """Score a shipped model or a model file on a treebank."""
     model = load_model(name)
-    top_level = set(model.senses) <= _TOP_SENSES
-    recipe = Recipe(model.inventory.connectives, model.groups, top_level=top_level, language=model.language)
+    connectives = model.classifier.connectives
+    classes = {name for connective in connectives for name in model.classifier.classes_of(connective)}
+    top_level = classes <= {*_TOP_SENSES, NOT_CONNECTIVE}
+    recipe = Recipe(connectives, (), top_level=top_level, language=model.language)
     return Training(treebank, recipe, baseline=baseline).score(model)
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from mtconn.classifier.fitting import FeatureVector, folds
-from mtconn.classifier.model import BIAS, Model
+from mtconn.classifier.linear import BIAS, LinearClassifier
 from mtconn.classifier.scoring import Counts, Prediction
 from mtconn.corpora.example import LabelledOccurrence
 from mtconn.features.groups import GROUPS
@@ -36,7 +36,7 @@ def label_counts(vectors: Iterable[FeatureVector]) -> Counts:
     return counts
 
 
-def predict(model: Model, vectors: Iterable[FeatureVector], training: Counts) -> list[Prediction]:
+def predict(model: LinearClassifier, vectors: Iterable[FeatureVector], training: Counts) -> list[Prediction]:
     """The model's answers. `training` has the counts behind the commonest-class baseline."""
     return [
         Prediction(i.connective, i.label, model.probabilities(i.connective, i.features), training[i.connective])
@@ -45,7 +45,7 @@ def predict(model: Model, vectors: Iterable[FeatureVector], training: Counts) ->
 
 
 def cross_validate(
-    vectors: Sequence[FeatureVector], count: int, learn: Callable[[list[FeatureVector]], Model]
+    vectors: Sequence[FeatureVector], count: int, learn: Callable[[list[FeatureVector]], LinearClassifier]
 ) -> list[Prediction]:
     """Pooled answers from folds by document, in the order of the vectors."""
     answers: dict[int, Prediction] = {}

@@ -2,10 +2,10 @@
 
 import sys
 
-from mtconn.alignment.bitext import Bitext
-from mtconn.cli.common import add_bitext, command, make_parser
+from mtconn.cli.common import command, make_parser
+from mtconn.cli.corpus_options import add_bitext, add_folder, bitext_of, parse_with_folder
 from mtconn.cli.tagging_options import add_tagging, add_workers, tagging_of
-from mtconn.tagging.corpus import build_corpus
+from mtconn.tagging.corpus import FORMATS, build_corpus
 
 
 @command
@@ -17,16 +17,16 @@ def main() -> None:
         "mtconn-corpus train.en train.fr tagged/ --alignment aligned.grow-diag-final-and",
     )
     add_bitext(parser, raw=False)
-    parser.add_argument("folder", metavar="OUT_DIR", help="a new or empty folder")
+    add_folder(parser, "a new or empty folder")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--gold", metavar="FILE", help="a label file; pairs with an unlabelled connective go")
     source.add_argument("--spot", action="store_true", help="read the labels off the target side")
     parser.add_argument("--tuning", action="store_true", help="a tuning set: add no back-off pairs")
-    add_tagging(parser, ("suffix", "factor"), raw=False)
+    add_tagging(parser, FORMATS, raw=False)
     add_workers(parser)
-    args = parser.parse_args()
+    args = parse_with_folder(parser)
     summary = build_corpus(
-        Bitext(args.source_file, args.target_file, args.alignment),
+        bitext_of(args),
         args.folder,
         tagging_of(args),
         gold=args.gold,

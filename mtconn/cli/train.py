@@ -8,7 +8,7 @@ from mtconn.classifier.training import Training, score_model
 from mtconn.cli import common
 from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.features.groups import GROUPS
-from mtconn.features.translation import BaselineTranslations
+from mtconn.spotting.baseline import BaselineTranslations
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from mtconn.classifier.fitting import FeatureVector, fit
-from mtconn.classifier.model import Model, best_class
+from mtconn.classifier.linear import LinearClassifier
+from mtconn.classifier.protocol import best_class
 from mtconn.classifier.recipes import Recipe
 from mtconn.classifier.scoring import Prediction, best_sense, scores_of
 from mtconn.classifier.validation import cross_validate, label_counts, predict, vectors_of
@@ -177,15 +178,17 @@ def _add_missing_trees(corpus: Corpus, recipe: Recipe) -> str:
     return "the treebank's own" if given else "derived from spaCy's dependency parse"
 
 
-def _answers(model: Model, vectors: list[FeatureVector]) -> list[Prediction]:
+def _answers(model: LinearClassifier, vectors: list[FeatureVector]) -> list[Prediction]:
     return predict(model, vectors, label_counts([]))
 
 
-def _supervised(recipe: Recipe) -> Callable[[list[FeatureVector]], Model]:
+def _supervised(recipe: Recipe) -> Callable[[list[FeatureVector]], LinearClassifier]:
     return partial(fit, recipe=replace(recipe, strength=_SUPERVISED_STRENGTH))
 
 
-def _fit_binary(relation: str, learn: Callable[[list[FeatureVector]], Model], vectors: list[FeatureVector]) -> Model:
+def _fit_binary(
+    relation: str, learn: Callable[[list[FeatureVector]], LinearClassifier], vectors: list[FeatureVector]
+) -> LinearClassifier:
     """One relation against the others, on connectives alone."""
     positives = (vector for vector in vectors if vector.label != NOT_CONNECTIVE)
     return learn([i if i.label == relation else i._replace(label=_OTHER) for i in positives])

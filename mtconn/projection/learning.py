@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from mtconn.classifier.fitting import FeatureVector, fit
-from mtconn.classifier.model import Model
+from mtconn.classifier.linear import LinearClassifier
+from mtconn.classifier.model import Model, senses_as_tags
 from mtconn.classifier.recipes import Recipe
 from mtconn.classifier.storage import save_model
 from mtconn.classifier.validation import vectors_of
@@ -54,7 +55,7 @@ def projected_examples(
     return examples, Recipe(inventory.connectives, tuple(groups), "shared", True, _STRENGTH, language, calibrated=False)
 
 
-def fit_cascade(vectors: Sequence[FeatureVector], recipe: Recipe) -> Model:
+def fit_cascade(vectors: Sequence[FeatureVector], recipe: Recipe) -> LinearClassifier:
     """Senses from the projected positives; discourse use by the cascade."""
     return fit(vectors, recipe, cascade(recipe.strength))
 
@@ -65,4 +66,5 @@ def train_projected(
     """Write a model for the target language of a projection file, without the labels of the English words `skip`."""
     protect_inputs([output], [projection])
     examples, recipe = projected_examples(projection, groups, skip)
-    save_model(fit_cascade(vectors_of(examples, groups), recipe), output)
+    classifier = fit_cascade(vectors_of(examples, groups), recipe)
+    save_model(Model(senses_as_tags(classifier), classifier), output)

@@ -1,5 +1,6 @@
 """What any choice of thresholds would score, worked out from one translation by each system."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,8 @@ from sacrebleu.metrics.bleu import BLEU
 from mtconn.classifier.thresholds import NEVER
 from mtconn.errors import MtconnError
 from mtconn.evaluation.comparison import Comparison
-from mtconn.routing.router import taggable
+from mtconn.tagging.decision import TagDecision
+from mtconn.tagging.policy import Policy
 from mtconn.tagging.tagger import Tagger
 
 METRICS = ("bleu", "act")
@@ -32,17 +34,20 @@ class Outcomes:
             [" ".join(sentence.tokens) for sentence in text.sentences]
             for text in (comparison.source, comparison.systems[0])
         )
-        # For each connective, the lowest confidence on each line; infinite where it has no label.
-        self._confidence: dict[str, Array] = {}
-        for line, labels in enumerate(tagger.label_all(source, translations)):
-            for label in taggable(labels):
-                lowest = self._confidence.setdefault(label.connective, np.full(len(source), np.inf))
-                lowest[line] = min(lowest[line], label.confidence)
-        self.connectives = sorted(self._confidence)
+        self._tag_set = tagger.policy.tag_set
+        # Only the lines on which a word takes a tag: no threshold moves any other.
+        self._decisions: dict[int, list[TagDecision]] = {}
+        self._lines_with: dict[str, set[int]] = defaultdict(set)
+        for line, decisions in enumerate(tagger.label_all(source, translations)):
+            for decision in decisions:
+                if decision.likeliest_tag:
+                    self._decisions.setdefault(line, []).append(decision)
+                    self._lines_with[decision.connective].add(line)
+        self.connectives = sorted(self._lines_with)
 
     def lines_with(self, connective: str) -> Array:
-        """The lines on which a connective has a label."""
-        return np.flatnonzero(np.isfinite(self._confidence[connective]))
+        """The lines on which a connective takes a tag."""
+        return np.array(sorted(self._lines_with[connective]))
 
     def baseline(self, lines: Array) -> float:
         """The score of BASE, in the paper's terms."""
@@ -54,11 +59,11 @@ class Outcomes:
 
     def combined(self, thresholds: dict[str, float], lines: Array) -> float:
         """The score of COMB, by the router's rule."""
-        labelled, confident = np.zeros(len(self.lines), bool), np.ones(len(self.lines), bool)
-        for connective, lowest in self._confidence.items():
-            labelled |= np.isfinite(lowest)
-            confident &= lowest >= thresholds[connective]
-        return self._score(np.where((labelled & confident)[:, None], self._tagged, self._baseline)[lines])
+        policy = Policy(self._tag_set, thresholds)
+        is_routed = np.zeros(len(self.lines), bool)
+        for line, decisions in self._decisions.items():
+            is_routed[line] = policy.routes_to_tagged(decisions)
+        return self._score(np.where(is_routed[:, None], self._tagged, self._baseline)[lines])
 
     def curve(self, lines: Array, grid: Sequence[float] = GRID) -> list[float]:
         """COMB with one threshold for all connectives, for each value of the grid."""

@@ -1,43 +1,38 @@
-"""Sending each sentence to the baseline or to the tagged system.
-
-The rule: a sentence goes to the tagged system if it has a label that takes a tag, and every such label
-reaches its threshold. The tagged system thus always sees the same text, whatever the thresholds.
-"""
+"""Sending each sentence to the baseline or to the tagged system, by `Policy.routes_to_tagged`."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, nullcontext
-from itertools import count
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
-from mtconn.files.reading import StrPath, read_chunks, read_parallel
+from mtconn.errors import MtconnError
+from mtconn.files.reading import StrPath, TextInput, read_chunks, read_parallel
 from mtconn.files.writing import encode_lines, protect_inputs, write_chunks, write_file
 from mtconn.processes.children import Lines, exchange
 from mtconn.processes.workers import Workers
+from mtconn.tagging import formats
 from mtconn.tagging.decision import TagDecision
-from mtconn.tagging.stream import Tagging
+from mtconn.tagging.settings import Tagging
+from mtconn.tagging.stream import TaggingRun
+from mtconn.tagging.writer import LabelledLines
 
 BASELINE, TAGGED = "baseline", "tagged"
 
 
-class Decision(NamedTuple):
-    """Where a line goes, and the labels that decided it."""
+class Route(NamedTuple):
+    """The system that a line goes to, and the decisions that sent it there."""
 
     system: str
-    labels: list[TagDecision]
+    decisions: list[TagDecision]
 
 
-Routed = tuple[list[Decision], Lines]
-
-
-def taggable(labels: list[TagDecision]) -> list[TagDecision]:
-    """The labels that have a tag, or would have one if they were confident enough."""
-    return [label for label in labels if label.likeliest_tag]
+# The route of each line of a chunk, and the lines of each system.
+Routed = tuple[list[Route], Lines]
 
 
 def route(
-    source: StrPath,
+    source: TextInput,
     output: StrPath,
     baseline: str,
     tagged: str,
@@ -47,17 +42,19 @@ def route(
 ) -> Counter[str]:
     """Translate with two shell commands, each started once. Returns how many lines went to each."""
     tagging = tagging or Tagging()
+    if tagging.format == "jsonl":
+        raise MtconnError("no decoder reads jsonl; route with another format")
     protect_inputs([output, log], [source, *tagging.files])
-    requests = tagging.run(read_chunks(source), _requests, Workers())
+    requests = TaggingRun(tagging).run(read_chunks(source), _requests, Workers(), source)
     with closing(exchange({BASELINE: baseline, TAGGED: tagged}, requests)) as answers:
         return _write(answers, output, log)
 
 
 def combine(
-    source: StrPath,
+    source: TextInput,
     output: StrPath,
-    baseline: StrPath,
-    tagged: StrPath,
+    baseline: TextInput,
+    tagged: TextInput,
     tagging: Tagging | None = None,
     *,
     log: StrPath | None = None,
@@ -65,52 +62,64 @@ def combine(
     """`route` for two finished translations. `tagged` must come from input tagged with threshold 0."""
     tagging = tagging or Tagging()
     protect_inputs([output, log], [source, baseline, tagged, *tagging.files])
-
-    def answers() -> Iterator[Routed]:
-        for rows, labels in tagging.label_rows(read_parallel(source, baseline, tagged), Workers()):
-            decisions = list(map(_decide, labels))
-            pairs = list(zip(decisions, rows, strict=True))
-            columns = {BASELINE: 1, TAGGED: 2}
-            yield (decisions, {name: [row[at] for d, row in pairs if d.system == name] for name, at in columns.items()})
-
-    return _write(answers(), output, log)
+    return _write(_chosen(TaggingRun(tagging), source, baseline, tagged), output, log)
 
 
-def _decide(labels: list[TagDecision]) -> Decision:
-    labels = taggable(labels)
-    return Decision(TAGGED if labels and all(label.tag for label in labels) else BASELINE, labels)
+def _route_of(run: TaggingRun, decisions: list[TagDecision]) -> Route:
+    system = TAGGED if run.tagger.policy.routes_to_tagged(decisions) else BASELINE
+    return Route(system, [decision for decision in decisions if decision.likeliest_tag])
 
 
-def _requests(tagging: Tagging, lines: list[str], labels: list[list[TagDecision]]) -> Routed:
-    lines = [line.removesuffix("\r") for line in lines]
-    decisions = list(map(_decide, labels))
-    chosen = [index for index, decision in enumerate(decisions) if decision.system == TAGGED]
-    return decisions, {
-        BASELINE: [line for line, decision in zip(lines, decisions, strict=True) if decision.system == BASELINE],
-        TAGGED: tagging.write([lines[index] for index in chosen], [labels[index] for index in chosen]),
-    }
+def _requests(run: TaggingRun, chunk: LabelledLines) -> Routed:
+    routes = [_route_of(run, decisions) for decisions in chunk.decisions]
+    untagged = chunk.plain if chunk.plain and run.settings.keep_text else chunk.lines
+    requests: Lines = {BASELINE: [], TAGGED: []}
+    for (system, _), without_tags, with_tags in zip(routes, untagged, run.writer.write(chunk), strict=True):
+        if system == TAGGED:
+            line = with_tags
+        elif run.settings.format == "suffix":
+            line = without_tags
+        else:
+            line = formats.escaped(without_tags)
+        requests[system].append(line.removesuffix("\r"))
+    return routes, requests
+
+
+def _chosen(run: TaggingRun, source: TextInput, baseline: TextInput, tagged: TextInput) -> Iterator[Routed]:
+    for rows, decisions in run.label_rows(read_parallel(source, baseline, tagged), Workers(), source):
+        routes = [_route_of(run, own) for own in decisions]
+        translations: Lines = {BASELINE: [], TAGGED: []}
+        for (system, _), (_, by_baseline, by_tagged) in zip(routes, rows, strict=True):
+            translations[system].append(by_tagged if system == TAGGED else by_baseline)
+        yield routes, translations
 
 
 def _write(answers: Iterable[Routed], output: StrPath, log: StrPath | None) -> Counter[str]:
     counts = Counter({BASELINE: 0, TAGGED: 0})
-    numbers = count(1)
-    with write_file(log) if log else nullcontext() as log_stream:
+    with ExitStack() as files:
+        log_stream = files.enter_context(write_file(log)) if log else None
 
-        def chunks() -> Iterator[list[str]]:
-            for decisions, lines in answers:
-                counts.update(decision.system for decision in decisions)
+        def in_input_order() -> Iterator[list[str]]:
+            for routes, translations in answers:
                 if log_stream:
-                    log_stream.write(encode_lines(_record(next(numbers), decision) for decision in decisions))
-                remaining = {system: iter(translations) for system, translations in lines.items()}
-                yield [next(remaining[decision.system]) for decision in decisions]
+                    numbered = enumerate(routes, counts.total() + 1)
+                    log_stream.write(encode_lines(_log_record(number, own) for number, own in numbered))
+                counts.update(system for system, _ in routes)
+                remaining = {system: iter(lines) for system, lines in translations.items()}
+                yield [next(remaining[system]) for system, _ in routes]
 
-        write_chunks(output, chunks())
+        write_chunks(output, in_input_order())
     return counts
 
 
-def _record(line: int, decision: Decision) -> str:
-    labels = [
-        {"connective": x.connective, "sense": x.sense, "confidence": round(x.confidence, 4), "confident": bool(x.tag)}
-        for x in decision.labels
+def _log_record(number: int, own: Route) -> str:
+    connectives = [
+        {
+            "connective": decision.connective,
+            "sense": decision.sense,
+            "confidence": round(decision.tag_confidence, 4),
+            "confident": bool(decision.tag),
+        }
+        for decision in own.decisions
     ]
-    return json.dumps({"line": line, "system": decision.system, "connectives": labels})
+    return json.dumps({"line": number, "system": own.system, "connectives": connectives})

@@ -13,7 +13,6 @@ from mtconn.spotting.labels import LabelRow, write_labels
 from mtconn.spotting.lexicon import Lexicon, Translation, load_lexicon
 from mtconn.spotting.spotter import spot
 from mtconn.text.connectives import ConnectiveSpan
-from mtconn.text.english import AMBIGUOUS
 from mtconn.text.tags import COMPOSITE
 
 # Connectives are common words, so the aligner learns them from few pairs.
@@ -61,7 +60,7 @@ class SpottingReport:
 
 def spot_pair(lexicon: Lexicon, pair: Pair) -> Iterator[tuple[ConnectiveSpan, Translation | None]]:
     """Each connective of a sentence pair with its translation, where one is found."""
-    for span in AMBIGUOUS.find(pair.source.words):
+    for span in lexicon.inventory.find(pair.source.words):
         hit = spot(lexicon, span, len(pair.source.words), pair.target.words, pair.links)
         yield span, hit.translation if hit else None
 
@@ -78,15 +77,15 @@ def spot_corpus(
     report = SpottingReport()
 
     def labels() -> Iterator[LabelRow]:
-        pairs = corpus.pairs(lexicon.language, AMBIGUOUS.may_occur)
+        pairs = corpus.pairs(lexicon.language, lexicon.inventory.may_occur)
         for pair in pairs if corpus.alignment else align(pairs, ALIGNER_SAMPLE):
             for span, translation in spot_pair(lexicon, pair):
                 report.add(pair, span, translation)
                 sense, form = (translation.sense, translation.forms[0]) if translation else (None, "")
                 yield LabelRow(pair.line, pair.source, span, sense, form, " ".join(pair.target.tokens))
 
-    write_labels(output, labels())
+    write_labels(output, labels(), lexicon.notes())
     if counted_lexicon:
         counted = (replace(translation, count=report.found[translation]) for translation in lexicon.translations)
-        Lexicon(counted, lexicon.language).save(counted_lexicon)
+        Lexicon(counted, lexicon.language, lexicon.source_language).save(counted_lexicon)
     return report

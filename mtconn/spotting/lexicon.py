@@ -1,20 +1,28 @@
-"""A target language: each English connective's translations, with their senses."""
+"""A language pair's dictionary: each source connective's translations, with their senses."""
 
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath, shipped_or_own
 from mtconn.files.sheets import SheetFormat, SheetRow
-from mtconn.text.english import AMBIGUOUS
+from mtconn.text.connectives import Inventory
+from mtconn.text.english import AMBIGUOUS, PDTB100
 from mtconn.text.phrases import PhraseFinder
-from mtconn.text.tags import COMPOSITE, parse_senses, tag_for
+from mtconn.text.tag_set import TagSet, default_tag_set
+from mtconn.text.tags import COMPOSITE, SenseReader, sheet_notes, source_language, tag_for
 from mtconn.text.tokens import plain_words
 
+log = logging.getLogger(__name__)
+
+DEFAULT_TARGET = "fr"
 LEXICON = SheetFormat(
     "lexicon",
     1,
@@ -22,7 +30,10 @@ LEXICON = SheetFormat(
     required=("connective", "translation", "senses"),
 )
 _FORM = re.compile(r"([^()]+)(?:\(([^() ]+)\))?")
+# Tokenised text never has a comma on a word, so this is a list and would match nothing.
+_LIST_IN_A_CELL = re.compile(r"[^\W\d][,;，、；]|\|")
 _FLAGS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
+_MISSPELLING_SIMILARITY = 0.8
 
 
 @dataclass(frozen=True)
@@ -46,13 +57,18 @@ class Translation:
 
     @property
     def tags(self) -> list[str]:
-        """The known tags that it can translate."""
+        """The default tags that it can translate."""
         return sorted({tag for sense in self.senses if (tag := tag_for(self.connective, sense))})
 
     @property
     def free_forms(self) -> list[str]:
         """The spellings that need no particular word after them."""
         return [form for form in self.forms if "(" not in form]
+
+    def tags_in(self, tag_set: TagSet) -> list[str]:
+        """The tags that it can translate."""
+        tags = (tag_set.tag_for(self.connective, sense) for sense in self.senses)
+        return sorted({tag for tag in tags if tag})
 
 
 class Hit(NamedTuple):
@@ -64,35 +80,75 @@ class Hit(NamedTuple):
 
 
 class Lexicon:
-    """Translations, and the code of their language for tokenising."""
+    """Translations from `source_language` into `language`."""
 
-    def __init__(self, translations: Iterable[Translation], language: str) -> None:
+    def __init__(self, translations: Iterable[Translation], language: str, source_language: str = "en") -> None:
         self.translations = list(translations)
         self.language = language
-        phrases: dict[str, dict[str, tuple[Translation, int]]] = defaultdict(dict)
+        self.source_language = source_language
+        self._by_connective: dict[str, list[Translation]] = defaultdict(list)
         for translation in self.translations:
-            for form in translation.forms:
-                phrase = form.replace("(", " ").replace(")", "")
-                phrases[translation.connective][phrase] = translation, form.count("(")
-        self._finders = {connective: PhraseFinder(listed) for connective, listed in phrases.items()}
+            self._by_connective[translation.connective].append(translation)
+        self._finders = {connective: _finder(own) for connective, own in self._by_connective.items()}
+
+    @cached_property
+    def senses(self) -> dict[str, list[str]]:
+        """The senses of each listed connective."""
+        senses = {}
+        for connective, translations in self._by_connective.items():
+            senses[connective] = sorted({sense for translation in translations for sense in translation.senses})
+        return senses
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        """The connectives to look for. In English those of the papers are among them, listed or not."""
+        standard = AMBIGUOUS.connectives if self.source_language == "en" else ()
+        return Inventory([*standard, *self.senses], self.source_language)
+
+    @cached_property
+    def tag_set(self) -> TagSet:
+        """The default tags, and one for each other sense that the lexicon names."""
+        return default_tag_set(self.source_language).extended(self.senses)
 
     def hits(self, connective: str, words: Sequence[str]) -> list[Hit]:
         """Every listed translation of a connective among a target sentence's `plain_words`."""
-        found = self._finders[connective].find(words) if connective in self._finders else ()
-        return [Hit(translation, start, end - context) for start, end, (translation, context) in found]
+        if connective not in self._finders:
+            return []
+        found = self._finders[connective].find(words)
+        return [Hit(translation, start, end - context_words) for start, end, (translation, context_words) in found]
 
     def options(self, connective: str, tag: str) -> list[Translation]:
-        """The translations that fit a tag, the commonest first."""
-        fitting = [t for t in self.translations if t.connective == connective and tag in t.tags]
-        return sorted((t for t in fitting if t.free_forms), key=lambda translation: -translation.count)
+        """The translations that fit a tag and can stand anywhere, the commonest first."""
+        fitting = [
+            translation
+            for translation in self._by_connective.get(connective, ())
+            if translation.free_forms and tag in translation.tags_in(self.tag_set)
+        ]
+        return sorted(fitting, key=lambda translation: -translation.count)
+
+    def notes(self) -> list[str]:
+        """What a sheet with these senses must declare."""
+        return sheet_notes(self.source_language, (sense for senses in self.senses.values() for sense in senses))
 
     def save(self, path: StrPath) -> None:
         """Write the lexicon as a file that `load_lexicon` reads."""
-        rows = (
-            (t.connective, " / ".join(t.forms), COMPOSITE.join(t.senses), "yes" * t.weak, t.count, self.language)
-            for t in self.translations
-        )
-        LEXICON.write(path, rows)
+        LEXICON.write(path, map(self._cells, self.translations), self.notes())
+
+    def _cells(self, translation: Translation) -> tuple[object, ...]:
+        forms = " / ".join(translation.forms)
+        senses = COMPOSITE.join(translation.senses)
+        weak = "yes" if translation.weak else ""
+        return translation.connective, forms, senses, weak, translation.count, self.language
+
+
+def _finder(translations: list[Translation]) -> PhraseFinder[tuple[Translation, int]]:
+    """Finds a translation, with the number of words at its end that are only context."""
+    phrases = {}
+    for translation in translations:
+        for form in translation.forms:
+            phrase = form.replace("(", " ").replace(")", "")
+            phrases[phrase] = translation, form.count("(")
+    return PhraseFinder(phrases)
 
 
 def lexicon_file(target: StrPath) -> Path:
@@ -106,30 +162,58 @@ def load_lexicon(target: StrPath) -> Lexicon:
     rows = list(LEXICON.read(path))
     if not rows:
         raise MtconnError(f"{path}: no translations; add a row for each under the header")
-    language = next((row["language"].lower() for row in rows if row["language"]), "en")
-    return Lexicon(_translations(rows), language)
-
-
-def _translations(rows: list[SheetRow]) -> Iterator[Translation]:
+    senses = SenseReader()
+    translations = []
     first_lines: dict[tuple[str, str], int] = {}
     for row in rows:
-        translation = _translation(row)
+        translation = _translation(row, senses)
         for form in translation.forms:
-            if (first := first_lines.setdefault((translation.connective, form), row.line)) != row.line:
-                raise row.error(f"{form!r} is on line {first} too; keep one row, with / between its senses")
-        yield translation
+            first_line = first_lines.setdefault((translation.connective, form), row.line)
+            if first_line != row.line:
+                raise row.error(f"{form!r} is on line {first_line} too; keep one row, with / between its senses")
+        translations.append(translation)
+    return Lexicon(translations, _target_language(rows), source_language(rows[0]))
 
 
-def _translation(row: SheetRow) -> Translation:
-    connective = " ".join(row["connective"].lower().split())
-    if connective not in AMBIGUOUS.connectives:
-        raise row.error(f"unknown connective {connective!r}; use one of {', '.join(AMBIGUOUS.connectives)}")
-    forms = tuple(" ".join(plain_words(" ".join(form.split()))) for form in row["translation"].split("/"))
+def _target_language(rows: list[SheetRow]) -> str:
+    """The code that any row gives. Without one, the tokeniser's English rules serve."""
+    naming = [row for row in rows if row["language"]]
+    if not naming:
+        return "en"
+    language = naming[0]["language"].lower()
+    for row in naming:
+        if row["language"].lower() != language:
+            raise row.error(f"the language is {row['language']}, but {language} above; keep one language to a lexicon")
+    return language
+
+
+def _translation(row: SheetRow, sense_reader: SenseReader) -> Translation:
+    connective = _connective(row)
+    if _LIST_IN_A_CELL.search(row["translation"]):
+        raise row.error(f"{row['translation']!r} looks like a list; put / between spellings, or give each a row")
+    forms = tuple(map(_as_listed, row["translation"].split("/")))
     if not all(map(_FORM.fullmatch, forms)):
         raise row.error(f"bad translation {row['translation']!r}; write it as in: si / s' (il)")
-    if not (senses := parse_senses(row, "senses")):
+    senses = sense_reader.read(row, "senses")
+    if not senses:
         raise row.error("no sense; give one, or several with / between them")
     if row["weak"].lower() not in _FLAGS:
         raise row.error(f"weak is {row['weak']!r}; write yes, or leave it empty")
     count = row.integer("count") if row["count"] else 0
     return Translation(connective, forms, senses, _FLAGS[row["weak"].lower()], count)
+
+
+def _connective(row: SheetRow) -> str:
+    cell = row["connective"]
+    connective = _as_listed(cell)
+    if not connective[:1].isalnum() or "/" in cell or "_" in cell or _LIST_IN_A_CELL.search(cell):
+        raise row.error(f"{cell!r} is no connective; write one word or phrase of the source language")
+    if source_language(row) == "en" and connective not in AMBIGUOUS.connectives and connective not in PDTB100:
+        nearest = get_close_matches(connective, AMBIGUOUS.connectives, n=1, cutoff=_MISSPELLING_SIMILARITY)
+        if nearest:
+            log.warning("warning: %s, line %d: is %r a slip for %r?", row.path, row.line, connective, nearest[0])
+    return connective
+
+
+def _as_listed(text: str) -> str:
+    return " ".join(plain_words(" ".join(text.split())))

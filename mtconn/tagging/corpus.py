@@ -8,18 +8,22 @@ from itertools import chain
 
 from mtconn.alignment.bitext import Bitext
 from mtconn.alignment.links import format_links
+from mtconn.arguments import check_choice
+from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import write_folder, write_parallel
 from mtconn.processes.spool import Spool
 from mtconn.processes.workers import Workers
-from mtconn.spotting.lexicon import Lexicon, load_lexicon
-from mtconn.tagging.formats import Writer, writer_for
-from mtconn.tagging.label_sources import Labelled, certain, from_classifier, from_gold, from_spotting
-from mtconn.tagging.stream import ParallelLines, Tagging
-from mtconn.text.connectives import ConnectiveSpan
-from mtconn.text.tags import known_tags
+from mtconn.spotting.lexicon import Lexicon
+from mtconn.tagging.decision import TagDecision
+from mtconn.tagging.label_sources import Labelled, from_classifier, from_gold, from_spotting
+from mtconn.tagging.settings import Tagging
+from mtconn.tagging.stream import ParallelLines, TaggingRun
+from mtconn.tagging.writer import Writer
+from mtconn.text.tag_set import tagged_word
 from mtconn.text.tokens import escape
 
+FORMATS = ("suffix", "factor")
 # Every tenth tagged pair is also written untagged, so that the system can translate a bare connective.
 _BARE_EVERY = 10
 
@@ -59,54 +63,77 @@ def build_corpus(
     the classifier of `tagging`. Unless the corpus is for `tuning`, back-off pairs follow the corpus's own.
     """
     tagging = tagging or Tagging()
-    write, summary = writer_for(tagging.format), CorpusSummary()
+    _check(tagging, gold, spot)
+    workers = Workers(jobs, scheduler)
+    run = TaggingRun(tagging)
     if gold:
-        labelled = from_gold(corpus, gold, tagging.all_labels)
+        labelled = from_gold(corpus, run, gold)
+    elif spot:
+        labelled = from_spotting(corpus, run, workers)
     else:
-        labelled = (from_spotting if spot else from_classifier)(corpus, tagging, Workers(jobs, scheduler))
-    with write_folder(folder) as draft, closing(Spool[ParallelLines]()) as bare:
-        outputs = [draft / name for name in ("source", "target", "alignment")[: len(corpus.paths)]]
-        # Lexicons translate from English only.
-        back_off = chain(
-            bare, _dictionary_pairs(load_lexicon(tagging.target), write) if tagging.language == "en" else ()
-        )
+        labelled = from_classifier(corpus, run, workers)
+    summary = CorpusSummary()
+    names = ["source", "target", "alignment"] if corpus.aligned else ["source", "target"]
+    with write_folder(folder) as draft, closing(Spool[ParallelLines]()) as bare_copies:
 
         def rows() -> Iterator[ParallelLines]:
-            yield from _own_pairs(labelled, write, bare, summary)
-            for row in () if tuning else back_off:
-                summary.added += 1
-                yield row[: len(outputs)]
+            yield from _own_pairs(labelled, run.writer, bare_copies, summary)
+            if not tuning:
+                for row in chain(bare_copies, _dictionary_pairs(run)):
+                    summary.added += 1
+                    yield row[: len(names)]
 
-        write_parallel(outputs, rows())
+        write_parallel([draft / name for name in names], rows())
     return summary
 
 
+def _check(tagging: Tagging, gold: StrPath | None, spot: bool) -> None:
+    check_choice("format of a corpus", tagging.format, FORMATS)
+    if gold and spot:
+        raise MtconnError("labels can come from a gold file or from spotting; choose one")
+    if tagging.raw:
+        raise MtconnError("a corpus has two sides to tokenise; set raw on the Bitext, not on the Tagging")
+
+
 def _own_pairs(
-    labelled: Iterable[Labelled | None], write: Writer, bare: Spool[ParallelLines], summary: CorpusSummary
+    labelled: Iterable[Labelled], writer: Writer, bare_copies: Spool[ParallelLines], summary: CorpusSummary
 ) -> Iterator[ParallelLines]:
-    """The corpus's pairs with their tags. Untagged copies of some go to `bare`."""
+    """The corpus's pairs with their tags. Untagged copies of some go to `bare_copies`."""
     for item in labelled:
         summary.read += 1
         if item is None:
             summary.removed += 1
             continue
-        (source, *rest), labels = item
-        yield write(source, labels), *rest
-        if tags := [f"{label.connective}_{label.tag}" for label in labels if label.tag]:
+        (source, *rest), decisions = item
+        yield writer.write_line(source, decisions), *rest
+        tags = [f"{decision.connective}_{decision.tag}" for decision in decisions if decision.tag]
+        if tags:
             summary.tags.update(tags)
             summary.tagged += 1
             if summary.tagged % _BARE_EVERY == 0:
-                bare.put((write(source, []), *rest))
-    bare.end()
+                bare_copies.put((writer.write_line(source, []), *rest))
+    bare_copies.end()
 
 
-def _dictionary_pairs(lexicon: Lexicon, write: Writer) -> Iterator[ParallelLines]:
-    """A one-word pair for each known tag and each bare connective, so that neither is ever unknown."""
-    for connective, tags in known_tags().items():
-        word = connective.split()[-1]
-        for tag in tags if word == connective else ():
-            options = lexicon.options(connective, tag)
-            target = escape(options[0].free_forms[0]) if options else word
-            links = format_links([(0, at) for at in range(len(target.split()))])
-            for labels in ([certain(ConnectiveSpan(word, 0, 1), tag, all_labels=False)], []):
-                yield write(word, labels), target, links
+def _dictionary_pairs(run: TaggingRun) -> Iterator[ParallelLines]:
+    """A one-word pair for each tag and for each bare word, so that neither is ever unknown."""
+    model = run.tagger.model
+    lexicon = model.lexicon_for(run.settings.target)
+    if not lexicon.translations:
+        return
+    for word, tags in model.tag_set.tags_by_word.items():
+        for tag in tags:
+            target = escape(_one_word_translation(word, tag, lexicon))
+            links = format_links([(0, position) for position in range(len(target.split()))])
+            tagged = TagDecision(0, 1, word, tag, tag, 1.0, {tag: 1.0}, tag, {tag: 1.0})
+            yield run.writer.write_line(escape(word), [tagged]), target, links
+            yield run.writer.write_line(escape(word), []), target, links
+
+
+def _one_word_translation(word: str, tag: str, lexicon: Lexicon) -> str:
+    """The word's commonest translation under the tag, else that of a phrase which ends in it, else the word itself."""
+    phrases = [connective for connective in lexicon.senses if tagged_word(connective) == word]
+    for connective in sorted(phrases, key=len):
+        for option in lexicon.options(connective, tag):
+            return option.free_forms[0]
+    return word

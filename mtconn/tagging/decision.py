@@ -1,10 +1,10 @@
-"""What a classifier says about one connective."""
+"""What the tagger makes of one connective."""
 
 from typing import NamedTuple
 
 
 class TagDecision(NamedTuple):
-    """A candidate at tokens `start` to `end` (exclusive).
+    """A connective at tokens `start` to `end` (exclusive).
 
     `sense` is the likeliest class, or None for a use that is no connective, and `confidence` its probability.
     `tag` is what Moses will see, or None if the word stays bare; `likeliest_tag` is the same before
@@ -22,3 +22,8 @@ class TagDecision(NamedTuple):
     likeliest_tag: str | None
     tag_probabilities: dict[str, float]
     paired: tuple[int, int] | None = None
+
+    @property
+    def tag_confidence(self) -> float:
+        """The probability of `likeliest_tag`, which a threshold is compared with."""
+        return self.tag_probabilities[self.likeliest_tag] if self.likeliest_tag else 0.0

@@ -1,17 +1,13 @@
-"""The ways to write a line with its labels."""
+"""The ways to write a line with its tags. Each leaves Moses's markup as it came."""
 
 import json
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
 
-from mtconn.errors import MtconnError
-from mtconn.files.reading import StrPath
-from mtconn.spotting.lexicon import Lexicon, load_lexicon
+from mtconn.spotting.lexicon import Lexicon, Translation
 from mtconn.tagging.decision import TagDecision
+from mtconn.text.markup import Markup, find_markup
 from mtconn.text.tags import attach_tag
-from mtconn.text.tokens import escape, escape_reserved, is_factored, replace_tokens, split_tokens
-
-Writer = Callable[[str, list[TagDecision]], str]
+from mtconn.text.tokens import escape, escape_reserved, is_factored, replace_spans, split_tokens, token_spans
 
 FORMATS = ("suffix", "factor", "xml", "lattice", "jsonl")
 NO_TAG = "O"
@@ -20,91 +16,141 @@ _BACK_OFF = 0.001
 _XML_OPTIONS = 5
 _DIGITS = 4
 
-
-def writer_for(name: str, target: StrPath = "fr", with_tokens: bool = False) -> Writer:
-    """The function that writes a format. `with_tokens` makes `jsonl` list them."""
-    if name == "xml":
-        return partial(xml, lexicon=load_lexicon(target))
-    if name == "jsonl":
-        return partial(jsonl, with_tokens=with_tokens)
-    if name not in FORMATS:
-        raise MtconnError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
-    return {"suffix": suffix, "factor": factor, "lattice": lattice}[name]
+Offsets = Sequence[tuple[int, int]]
 
 
-def suffix(line: str, labels: list[TagDecision]) -> str:
+def suffix(line: str, decisions: list[TagDecision]) -> str:
     """`even though_CONCESSION`, and every other character as it came."""
-    if not (labels and any(label.tag for label in labels)):
+    tags = _tags_by_position(decisions) if decisions else None
+    if not tags:
         return line
-    tokens = split_tokens(line)
-    return replace_tokens(line, {x.end - 1: attach_tag(tokens[x.end - 1], x.tag) for x in labels if x.tag})
+    spans = token_spans(find_markup(line).text, limit=max(tags) + 1)
+    replacements = []
+    for position, tag in tags.items():
+        start, end = spans[position]
+        replacements.append((start, end, attach_tag(line[start:end], tag)))
+    return replace_spans(line, replacements)
 
 
-def factor(line: str, labels: list[TagDecision]) -> str:
+def in_plain_text(plain: str, offsets: Offsets, decisions: list[TagDecision]) -> str:
+    """`While_CONTRAST he ate,`: a line that was never tokenised, with nothing changed but for the tags."""
+    insertions = []
+    for position, tag in _tags_by_position(decisions).items():
+        _, end = offsets[position]
+        insertions.append((end, end, f"_{tag}"))
+    return replace_spans(plain, insertions)
+
+
+def escaped(line: str) -> str:
+    """A line without tags, but as safe for the decoder as `factor`, `xml` and `lattice` make it."""
+    markup = find_markup(line)
+    return _joined(_safe_tokens(markup.text), line, markup)
+
+
+def factor(line: str, decisions: list[TagDecision]) -> str:
     """`while|CONTRAST he|O`: one more factor on every token."""
-    tokens = _safe_tokens(line)
-    tags = [NO_TAG] * len(tokens)
-    for label in labels:
-        if label.tag:
-            word, bar, factors = tokens[label.end - 1].partition("|")
-            tokens[label.end - 1], tags[label.end - 1] = word.lower() + bar + factors, label.tag
-    return " ".join(f"{token}|{tag}" for token, tag in zip(tokens, tags, strict=True))
+    markup = find_markup(line)
+    tags = _tags_by_position(decisions)
+    tokens = []
+    for position, token in enumerate(_safe_tokens(markup.text)):
+        if position in tags:
+            word, bar, factors = token.partition("|")
+            token = word.lower() + bar + factors
+        tokens.append(f"{token}|{tags.get(position, NO_TAG)}")
+    return _joined(tokens, line, markup)
 
 
-def xml(line: str, labels: list[TagDecision], lexicon: Lexicon) -> str:
+def xml(line: str, decisions: list[TagDecision], lexicon: Lexicon) -> str:
     """`<c translation="car||puisque" prob="0.6||0.4">since</c>`, for `moses -xml-input exclusive`."""
-    tokens = _safe_tokens(line)
-    for label in labels:
-        if label.tag and (options := lexicon.options(label.connective, label.tag)[:_XML_OPTIONS]):
-            total = sum(option.count + 1 for option in options)
-            pairs = [(form, (option.count + 1) / total) for option in options for form in option.free_forms]
-            forms = "||".join(escape(form) for form, _ in pairs)
-            probabilities = "||".join(f"{probability:.3g}" for _, probability in pairs)
-            tokens[label.start] = f'<c translation="{forms}" prob="{probabilities}">{tokens[label.start]}'
-            tokens[label.end - 1] += "</c>"
-    return " ".join(tokens)
+    markup = find_markup(line)
+    tokens = _safe_tokens(markup.text)
+    for decision in decisions:
+        options = lexicon.options(decision.connective, decision.tag) if decision.tag else []
+        if options:
+            tokens[decision.start] = _opening_tag(options[:_XML_OPTIONS]) + tokens[decision.start]
+            tokens[decision.end - 1] += "</c>"
+    return _joined(tokens, line, markup)
 
 
-def lattice(line: str, labels: list[TagDecision]) -> str:
+def lattice(line: str, decisions: list[TagDecision]) -> str:
     """Python Lattice Format, for `moses -inputtype 2`: an arc for each tag, and one for the bare word."""
     # Moses takes an empty lattice for the end of its input, so an empty line gets a space as its one word.
-    columns = [{token: 1.0} for token in _safe_tokens(line) or [" "]]
-    for label in labels:
-        (token,) = columns[label.end - 1]
-        arcs = {attach_tag(token, tag): p for tag, p in label.tag_probabilities.items() if p >= _BACK_OFF}
-        bare = max(1 - sum(arcs.values()), _BACK_OFF)
-        total = bare + sum(arcs.values())
-        columns[label.end - 1] = {word: p / total for word, p in (arcs | {token: bare}).items()}
-    nodes = ("".join(f"('{_quoted(word)}',{p:.4g},1)," for word, p in arcs.items()) for arcs in columns)
-    return "(" + "".join(f"({node})," for node in nodes) + ")"
+    tokens = _safe_tokens(line) or [" "]
+    nodes = [f"({_arc(token, 1)})," for token in tokens]
+    for decision in decisions:
+        arcs = _weighted_forms(tokens[decision.end - 1], decision)
+        nodes[decision.end - 1] = f"({''.join(map(_arc, arcs, arcs.values()))}),"
+    return f"({''.join(nodes)})"
 
 
-def jsonl(line: str, labels: list[TagDecision], with_tokens: bool) -> str:
-    """One JSON object that lists every candidate."""
-    tokens = {"tokens": split_tokens(line)} if with_tokens else {}
-    return json.dumps({"connectives": list(map(_record, labels)), **tokens})
+def jsonl(decisions: list[TagDecision], tokens: list[str] | None = None, offsets: Offsets | None = None) -> str:
+    """One JSON object that lists every connective. For plain text, it has the tokens and character offsets too."""
+    record: dict[str, object] = {"connectives": [_record(decision, offsets) for decision in decisions]}
+    if tokens is not None:
+        record["tokens"] = tokens
+    return json.dumps(record)
 
 
-def _record(label: TagDecision) -> dict[str, object]:
-    return {
-        "start": label.start,
-        "end": label.end,
-        "connective": label.connective,
-        "sense": label.sense,
-        "tag": label.tag,
-        "confidence": round(label.confidence, _DIGITS),
-        "probabilities": {name: round(value, _DIGITS) for name, value in label.probabilities.items()},
-        **({"paired": label.paired} if label.paired else {}),
+def _record(decision: TagDecision, offsets: Offsets | None) -> dict[str, object]:
+    record: dict[str, object] = {
+        "start": decision.start,
+        "end": decision.end,
+        "connective": decision.connective,
+        "sense": decision.sense,
+        "tag": decision.tag,
+        "confidence": round(decision.confidence, _DIGITS),
+        "probabilities": {name: round(value, _DIGITS) for name, value in decision.probabilities.items()},
     }
+    if decision.paired:
+        record["paired"] = decision.paired
+    if offsets:
+        record["char_start"] = offsets[decision.start][0]
+        record["char_end"] = offsets[decision.end - 1][1]
+    return record
 
 
-def _safe_tokens(line: str) -> list[str]:
+def _tags_by_position(decisions: list[TagDecision]) -> dict[int, str]:
+    """A tag goes on its connective's last token."""
+    return {decision.end - 1: decision.tag for decision in decisions if decision.tag}
+
+
+def _safe_tokens(text: str) -> list[str]:
     """Tokens in which nothing but a factor separator is markup to Moses."""
-    tokens = split_tokens(line)
-    if "|" in line and is_factored(tokens):
+    tokens = split_tokens(text)
+    if "|" in text and is_factored(tokens):
         return ["|".join(map(escape_reserved, token.split("|"))) for token in tokens]
-    return split_tokens(escape_reserved(line))
+    return split_tokens(escape_reserved(text))
 
 
-def _quoted(word: str) -> str:
-    return word.replace("\\", "\\\\").replace("'", "\\'")
+def _joined(tokens: list[str], line: str, markup: Markup) -> str:
+    """New tokens for those of a line."""
+    if not markup.tags:
+        return " ".join(tokens)
+    spans = token_spans(markup.text)
+    replacements = [(start, end, token) for (start, end), token in zip(spans, tokens, strict=True)]
+    return replace_spans(line, replacements).removesuffix("\r")
+
+
+def _opening_tag(options: list[Translation]) -> str:
+    total = sum(option.count + 1 for option in options)
+    forms, probabilities = [], []
+    for option in options:
+        for form in option.free_forms:
+            forms.append(escape(form))
+            probabilities.append(f"{(option.count + 1) / total:.3g}")
+    return f'<c translation="{"||".join(forms)}" prob="{"||".join(probabilities)}">'
+
+
+def _weighted_forms(token: str, decision: TagDecision) -> dict[str, float]:
+    weights = {}
+    for tag, probability in decision.tag_probabilities.items():
+        if probability >= _BACK_OFF:
+            weights[attach_tag(token, tag)] = probability
+    weights[token] = max(1 - sum(weights.values()), _BACK_OFF)
+    total = sum(weights.values())
+    return {form: weight / total for form, weight in weights.items()}
+
+
+def _arc(word: str, probability: float) -> str:
+    quoted = word.replace("\\", "\\\\").replace("'", "\\'")
+    return f"('{quoted}',{probability:.4g},1),"

@@ -1,5 +1,6 @@
-"""The three sources of labels for a parallel corpus."""
+"""The three sources of tags for a parallel corpus: a classifier, the corpus's own target side, and a label file."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -9,61 +10,78 @@ from mtconn.files.reading import StrPath, in_chunks
 from mtconn.processes.workers import Workers
 from mtconn.spotting.corpus import spot_pair
 from mtconn.spotting.labels import LabelCursor, read_labels
-from mtconn.spotting.lexicon import Lexicon, load_lexicon
+from mtconn.spotting.lexicon import Lexicon
 from mtconn.tagging.decision import TagDecision
-from mtconn.tagging.stream import ParallelLines, Tagging
-from mtconn.text.connectives import ConnectiveSpan, Inventory
-from mtconn.text.english import AMBIGUOUS
-from mtconn.text.tags import NOT_CONNECTIVE, sense_as_tag, tag_for
+from mtconn.tagging.policy import Policy
+from mtconn.tagging.stream import ParallelLines, TaggingRun
+from mtconn.text.connectives import Inventory
+from mtconn.text.tag_set import TagSet
 from mtconn.text.tokens import plain_words
 
-Labelled = tuple[ParallelLines, list[TagDecision]]
+# None stands for a pair that is removed.
+Labelled = tuple[ParallelLines, list[TagDecision]] | None
 
 
-def certain(span: ConnectiveSpan, sense: str, all_labels: bool) -> TagDecision:
-    """A label that is given, not predicted."""
-    tag = sense_as_tag(sense) if all_labels else tag_for(span.connective, sense)
-    return TagDecision(span.start, span.end, span.connective, sense, tag, 1.0, {sense: 1.0}, tag, {})
+def from_classifier(corpus: Bitext, run: TaggingRun, workers: Workers) -> Iterator[Labelled]:
+    """Senses predicted from the source side."""
+    for rows, decisions in run.label_rows(_checked_rows(corpus, run), workers, corpus.source):
+        yield from zip(rows, decisions, strict=True)
 
 
-def _checked_rows(corpus: Bitext) -> Iterator[ParallelLines]:
-    for number, row in corpus.rows():
+def from_spotting(corpus: Bitext, run: TaggingRun, workers: Workers) -> Iterator[Labelled]:
+    """Senses read off the target side, for the tags that the model will write when the system is used."""
+    model = run.tagger.model
+    lexicon = model.lexicon_for(run.settings.target)
+    tag_set = TagSet.of_senses(model.language, lexicon.senses) if run.settings.all_labels else model.writable
+    spot_chunk = partial(_spot_chunk, corpus, lexicon, Policy(tag_set, {}))
+    return chain.from_iterable(
+        workers.map(spot_chunk, in_chunks(corpus.tokenised_rows(model.language, lexicon.language)))
+    )
+
+
+def from_gold(corpus: Bitext, run: TaggingRun, path: StrPath) -> Iterator[Labelled]:
+    """Senses from a label file. A pair is removed if it holds an unlabelled use of a word that the file labels."""
+    cursor = LabelCursor(path, corpus.source)
+    senses = _senses_in(path)
+    model = run.tagger.model
+    tag_set = TagSet.of_senses(model.language, senses) if run.settings.all_labels else model.tag_set
+    policy = Policy(tag_set, {})
+    inventory = Inventory([*model.tag_set.connectives, *senses], model.language)
+    for number, row in enumerate(_checked_rows(corpus, run), 1):
+        given = {label.span: label.sense for label in cursor.on_line(number, row[0]) if label.sense}
+        found = inventory.find(plain_words(row[0])) if inventory.may_occur(row[0]) else []
+        if any(span.connective in senses and span not in given for span in found):
+            yield None
+        else:
+            yield row, [policy.given(span, sense) for span, sense in given.items()]
+    cursor.finish()
+
+
+def _senses_in(path: StrPath) -> dict[str, set[str]]:
+    senses = defaultdict(set)
+    for label in read_labels(path):
+        if label.sense:
+            senses[label.span.connective].add(label.sense)
+    return senses
+
+
+def _checked_rows(corpus: Bitext, run: TaggingRun) -> Iterator[ParallelLines]:
+    model = run.tagger.model
+    for number, row in corpus.tokenised_rows(model.language, model.lexicon_for(run.settings.target).language):
         corpus.check(number, row)
         yield row
 
 
-def from_classifier(corpus: Bitext, tagging: Tagging, workers: Workers) -> Iterator[Labelled | None]:
-    """Labels predicted from the source side."""
-    for rows, labels in tagging.label_rows(_checked_rows(corpus), workers):
-        yield from zip(rows, labels, strict=True)
-
-
-def from_spotting(corpus: Bitext, tagging: Tagging, workers: Workers) -> Iterator[Labelled | None]:
-    """Labels read off the corpus's own target side."""
-    spotter = partial(_spot_chunk, corpus, load_lexicon(tagging.target), tagging.all_labels)
-    return chain.from_iterable(workers.map(spotter, in_chunks(corpus.rows())))
-
-
 def _spot_chunk(
-    corpus: Bitext, lexicon: Lexicon, all_labels: bool, rows: list[tuple[int, ParallelLines]]
-) -> list[Labelled | None]:
-    labelled: list[Labelled | None] = []
+    corpus: Bitext, lexicon: Lexicon, policy: Policy, rows: list[tuple[int, ParallelLines]]
+) -> list[Labelled]:
+    labelled: list[Labelled] = []
     for number, row in rows:
         corpus.check(number, row)
-        spotted = spot_pair(lexicon, corpus.pair(number, row)) if AMBIGUOUS.may_occur(row[0]) else ()
-        labelled.append((row, [certain(c, found.sense, all_labels) for c, found in spotted if found and found.sense]))
+        decisions = []
+        if lexicon.inventory.may_occur(row[0]):
+            for span, translation in spot_pair(lexicon, corpus.pair(number, row)):
+                if translation and translation.sense:
+                    decisions.append(policy.given(span, translation.sense))
+        labelled.append((row, decisions))
     return labelled
-
-
-def from_gold(corpus: Bitext, path: StrPath, all_labels: bool) -> Iterator[Labelled | None]:
-    """None stands for a pair that is removed, because it holds a connective without a label."""
-    labelled = Inventory(row.span.connective for row in read_labels(path) if row.sense)
-    inventory = Inventory([*AMBIGUOUS.connectives, *labelled.connectives])
-    cursor = LabelCursor(path, corpus.source)
-    for number, row in enumerate(_checked_rows(corpus), 1):
-        given = cursor.on_line(number, row[0])
-        found = inventory.find(plain_words(row[0])) if labelled.may_occur(row[0]) else []
-        wanted = {span for span in found if span.connective in labelled.connectives}
-        labels = [certain(r.span, r.sense, all_labels) for r in given if r.sense and r.sense != NOT_CONNECTIVE]
-        yield (row, labels) if wanted <= {label.span for label in given} else None
-    cursor.finish()

@@ -1,78 +1,82 @@
 """Tagging a stream of any size, chunk by chunk, here or on workers."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from typing import TypeVar
-from uuid import uuid4
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from mtconn.features.translation import BaselineTranslations
-from mtconn.files.reading import StrPath, in_chunks, read_chunks
+from mtconn.files.reading import StrPath, TextInput, in_chunks, read_chunks
 from mtconn.files.writing import protect_inputs, write_chunks
 from mtconn.processes.spool import Spool
 from mtconn.processes.workers import Workers
+from mtconn.spotting.baseline import BaselineTranslations
 from mtconn.tagging.decision import TagDecision
-from mtconn.tagging.formats import Writer, writer_for
+from mtconn.tagging.input_checks import checked_chunks
+from mtconn.tagging.raw_text import tokenise_around_markup
+from mtconn.tagging.settings import Tagging
 from mtconn.tagging.tagger import Tagger
+from mtconn.tagging.writer import LabelledLines, Writer
+from mtconn.text.markup import find_markup
 from mtconn.text.preparation import tokeniser
-from mtconn.text.tokens import as_moses_input, is_factored, split_tokens
+from mtconn.text.tokens import as_moses_input, split_tokens
 
-log = logging.getLogger(__name__)
 R = TypeVar("R")
+# The same line of several files; the source comes first.
 ParallelLines = tuple[str, ...]
-# What a caller wants made of a chunk's tokenised lines and their labels. It runs on the workers.
-Finish = Callable[["Tagging", list[str], list[list[TagDecision]]], R]
 
 
-@dataclass(frozen=True)
-class Tagging:
-    """Everything that decides how text is tagged; see `Tagger` and `mtconn-tag --help`.
+class _Job(NamedTuple):
+    """All that a worker needs to label a chunk. `before` is the line before the chunk."""
 
-    `raw` text is tokenised first, and truecased with `truecase_model`. `translator` is a decoder's
-    shell command and `translations` a file of its output: `pt-plus` needs one of them.
-    """
+    lines: list[str]
+    translations: list[str] | None
+    before: str
 
-    model: StrPath = "eu"
-    format: str = "suffix"
-    threshold: float | None = None
-    thresholds: StrPath | None = None
-    all_labels: bool = False
-    target: StrPath = "fr"
-    raw: bool = False
-    truecase_model: StrPath | None = None
-    translator: str | None = None
-    translations: StrPath | None = None
-    # Long-lived workers cache the loaded model by these settings; this keeps out one from an earlier run.
-    _run: str = field(default_factory=lambda: uuid4().hex, init=False, repr=False)
 
-    @property
-    def files(self) -> list[StrPath | None]:
-        """The files that these settings may read."""
-        return [self.model, self.thresholds, self.target, self.truecase_model, self.translations]
+class TaggingRun:
+    """Settings with their files loaded, so that a fault in one shows before any input is read."""
 
-    @property
-    def language(self) -> str:
-        """The code of the language that the model labels."""
-        return _load(self)[0].language
+    def __init__(self, settings: Tagging) -> None:
+        self.settings = settings
+        self.tagger = Tagger(
+            settings.model,
+            threshold=settings.threshold,
+            thresholds=settings.thresholds,
+            all_labels=settings.all_labels,
+            target=settings.target,
+        )
+        lexicon = self.tagger.model.lexicon_for(settings.target) if settings.format == "xml" else None
+        self.writer = Writer(settings.format, lexicon, settings.keep_text)
+        if settings.raw:
+            self._tokenise("")
 
-    def write(self, lines: list[str], labels: list[list[TagDecision]]) -> list[str]:
-        """Labelled lines in the chosen format."""
-        return list(map(_load(self)[1], lines, labels))
+    def __reduce__(self) -> tuple[type["TaggingRun"], tuple[Tagging]]:
+        # A worker loads the files for itself, so a classifier need not be picklable.
+        return TaggingRun, (self.settings,)
 
-    def run(self, chunks: Iterable[list[str]], finish: Finish[R], workers: Workers) -> Iterator[R]:
-        """Label each chunk and apply `finish`. Files are loaded at once, so that a fault shows before any input."""
-        tagger, _ = _load(self)
-        jobs: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
-        if tagger.needs_translation:
-            jobs = BaselineTranslations(self.translator, self.translations).translate(chunks, self._request)
-        return workers.map(partial(self._label_chunk, finish), jobs)
+    def tag(self, chunks: Iterable[list[str]], workers: Workers, name: object = "-") -> Iterator[list[str]]:
+        """Each chunk in the chosen format. `name` is what messages call the input."""
+        return self.run(chunks, _written, workers, name)
+
+    def run(
+        self,
+        chunks: Iterable[list[str]],
+        finish: Callable[["TaggingRun", LabelledLines], R],
+        workers: Workers,
+        name: object = "-",
+    ) -> Iterator[R]:
+        """Label each chunk, and apply `finish` to it on the worker."""
+        chunks = checked_chunks(chunks, self.settings, name)
+        translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
+        if self.tagger.needs_translation:
+            baseline = BaselineTranslations(self.settings.translator, self.settings.translations)
+            translated = baseline.translate(chunks, self._decoder_input)
+        return workers.map(partial(self._label_chunk, finish), _jobs(translated))
 
     def label_rows(
-        self, rows: Iterable[ParallelLines], workers: Workers
+        self, rows: Iterable[ParallelLines], workers: Workers, name: object = "-"
     ) -> Iterator[tuple[list[ParallelLines], list[list[TagDecision]]]]:
-        """Chunks of parallel rows, with the labels of each row's first line. Only that line goes to a worker."""
+        """Chunks of parallel rows, with the decisions for each row's first line. Only that line goes to a worker."""
         with closing(Spool[list[ParallelLines]]()) as waiting:
 
             def first_lines() -> Iterator[list[str]]:
@@ -80,62 +84,56 @@ class Tagging:
                     waiting.put(chunk)
                     yield [row[0] for row in chunk]
 
-            for labels in self.run(first_lines(), _labels_only, workers):
-                yield waiting.get() or [], labels
+            for decisions in self.run(first_lines(), _decisions_only, workers, name):
+                yield waiting.get() or [], decisions
 
-    def _label_chunk(self, finish: Finish[R], job: tuple[list[str], list[str] | None]) -> R:
-        lines, translations = job
-        lines = list(map(self._tokenise, lines)) if self.raw else lines
-        return finish(self, lines, _load(self)[0].label_all(lines, translations))
+    def _label_chunk(self, finish: Callable[["TaggingRun", LabelledLines], R], job: _Job) -> R:
+        lines, before = job.lines, job.before
+        if self.settings.raw:
+            lines = list(map(self._tokenise, lines))
+            before = self._tokenise(before)
+        previous = [before, *lines][:-1] if self.settings.context else None
+        decisions = self.tagger.label_all(lines, job.translations, previous=previous)
+        if self.settings.keep_text:
+            # The tokeniser cuts a tag off its word, so the tagger cannot see that a plain line has one.
+            decisions = [
+                [] if self.tagger.is_tagged(line) else own for line, own in zip(job.lines, decisions, strict=True)
+            ]
+        return finish(self, LabelledLines(lines, decisions, job.lines if self.settings.raw else None))
 
-    def _request(self, line: str) -> str | None:
-        line = self._tokenise(line) if self.raw else line
-        return as_moses_input(split_tokens(line)) if _load(self)[0].has_candidate(line) else None
+    def _decoder_input(self, line: str) -> str | None:
+        if self.settings.raw:
+            line = self._tokenise(line)
+        if not self.tagger.has_candidate(line):
+            return None
+        return as_moses_input(split_tokens(find_markup(line).text))
 
     def _tokenise(self, line: str) -> str:
-        casing = str(self.truecase_model) if self.truecase_model else None
-        return tokeniser(self.language, casing)(line)
+        casing = str(self.settings.truecase_model) if self.settings.truecase_model else None
+        return tokenise_around_markup(line, tokeniser(self.tagger.language, casing))
 
 
-def _labels_only(_: Tagging, __: list[str], labels: list[list[TagDecision]]) -> list[list[TagDecision]]:
-    return labels
+def _jobs(translated: Iterable[tuple[list[str], list[str] | None]]) -> Iterator[_Job]:
+    before = ""
+    for lines, translations in translated:
+        yield _Job(lines, translations, before)
+        if lines:
+            before = lines[-1]
 
 
-@lru_cache(maxsize=2)
-def _load(settings: Tagging) -> tuple[Tagger, Writer]:
-    tagger = Tagger(
-        settings.model,
-        threshold=settings.threshold,
-        thresholds=settings.thresholds,
-        all_labels=settings.all_labels,
-        target=settings.target,
-    )
-    return tagger, writer_for(settings.format, settings.target, with_tokens=settings.raw)
+def _written(run: TaggingRun, chunk: LabelledLines) -> list[str]:
+    return run.writer.write(chunk)
+
+
+def _decisions_only(_: TaggingRun, chunk: LabelledLines) -> list[list[TagDecision]]:
+    return chunk.decisions
 
 
 def tag_file(
-    source: StrPath, output: StrPath, tagging: Tagging | None = None, *, jobs: int = 1, scheduler: str | None = None
+    source: TextInput, output: StrPath, tagging: Tagging | None = None, *, jobs: int = 1, scheduler: str | None = None
 ) -> None:
-    """Tag a file, or `-`, line for line: on `jobs` processes, or on the Dask cluster at `scheduler`."""
+    """Tag a file, `-` or a list, line for line: on `jobs` processes, or on the Dask cluster at `scheduler`."""
     tagging = tagging or Tagging()
+    workers = Workers(jobs, scheduler)
     protect_inputs([output], [source, *tagging.files])
-    chunks = read_chunks(source)
-    if tagging.format == "suffix" and not tagging.raw:
-        chunks = _warning_of_bars(chunks)
-    write_chunks(output, tagging.run(chunks, Tagging.write, Workers(jobs, scheduler)))
-
-
-def _warning_of_bars(chunks: Iterator[list[str]]) -> Iterator[list[str]]:
-    count = 0
-    for lines in chunks:
-        suspects = enumerate(lines, 1) if "|" in "".join(lines) else ()
-        stray = next((n for n, line in suspects if "|" in line and not is_factored(split_tokens(line))), 0)
-        if stray:
-            log.warning(
-                "warning: line %d has a bare |, which Moses reads as a factor; escape it as &#124;", count + stray
-            )
-        yield lines
-        if stray:
-            break
-        count += len(lines)
-    yield from chunks
+    write_chunks(output, TaggingRun(tagging).tag(read_chunks(source), workers, source))

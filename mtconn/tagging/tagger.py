@@ -1,30 +1,46 @@
-"""Labelling the connectives of tokenised lines."""
+"""Labelling the connectives of tokenised lines: find them, classify them, and apply the policy."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from mtconn.classifier.model import best_class
-from mtconn.classifier.storage import load_model
+from mtconn.arguments import check_list, check_probability
+from mtconn.classifier.model import Model
+from mtconn.classifier.storage import DEFAULT_MODEL, load_model
 from mtconn.classifier.thresholds import read_thresholds
-from mtconn.features.groups import needs_of
+from mtconn.errors import MtconnError
 from mtconn.features.occurrence import Occurrence
 from mtconn.features.parsing import add_trees
 from mtconn.features.translation import add_translation
 from mtconn.files.reading import StrPath
-from mtconn.spotting.lexicon import Lexicon, load_lexicon
+from mtconn.spotting.lexicon import DEFAULT_TARGET, Lexicon
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.formats import suffix
-from mtconn.text.connectives import GAP, ConnectiveSpan
-from mtconn.text.english import AMBIGUOUS
+from mtconn.tagging.policy import Policy
+from mtconn.text import subwords
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.markup import Markup, find_markup
 from mtconn.text.sentence import Sentence
-from mtconn.text.tags import NOT_CONNECTIVE, known_tags, sense_as_tag, tag_for
+from mtconn.text.tag_set import TagSet, default_tag_set, tagged_word
+from mtconn.text.tokens import escape, surface
+
+# Bounds the memory that a line with very many connectives takes.
+_BATCH_SIZE = 2000
+
+
+class _Found(NamedTuple):
+    """A line that has connectives. Those in `kept_bare` get a sense but no tag."""
+
+    index_in_chunk: int
+    sentence: Sentence
+    spans: list[ConnectiveSpan]
+    kept_bare: set[ConnectiveSpan]
 
 
 class Tagger:
-    """A classifier, loaded once.
+    """A model, loaded once.
 
-    `model` is a shipped name or a file. A label is used from the model's own confidence threshold, unless
+    `model` is a shipped name, a file or a rewritten folder. A tag is written from the model's own threshold, unless
     `threshold` gives one for all connectives or the file `thresholds` gives one for each.
     `all_labels` writes every sense, for training Moses, instead of the tags that rewritten tables know.
     `target` is the lexicon in which `pt-plus` looks up the baseline's translations.
@@ -32,96 +48,147 @@ class Tagger:
 
     def __init__(
         self,
-        model: StrPath = "eu",
+        model: StrPath | Model = DEFAULT_MODEL,
         *,
         threshold: float | None = None,
         thresholds: StrPath | None = None,
         all_labels: bool = False,
-        target: StrPath = "fr",
+        target: StrPath = DEFAULT_TARGET,
     ) -> None:
-        self._model = load_model(model)
-        self._inventory = self._model.inventory
-        self._needs = needs_of(self._model.groups)
+        self.model = model if isinstance(model, Model) else load_model(model)
         self._target = target
-        # Rewritten tables know English tags only.
-        self._all_labels = all_labels or self._model.language != "en"
-        self._thresholds = {
-            connective: profile.threshold if threshold is None else threshold
-            for connective, profile in self._model.profiles.items()
-        } | (read_thresholds(thresholds, self._inventory.connectives) if thresholds else {})
+        self._needs = self.model.classifier.needs
+        # Such a model is meant for a rewritten table, which knows its tags on whole, usually spelt words only.
+        self._checks_spelling = self.model.lexicon is not None and not all_labels
+        limits = dict(self.model.thresholds)
+        if threshold is not None:
+            check_probability("threshold", threshold)
+            limits = dict.fromkeys(self.connectives, threshold)
+        if thresholds:
+            limits |= read_thresholds(thresholds, self.connectives)
+        self.policy = Policy(self.model.every_sense if all_labels else self.model.tag_set, limits)
 
     @property
     def language(self) -> str:
         """The code of the language that the model labels."""
-        return self._model.language
+        return self.model.language
 
     @property
     def connectives(self) -> tuple[str, ...]:
         """The words that the model labels."""
-        return self._inventory.connectives
+        return self.model.classifier.connectives
 
     @property
     def needs_translation(self) -> bool:
         """Whether lines must come with a baseline system's translation."""
         return "translation" in self._needs
 
-    def tag(self, line: str, translation: str | None = None) -> str:
-        """The line in the suffix format: `since_CAUSE it rained`."""
-        return suffix(line, self.label(line, translation))
+    def tag(self, line: str, translation: str | None = None, *, previous: str = "") -> str:
+        """The line in the suffix format: `since_CAUSE it rained`. `previous` is the sentence before it."""
+        return self.tag_all([line], None if translation is None else [translation], previous=[previous])[0]
 
-    def label(self, line: str, translation: str | None = None) -> list[TagDecision]:
-        """A label for every span in the line."""
-        return self.label_all([line], None if translation is None else [translation])[0]
+    def tag_all(
+        self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
+    ) -> list[str]:
+        """`tag` for many lines."""
+        decisions = self.label_all(lines, translations, previous=previous)
+        return list(map(suffix, lines, decisions))
+
+    def label(self, line: str, translation: str | None = None, *, previous: str = "") -> list[TagDecision]:
+        """A decision for every connective in the line. Positions count its tokens, without any markup."""
+        return self.label_all([line], None if translation is None else [translation], previous=[previous])[0]
+
+    def label_all(
+        self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
+    ) -> list[list[TagDecision]]:
+        """`label` for many lines, which is faster."""
+        _check_lines(lines, translations=translations, previous=previous)
+        found = [self._find(index, lines[index]) for index in self.model.inventory.lines_to_search(lines)]
+        found = [line for line in found if line.spans]
+        self._annotate(found, translations, previous)
+        decisions: list[list[TagDecision]] = [[] for _ in lines]
+        waiting = [(line, span) for line in found for span in line.spans]
+        for first in range(0, len(waiting), _BATCH_SIZE):
+            batch = waiting[first : first + _BATCH_SIZE]
+            answers = self.model.classifier.predict([Occurrence(line.sentence, span) for line, span in batch])
+            for (line, span), probabilities in zip(batch, answers, strict=True):
+                decisions[line.index_in_chunk].append(
+                    self.policy.decide(span, probabilities, span not in line.kept_bare)
+                )
+        return decisions
 
     def has_candidate(self, line: str) -> bool:
         """Whether the line holds a word that the model labels."""
-        return self._inventory.may_occur(line) and bool(self._inventory.find(Sentence.of(line).words))
+        return self.model.inventory.may_occur(line) and bool(self._find(0, line).spans)
 
-    def label_all(self, lines: Sequence[str], translations: Sequence[str] | None = None) -> list[list[TagDecision]]:
-        """`label` for many lines, which is faster for models that parse."""
-        found = {}
-        for index in self._inventory.lines_to_search(lines):
-            sentence = Sentence.of(lines[index])
-            if spans := self._inventory.find(sentence.words):
-                found[index] = sentence, spans
+    def is_tagged(self, line: str) -> bool:
+        """Whether a connective of the line has a tag already."""
+        return "_" in line and self._untagged(line) != line
+
+    def _find(self, index: int, line: str) -> _Found:
+        markup = find_markup(line.removesuffix("\n"))
+        sentence = Sentence.of(markup.text)
+        spans = self.model.find(sentence.words)
+        if spans and subwords.has_pieces(markup.text):
+            pieces = subwords.pieces(sentence.tokens)
+            spans = [span for span in spans if pieces.isdisjoint(span.positions)]
+        return _Found(index, sentence, spans, self._kept_bare(spans, sentence, markup))
+
+    def _kept_bare(self, spans: list[ConnectiveSpan], sentence: Sentence, markup: Markup) -> set[ConnectiveSpan]:
+        # A tag hides its word from the features of others, so a tagged line is left as it is.
+        if self.is_tagged(markup.text):
+            return set(spans)
+        bare = set()
+        if markup.tags:
+            protected, interrupted = markup.protected_tokens(), markup.tokens_after_tags()
+            for span in spans:
+                if protected.intersection(span.positions) or interrupted.intersection(range(span.start + 1, span.end)):
+                    bare.add(span)
+        if self._checks_spelling:
+            for span in spans:
+                word = tagged_word(span.connective)
+                if surface(sentence.tokens[span.end - 1]).lower() not in (word, escape(word)):
+                    bare.add(span)
+        return bare
+
+    def _annotate(
+        self, found: list[_Found], translations: Sequence[str] | None, previous: Sequence[str] | None
+    ) -> None:
+        """Add what the classifier needs besides the words."""
         if "parse" in self._needs:
-            add_trees([sentence for sentence, _ in found.values()], self.language)
-        labels: list[list[TagDecision]] = [[] for _ in lines]
-        for index, (sentence, spans) in found.items():
+            add_trees([line.sentence for line in found], self.language)
+        for index, sentence, _, _ in found:
             if self.needs_translation and translations:
                 add_translation(sentence, translations[index], self._lexicon)
-            # A tag hides its word from the features of others, so a tagged line is left as it is.
-            taggable = "_" not in lines[index] or not self._tagged.search(lines[index])
-            labels[index] = [self._label(sentence, span, taggable) for span in spans]
-        return labels
+            if "context" in self._needs and previous and previous[index].strip():
+                before = find_markup(previous[index].removesuffix("\n")).text
+                sentence.previous = Sentence.of(self._untagged(before))
 
-    def _label(self, sentence: Sentence, span: ConnectiveSpan, taggable: bool) -> TagDecision:
-        connective, start, end, paired = span
-        probabilities = self._model.predict(Occurrence(sentence, span))
-        by_tag: dict[str, float] = {}
-        for name, probability in probabilities.items():
-            if taggable and (tag := self._tag_for(connective, name)):
-                by_tag[tag] = by_tag.get(tag, 0.0) + probability
-        best = best_class(probabilities)
-        confidence = probabilities[best]
-        likeliest = self._tag_for(connective, best) if taggable else None
-        tag = likeliest if confidence >= self._thresholds[connective] else None
-        sense = None if best == NOT_CONNECTIVE else best
-        return TagDecision(start, end, connective, sense, tag, confidence, probabilities, likeliest, by_tag, paired)
+    def _untagged(self, line: str) -> str:
+        if "_" in line:
+            for tag_set in self._recognised_tags:
+                line = tag_set.remove_from(line)
+        return line
 
-    def _tag_for(self, connective: str, sense: str) -> str | None:
-        if sense == NOT_CONNECTIVE:
-            return None
-        return sense_as_tag(sense) if self._all_labels else tag_for(connective, sense)
+    @cached_property
+    def _recognised_tags(self) -> list[TagSet]:
+        """This model's tags, and those that a shipped one may have written."""
+        return [self.model.tag_set, self.model.every_sense, default_tag_set(self.language)]
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return load_lexicon(self._target)
+        return self.model.lexicon_for(self._target)
 
-    @cached_property
-    def _tagged(self) -> re.Pattern[str]:
-        names = (*AMBIGUOUS.connectives, *self._inventory.connectives)
-        words = {name.partition(GAP)[0].split()[-1] for name in names}
-        endings = {word if word.isascii() else word[-1] for word in words}
-        tags = {*map(sense_as_tag, self._model.senses), *(tag for tags in known_tags().values() for tag in tags)}
-        return re.compile("(?:{})_(?:{})".format(*("|".join(map(re.escape, each)) for each in (endings, tags))))
+
+def _check_lines(lines: Sequence[str], **companions: Sequence[str] | None) -> None:
+    check_list("lines", lines)
+    for line in lines:
+        if not isinstance(line, str):
+            raise MtconnError(f"{repr(line)[:60]} is no line; give one string, or a list to tag_all or label_all")
+        if "\n" in line and line.index("\n") < len(line) - 1:
+            raise MtconnError(f"{line[:40]!r} holds several lines; give them to tag_all or label_all as a list")
+    for name, items in companions.items():
+        if items is not None:
+            check_list(name, items)
+            if len(items) != len(lines):
+                raise MtconnError(f"{name} has {len(items)} items for {len(lines)} lines; give one for each")

@@ -1,6 +1,7 @@
 """Which words may be connectives, and where they stand in a sentence."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -11,6 +12,8 @@ from mtconn.text.phrases import PhraseFinder
 GAP = " … "
 UNSPACED_LANGUAGES = ("zh",)
 LONGEST_GAP = 30
+# With more words than this, nearly every line holds one, and a scan only costs time.
+_MOST_SCANNED_KEYS = 25
 # By language: phrases that hold a connective's word and are no use of it.
 _LOOKALIKES = {
     "en": [
@@ -40,18 +43,28 @@ def connective_name(positions: Sequence[int], words: Sequence[str], language: st
     return words[positions[0]] + "".join((space if b == a + 1 else GAP) + words[b] for a, b in pairwise(positions))
 
 
+def _search_key(connective: str) -> str:
+    """The longest piece of a connective that every spelling of it shares. An accent can be spelt in two ways."""
+    pieces = re.findall(r"\w+", connective)
+    if not connective.isascii():
+        unaccented = "".join(letter if unicodedata.is_normalized("NFD", letter) else " " for letter in connective)
+        pieces = re.findall(r"\w+", unaccented)
+    return max(pieces, key=len, default="")
+
+
 class Inventory:
     """A list of connectives, in lower case, and a way to find them."""
 
     def __init__(self, connectives: Iterable[str], language: str = "en") -> None:
         self.connectives = tuple(sorted(set(connectives)))
         self.language = language
-        unspaced = language in UNSPACED_LANGUAGES
+        self.unspaced = unspaced = language in UNSPACED_LANGUAGES
+        self.lookalikes = tuple(_LOOKALIKES.get(language, ()))
         self._listed = set(self.connectives)
         self._openers = {name.partition(GAP)[0] for name in self.connectives if GAP in name}
         parts = {part: part for name in self.connectives for part in name.split(GAP)}
-        self._finder = PhraseFinder({phrase: phrase for phrase in _LOOKALIKES.get(language, ())} | parts, unspaced)
-        keys = {name[0] if unspaced else max(re.findall(r"\w+", name) or [name], key=len) for name in self.connectives}
+        self._finder = PhraseFinder({phrase: phrase for phrase in self.lookalikes} | parts, unspaced)
+        keys = {name[0] if unspaced else _search_key(name) for name in self.connectives}
         self._keys = [key for key in sorted(keys) if not any(other in key for other in keys - {key})]
 
     def may_occur(self, line: str) -> bool:
@@ -60,6 +73,8 @@ class Inventory:
 
     def lines_to_search(self, lines: Sequence[str]) -> list[int]:
         """The indices of the lines that pass `may_occur`, found by scanning them all as one text."""
+        if len(self._keys) > _MOST_SCANNED_KEYS or "" in self._keys:
+            return list(range(len(lines)))
         lowered = [line.lower() for line in lines]
         text = "\n".join(lowered)
         ends = list(accumulate(len(line) + 1 for line in lowered))

@@ -21,6 +21,8 @@ class Sentence:
     tree: Tree | None = None
     # What the baseline system made of the connective that starts at a position: sense and words.
     translations: dict[int, tuple[str, str]] | None = None
+    # The sentence before, where the text is read in context.
+    previous: Sentence | None = None
     # Coarse word classes, filled in once by the feature groups that use them.
     classes: list[str] | None = None
     # Where each token is in the tree, likewise.

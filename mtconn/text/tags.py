@@ -1,52 +1,40 @@
-"""Senses, which classifiers predict, and tags, which Moses sees."""
+"""How senses and tags are spelt. A classifier predicts a sense; Moses sees a tag."""
 
-import re
-from functools import cache
+import logging
+import string
+from collections.abc import Iterable
+from difflib import get_close_matches
 
-from mtconn.files.reading import DATA
-from mtconn.files.sheets import SheetFormat, SheetRow
+from mtconn.errors import describe
+from mtconn.files.sheets import SheetRow
+
+log = logging.getLogger(__name__)
 
 NOT_CONNECTIVE = "NONE"
 COMPOSITE = "/"
-_TAGS = SheetFormat("tags", 1, ("connective", "tag", "senses"), ("connective", "tag"))
-_SENSE = re.compile(r"[A-Z][A-Z0-9-]*")
+STANDARD_TAGS = frozenset("CAUSE CONCESSION CONTRAST SIMULTANEITY TEMPORAL".split())
+# The two top levels of the Penn Discourse Treebank, versions 2 and 3.
+_TREEBANK_SENSES = """
+    COMPARISON CONTINGENCY EXPANSION ALTERNATIVE ASYNCHRONOUS CONDITION CONJUNCTION DISJUNCTION EQUIVALENCE EXCEPTION
+    INSTANTIATION LEVEL-OF-DETAIL LIST MANNER NEGATIVE-CONDITION PRAGMATIC-CAUSE PRAGMATIC-CONCESSION
+    PRAGMATIC-CONDITION PRAGMATIC-CONTRAST PURPOSE RESTATEMENT SIMILARITY SUBSTITUTION SYNCHRONY
+""".split()
+STANDARD_SENSES = STANDARD_TAGS.union(_TREEBANK_SENSES)
+
+# Moses, XML, a lattice or a sheet would read one of these as its own syntax.
+_UNSAFE = frozenset(string.punctuation) - {"-"}
+# Low enough to take CAUSAL and TEMP for slips.
+_MISSPELLING_SIMILARITY = 0.65
 
 
-def parse_senses(row: SheetRow, column: str) -> tuple[str, ...]:
-    """A cell such as `temporal/cause`, as sorted upper-case senses."""
-    senses = {sense.strip().upper() for sense in row[column].split(COMPOSITE)} - {""}
-    if not all(map(_SENSE.fullmatch, senses)):
-        raise row.error(f"{row[column]!r} is no sense; use letters and hyphens, with / between two senses")
-    return tuple(sorted(senses))
-
-
-@cache
-def _tag_by_sense() -> dict[tuple[str, str], str]:
-    return {
-        (row["connective"], sense): row["tag"]
-        for row in _TAGS.read(DATA / "tags.tsv")
-        for sense in (row["tag"], *parse_senses(row, "senses"))
-    }
-
-
-@cache
-def known_tags() -> dict[str, tuple[str, ...]]:
-    """The tags that a rewritten table knows, by connective."""
-    tags: dict[str, set[str]] = {}
-    for (connective, _), tag in _tag_by_sense().items():
-        tags.setdefault(connective, set()).add(tag)
-    return {connective: tuple(sorted(names)) for connective, names in tags.items()}
-
-
-@cache
-def tag_for(connective: str, sense: str) -> str | None:
-    """The known tag for a sense. A composite has one only where its parts agree."""
-    tags = {_tag_by_sense().get((connective, part)) for part in sense.split(COMPOSITE)}
-    return tags.pop() if len(tags) == 1 else None
+def is_safe_tag(name: str) -> bool:
+    """Whether a name can follow a word: capitals of any script, digits and hyphens, with a letter first."""
+    has_unsafe = any(character in _UNSAFE or character.isspace() for character in name)
+    return name[:1].isalpha() and name == name.upper() and name.isprintable() and not has_unsafe
 
 
 def sense_as_tag(sense: str) -> str:
-    """Any sense in a form that can follow a word, for systems trained on every label."""
+    """A sense in a form that can follow a word."""
     return sense.replace(COMPOSITE, "-")
 
 
@@ -56,9 +44,69 @@ def attach_tag(token: str, tag: str) -> str:
     return f"{word.lower()}_{tag}{bar}{factors}"
 
 
+def sheet_notes(language: str, senses: Iterable[str]) -> list[str]:
+    """What a sheet must declare above its header: a source language other than English, and senses of its own."""
+    notes = []
+    if language != "en":
+        notes.append(f"source: {language}")
+    own_senses = sorted(set(senses) - STANDARD_SENSES - {NOT_CONNECTIVE})
+    if own_senses:
+        notes.append(f"tags: {' '.join(own_senses)}")
+    return notes
+
+
+def source_language(row: SheetRow) -> str:
+    """The language that a row's sheet declares for its connectives."""
+    return row.notes.get("source", "").lower() or "en"
+
+
+class SenseReader:
+    """Reads the sense cells of one sheet, and catches slips in them."""
+
+    def __init__(self) -> None:
+        self._accepted = {*STANDARD_SENSES, NOT_CONNECTIVE}
+
+    def read(self, row: SheetRow, column: str) -> tuple[str, ...]:
+        """A cell such as `temporal/cause`, as sorted upper-case senses."""
+        parts = {part.strip().upper() for part in row[column].split(COMPOSITE)}
+        senses = sorted(parts - {""})
+        for sense in senses:
+            if sense not in self._accepted:
+                self._check(sense, row, column)
+                self._accepted.add(sense)
+        return tuple(senses)
+
+    def _check(self, sense: str, row: SheetRow, column: str) -> None:
+        if not is_safe_tag(sense):
+            raise row.error(f"{row[column]!r} is no sense; use letters and hyphens, with / between two senses")
+        declared = row.notes.get("tags", "").upper().split()
+        if sense in declared:
+            return
+        declaring = f"declare it with the line '# tags: {' '.join([*declared[:3], sense])}' above the header"
+        known = sorted({*STANDARD_SENSES, NOT_CONNECTIVE, *declared})
+        nearest = get_close_matches(sense, known, n=1, cutoff=_MISSPELLING_SIMILARITY)
+        if nearest:
+            raise row.error(f"unknown sense {sense}; write {nearest[0]}, the nearest known one, or {declaring}")
+        # No refusal, because a stored sheet may use any name without declaring it.
+        log.warning("warning: %s, line %d: unknown sense %s; %s", describe(row.path), row.line, sense, declaring)
+
+
+def known_tags() -> dict[str, tuple[str, ...]]:
+    """The default tag set's tags."""
+    from mtconn.text.tag_set import default_tag_set
+
+    return {name: default_tag_set().tags_of(name) for name in default_tag_set().connectives}
+
+
+def tag_for(connective: str, sense: str) -> str | None:
+    """The default tag set's tag for a sense."""
+    from mtconn.text.tag_set import default_tag_set
+
+    return default_tag_set().tag_for(connective, sense)
+
+
 def count_tags(line: str) -> int:
-    """How many known tags a line holds, as a translation should not."""
-    pairs = (
-        f"{connective}_{tag}" for connective, tags in known_tags().items() for tag in tags if " " not in connective
-    )
-    return sum(map(line.count, pairs)) if "_" in line else 0
+    """The default tag set's count."""
+    from mtconn.text.tag_set import default_tag_set
+
+    return default_tag_set().count_in(line)

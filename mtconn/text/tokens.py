@@ -1,6 +1,9 @@
 """Tokens as Moses sees them."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import islice
 
 _ENTITIES = {
     "&apos;": "'",
@@ -15,7 +18,7 @@ _ENTITIES = {
 _ENTITY = re.compile("|".join(_ENTITIES))
 _ESCAPES = str.maketrans({character: entity for entity, character in _ENTITIES.items()})
 _RESERVED = str.maketrans({character: character.translate(_ESCAPES) for character in "|<>[]"})
-_TOKEN = re.compile(r"([^ \t]+)")
+_TOKEN = re.compile(r"[^ \t]+")
 
 
 def split_tokens(line: str) -> list[str]:
@@ -23,13 +26,20 @@ def split_tokens(line: str) -> list[str]:
     return list(filter(None, line.removesuffix("\r").replace("\t", " ").split(" ")))
 
 
-def replace_tokens(line: str, replacements: dict[int, str]) -> str:
-    """The line with the tokens at some positions replaced, and every other character as it was."""
-    body = line.removesuffix("\r")
-    pieces = _TOKEN.split(body)
-    for position, token in replacements.items():
-        pieces[2 * position + 1] = token
-    return "".join(pieces) + line[len(body) :]
+def token_spans(line: str, limit: int | None = None) -> list[tuple[int, int]]:
+    """The start and end, in characters, of each token or of the first few."""
+    body = line.removesuffix("\n").removesuffix("\r")
+    return [token.span() for token in islice(_TOKEN.finditer(body), limit)]
+
+
+def replace_spans(line: str, replacements: Iterable[tuple[int, int, str]]) -> str:
+    """The line with new text at some character spans, given from left to right."""
+    pieces = []
+    position = 0
+    for start, end, text in replacements:
+        pieces += [line[position:start], text]
+        position = end
+    return "".join(pieces) + line[position:]
 
 
 def surface(token: str) -> str:
@@ -63,8 +73,16 @@ def as_moses_input(tokens: list[str]) -> str:
     return " ".join(escape(unescape(surface(token))) for token in tokens)
 
 
+def as_word(text: str) -> str:
+    """Text as dictionaries list it: lower case, unescaped, with composed accents and a plain apostrophe."""
+    text = unescape(text.lower()).replace("@-@", "-")
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text).replace("’", "'")
+
+
 def plain_words(line: str) -> list[str]:
-    """One word for each token, as dictionaries list it: lower case, unescaped, without factors."""
+    """One word for each token: `as_word`, and without factors."""
     if "|" in line:
         line = " ".join(map(surface, split_tokens(line)))
-    return split_tokens(unescape(line.lower()).replace("’", "'").replace("@-@", "-"))
+    return split_tokens(as_word(line))

@@ -1,0 +1,62 @@
+"""How text is to be tagged."""
+
+from dataclasses import dataclass
+
+from mtconn.arguments import check_choice, check_probability
+from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
+from mtconn.errors import MtconnError
+from mtconn.files.reading import StrPath
+from mtconn.spotting.lexicon import DEFAULT_TARGET, lexicon_file
+from mtconn.tagging.decision import TagDecision
+from mtconn.tagging.formats import FORMATS
+from mtconn.tagging.writer import LabelledLines, Writer
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """Everything that decides how text is tagged; see `Tagger` and `mtconn-tag --help`.
+
+    `raw` text is tokenised first, and truecased with `truecase_model`. With `keep_text` it comes out as it went in,
+    but for the tags. Both imply `raw`. With `context`, each line is read after the one before, up to a blank line.
+    `translator` is a decoder's shell command and `translations` a file of its output: `pt-plus` needs one of them.
+    """
+
+    model: StrPath = DEFAULT_MODEL
+    format: str = "suffix"
+    threshold: float | None = None
+    thresholds: StrPath | None = None
+    all_labels: bool = False
+    target: StrPath = DEFAULT_TARGET
+    raw: bool = False
+    truecase_model: StrPath | None = None
+    translator: str | None = None
+    translations: StrPath | None = None
+    keep_text: bool = False
+    context: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("format", self.format, FORMATS)
+        if self.threshold is not None:
+            check_probability("threshold", self.threshold)
+        if self.translator and self.translations:
+            raise MtconnError("both a translator and its translations are given; keep one of them")
+        if self.keep_text and self.format not in ("suffix", "jsonl"):
+            raise MtconnError(f"the {self.format} format is tokenised; leave out --keep-text, or use suffix or jsonl")
+        if self.truecase_model or self.keep_text:
+            object.__setattr__(self, "raw", True)
+
+    @property
+    def files(self) -> list[StrPath | None]:
+        """The files that these settings may read."""
+        named = [self.thresholds, self.truecase_model, self.translations]
+        return [model_file(self.model), lexicon_file(self.target), *named]
+
+    @property
+    def language(self) -> str:
+        """The code of the language that the model labels."""
+        return load_model(self.model).language
+
+    def write(self, lines: list[str], labels: list[list[TagDecision]]) -> list[str]:
+        """Tokenised lines, with what a `Tagger` decided for them, in the chosen format."""
+        lexicon = load_model(self.model).lexicon_for(self.target) if self.format == "xml" else None
+        return Writer(self.format, lexicon).write(LabelledLines(lines, labels, lines if self.raw else None))
