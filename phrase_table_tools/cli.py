@@ -1,22 +1,50 @@
 """mtconn-rewrite"""
 
+import argparse
 import sys
 
 from mtconn.cli.common import add_target, command, make_parser, positive
-from phrase_table_tools.phrase_table import METHODS
+from mtconn.cli.tagging_options import add_workers
+from phrase_table_tools.columns import Columns
+from phrase_table_tools.plan import METHODS
 from phrase_table_tools.rewriting import rewrite_model, rewrite_table
 
 
 @command
 def main() -> None:
+    parser = _parser()
+    args = parser.parse_args()
+    options = {
+        "model": args.model,
+        "target": args.target,
+        "method": args.method,
+        "probability_column": args.probability_column,
+        "jobs": args.jobs,
+        "scheduler": args.scheduler,
+    }
+    if not args.table:
+        folder_options = {"lattice": args.lattice, "binarise": args.binarise, "moses": args.moses}
+        summary = rewrite_model(args.source, args.output, **options, **folder_options)
+    elif args.lattice or args.binarise or args.moses:
+        parser.error("--lattice, --binarise and --moses are for a whole model; leave out --table")
+    else:
+        summary = rewrite_table(args.source, args.output, **options)
+    print(summary, file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = make_parser(
         "mtconn-rewrite",
         "Give a trained Moses system entries for tagged connectives, without retraining.\n"
-        "Writes a new folder with a phrase table, a reordering table and a moses.ini.",
+        "Writes a new folder with its tables, a moses.ini, and the model for mtconn-tag --model.",
         "mtconn-rewrite model/moses.ini tagged-model/",
     )
     parser.add_argument("source", metavar="MOSES_INI", help="with --table, a phrase table")
     parser.add_argument("output", metavar="OUT_DIR", help="a new or empty folder; with --table, a file")
+    parser.add_argument("--table", action="store_true", help="rewrite one phrase table alone")
+    parser.add_argument(
+        "--model", metavar="NAME|PATH", help="add exactly the tags of this model (default: all the default tags)"
+    )
     add_target(parser)
     parser.add_argument(
         "--method",
@@ -25,15 +53,24 @@ def main() -> None:
         help="reweight (default) adds rescored copies; paper relabels entries and gives them probability 1",
     )
     parser.add_argument(
-        "--probability-column", type=positive, metavar="N", help="which score is p(e|f) (default: 3 of 4 or 5)"
+        "--probability-column",
+        type=columns,
+        metavar="N|TABLE=N,...",
+        help="which score is p(e|f) (default: 3 of 4 or 5); TABLE is a name in moses.ini",
     )
-    scope = parser.add_mutually_exclusive_group()
-    scope.add_argument("--table", action="store_true", help="rewrite one phrase table alone")
-    scope.add_argument("--lattice", action="store_true", help="write a moses.ini for --format lattice")
-    args = parser.parse_args()
-    options = {"target": args.target, "method": args.method, "probability_column": args.probability_column}
-    if args.table:
-        summary = rewrite_table(args.source, args.output, **options)
-    else:
-        summary = rewrite_model(args.source, args.output, lattice=args.lattice, **options)
-    print(summary, file=sys.stderr)
+    parser.add_argument("--lattice", action="store_true", help="write a moses.ini for mtconn-tag --format lattice")
+    parser.add_argument("--binarise", action="store_true", help="finish with Moses's tools, so that it starts at once")
+    parser.add_argument("--moses", metavar="PATH", help="Moses, for --binarise (default: MOSES_ROOT, then PATH)")
+    add_workers(parser)
+    return parser
+
+
+def columns(text: str) -> Columns:
+    """An argument such as `2` or `TranslationModel0=2,TranslationModel1=1`."""
+    if "=" not in text:
+        return positive(text)
+    by_table = {}
+    for item in text.split(","):
+        name, _, column = item.partition("=")
+        by_table[name.strip()] = positive(column)
+    return by_table

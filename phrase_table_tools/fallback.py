@@ -1,62 +1,104 @@
-"""The one-word entry that every tag needs: Moses copies an unknown token, tag and all, to its output."""
+"""The one-word entry that every tagged token needs: Moses copies an unknown token, tag and all, to its output."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from mtconn.errors import describe
 from mtconn.spotting.lexicon import Lexicon
-from mtconn.text.tokens import escape
+from mtconn.text.tag_set import TagSet
+from mtconn.text.tokens import as_word, escape
+from phrase_table_tools.carriers import Carriers, spellings, tags_by_carrier
+from phrase_table_tools.copies import Mark, Reading, tagged_copy
 from phrase_table_tools.entries import Entry
-from phrase_table_tools.senses import TAGS_BY_WORD, Reading, factor_of, tag_token
+from phrase_table_tools.layout import Layout
+from phrase_table_tools.phrase_table import PhraseTable
 
 log = logging.getLogger(__name__)
+
+# The tables of one decoding path. Moses translates a phrase only if every table of some path has it.
+DecodingPath = Sequence[PhraseTable]
 _LISTED_TRANSLATIONS = 3
 _LISTED_SCORE = "0.1"
+_PHRASE_PENALTY = "2.718"
 
 
-class OneWordEntries:
-    """Watches a table go by, then supplies the entries that it lacks."""
+def add_one_word_entries(paths: Sequence[DecodingPath], tag_set: TagSet, lexicon: Lexicon) -> None:
+    """Give the model, not each table, an entry for every tagged token: the untagged word's, else the lexicon's."""
+    carriers = tags_by_carrier(tag_set)
+    tables = [table for path in paths for table in path]
+    for table in tables:
+        for token, mark in _missing(table, carriers, paths):
+            _add(table, token, mark, table.survey.entries_by_token.get(token, []))
+    for table in tables:
+        for token, mark in _missing(table, carriers, paths):
+            _add(table, token, mark, _listed_entries(token, mark, lexicon, table.layout))
+    if all(_is_factored(table.layout) for table in tables):
+        _warn_of_unseen_words(tables, tag_set)
 
-    def __init__(self, lexicon: Lexicon, surface: int) -> None:
-        self._lexicon, self._surface = lexicon, surface
-        # By token, since a factored table has one for each combination of factors.
-        self._bare: dict[str, list[Entry]] = defaultdict(list)
-        self._covered: set[str] = set()
 
-    def note(self, entry: Entry, forms: list[list[Reading]]) -> None:
-        """Take in an entry and its tagged forms."""
-        words = entry.source[: len(entry.source) - entry.hierarchical]
-        for token in words:
-            word, _, tag = factor_of(token, self._surface).partition("_")
-            if tag in TAGS_BY_WORD.get(word, ()):
-                raise ValueError(f"{token} is tagged already; give the original table")
-            if word.lower() in TAGS_BY_WORD and not tag:
-                self._bare[token] += [entry] if len(words) == 1 else []
-        if len(words) == 1:
-            self._covered |= {tag_token(words[0], self._surface, readings[0].tag) for readings in forms}
+def keep_words_that_stay_untagged(table: PhraseTable, words: frozenset[str]) -> None:
+    """Leave each of these words its likeliest entry, if the paper's method took all that it had."""
+    for token, entries in table.survey.entries_by_token.items():
+        if entries and token not in table.survey.translatable and _word_of(token, table.layout) in words:
+            table.restore(entries[0])
 
-    def missing(self, sample: Entry) -> Iterator[tuple[Entry, Reading]]:
-        """Entries to tag: the bare word's own, or else the lexicon's translations, laid out like `sample`."""
-        seen = {factor_of(token, self._surface).lower() for token in self._bare}
-        unseen = [word for word in TAGS_BY_WORD if word not in seen]
-        if "|" in sample.source[0] and unseen:
-            log.warning("warning: the factored table lacks %s, whose tags would reach the output", ", ".join(unseen))
-            unseen = []
-        # Tokens with entries of their own come first, and lower case before capitals.
-        for token in sorted([*self._bare, *unseen], key=lambda t: (bool(self._bare[t]), t), reverse=True):
-            word = factor_of(token, self._surface).lower()
-            for tag in TAGS_BY_WORD[word]:
-                if (tagged := tag_token(token, self._surface, tag)) not in self._covered:
-                    self._covered.add(tagged)
-                    for entry in self._bare[token] or self._from_lexicon(token, word, tag, sample):
-                        yield entry, Reading(word, 0, tag, 1.0)
 
-    def _from_lexicon(self, token: str, word: str, tag: str, sample: Entry) -> Iterator[Entry]:
-        options = self._lexicon.options(word, tag)[:_LISTED_TRANSLATIONS]
-        factors = sample.target[0].count("|") + 1 if sample.target else 1
-        source_label, target_label = (sample.source[-1:], sample.target[-1:]) if sample.hierarchical else ([], [])
-        scores = [score if score == "2.718" else _LISTED_SCORE for score in sample.scores]
-        for form in [form for option in options for form in option.free_forms] or [word]:
-            target = ["|".join([part] * factors) for part in escape(form).split()]
-            fields = [" ".join(f"0-{at}" for at in range(len(target))), "1 1 1", "", ""][: len(sample.rest)]
-            yield Entry([token, *source_label], target + target_label, scores, fields)
+def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPath]) -> Iterator[tuple[str, Mark]]:
+    """Each token with each tag for which neither this table nor a whole path has a one-word entry yet."""
+    # In reverse order, `while` comes before `While`, which is tagged alike.
+    tokens = sorted(table.survey.entries_by_token, reverse=True)
+    # The other factors of a token that the table never saw cannot be known.
+    if not _is_factored(table.layout):
+        tokens += [token for word in carriers for token in spellings(word)]
+    for token in tokens:
+        for tag, connective in carriers[_word_of(token, table.layout)].items():
+            tagged = table.layout.source.with_tag(token, tag)
+            on_a_path = any(all(tagged in other.survey.translatable for other in path) for path in paths)
+            if not on_a_path and tagged not in table.survey.translatable:
+                yield token, Mark(0, connective, tag)
+
+
+def _add(table: PhraseTable, token: str, mark: Mark, entries: list[Entry]) -> None:
+    if entries:
+        table.add([tagged_copy(entry, Reading((mark,), 1.0), table.layout) for entry in entries])
+        table.survey.translatable.add(table.layout.source.with_tag(token, mark.tag))
+
+
+def _listed_entries(token: str, mark: Mark, lexicon: Lexicon, layout: Layout) -> list[Entry]:
+    """Entries with the lexicon's translations, or else with the word itself, as Moses would copy it."""
+    word = _word_of(token, layout)
+    options = lexicon.options(word, mark.tag)[:_LISTED_TRANSLATIONS]
+    forms = [form for option in options for form in option.free_forms]
+    return [_entry_like_sample(token, escape(form).split(), layout) for form in forms or [word]]
+
+
+def _entry_like_sample(token: str, words: list[str], layout: Layout) -> Entry:
+    sample, delimiter = layout.sample, layout.target.delimiter
+    factors = sample.target[0].count(delimiter) + 1 if sample.target else 1
+    source = [token]
+    target = [delimiter.join([word] * factors) for word in words]
+    if sample.hierarchical:
+        source += sample.source[-1:]
+        target += sample.target[-1:]
+    scores = [score if score == _PHRASE_PENALTY else _LISTED_SCORE for score in sample.scores]
+    alignment = " ".join(f"0-{position}" for position in range(len(words)))
+    rest = [alignment, "1 1 1", "", ""]
+    return Entry(source, target, scores, rest[: len(sample.rest)])
+
+
+def _warn_of_unseen_words(tables: Sequence[PhraseTable], tag_set: TagSet) -> None:
+    seen = {_word_of(token, table.layout) for table in tables for token in table.survey.entries_by_token}
+    unseen = [word for word in tag_set.tags_by_word if word not in seen]
+    if unseen:
+        name = describe(tables[0].file.name)
+        log.warning(
+            "warning: the factored table %s lacks %s, whose tags would reach the output", name, ", ".join(unseen)
+        )
+
+
+def _is_factored(layout: Layout) -> bool:
+    return any(layout.source.delimiter in token for token in layout.sample.source)
+
+
+def _word_of(token: str, layout: Layout) -> str:
+    return as_word(layout.source.word(token))

@@ -1,5 +1,7 @@
 """Reading and editing moses.ini, which is not the format that configparser reads."""
 
+import glob
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +10,19 @@ from mtconn.errors import MtconnError, bad_line
 from mtconn.files.reading import StrPath, read_lines
 from mtconn.files.writing import write_lines
 
+log = logging.getLogger(__name__)
+
 TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3", "RuleTable")
 BINARY_TABLES = (
-    *("PhraseDictionaryCompact", "PhraseDictionaryOnDisk", "PhraseDictionaryBinary", "ProbingPT"),
-    *("PhraseDictionaryTreeAdaptor", "PhraseDictionaryBitextSampling", "Mmsapt"),
+    "Mmsapt",
+    "PhraseDictionaryBinary",
+    "PhraseDictionaryBitextSampling",
+    "PhraseDictionaryCompact",
+    "PhraseDictionaryOnDisk",
+    "PhraseDictionaryTreeAdaptor",
+    "ProbingPT",
 )
+BINARY_SUFFIXES = (".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
 
 
 @dataclass
@@ -40,7 +50,8 @@ class MosesIni:
 
     def section(self, name: str) -> dict[int, str]:
         """The values of a section by 1-based line. A repeated section continues."""
-        values, current = {}, None
+        values = {}
+        current = None
         for number, line in enumerate(self._lines, 1):
             content = line.partition("#")[0].strip()
             if content.startswith("[") and content.endswith("]"):
@@ -49,10 +60,18 @@ class MosesIni:
                 values[number] = content
         return values
 
+    def setting(self, name: str, default: str) -> str:
+        """The value of a section that holds just one."""
+        return next(iter(self.section(name).values()), default)
+
+    def replace_line(self, number: int, text: str) -> None:
+        """Change a line that `section` gave."""
+        self._lines[number - 1] = text
+
     def set_section(self, name: str, values: list[str]) -> None:
         """Replace all that a section holds."""
         for number in self.section(name):
-            self._lines[number - 1] = ""
+            self.replace_line(number, "")
         self.extend(name, values)
 
     def extend(self, name: str, values: list[str]) -> None:
@@ -72,10 +91,33 @@ class MosesIni:
         return weights
 
     def file_of(self, feature: Feature) -> Path:
-        """A feature's file. A relative path counts from the folder of moses.ini."""
+        """A feature's file, as `locate` finds it."""
         if not feature.options.get("path"):
             raise bad_line(self.path, feature.line, f"{feature.kind} names no file; add path=")
-        return self.folder / feature.options["path"]
+        return self.locate(feature.options["path"], feature.line)
+
+    def locate(self, value: str, line: int) -> Path:
+        """Where a path on some line leads. Moses adds a suffix to some paths, so the file's name may go on.
+
+        A relative path counts from the folder of moses.ini, or else from the working directory, as it does in Moses.
+        """
+        places = self.places_of(value)
+        if not places:
+            mend = "check the path"
+            if not Path(value).is_absolute():
+                mend = "make the path absolute, or run this in the folder where you run Moses"
+            raise bad_line(self.path, line, f"no file {value}; {mend}")
+        if len(places) > 1:
+            log.warning("warning: %s, line %d: taking %s, not %s", self.path, line, places[0], places[1])
+        return places[0]
+
+    def places_of(self, value: str) -> list[Path]:
+        """The different files that a path could mean."""
+        places: dict[Path, Path] = {}
+        for path in (self.folder / value, Path(value).absolute()):
+            if _exists_with_any_suffix(path):
+                places.setdefault(path.resolve(), path)
+        return list(places.values())
 
     def numbers(self, feature: Feature, option: str) -> list[int]:
         """An option such as `input-factor=0,1`; 0 if it is absent."""
@@ -87,16 +129,25 @@ class MosesIni:
     def save(self, path: StrPath) -> None:
         """Write the configuration with its changes."""
         for feature in self.features:
-            options = (f"{key}={value}" for key, value in feature.options.items())
-            self._lines[feature.line - 1] = " ".join([feature.kind, *options])
+            options = [f"{key}={value}" for key, value in feature.options.items()]
+            self.replace_line(feature.line, " ".join([feature.kind, *options]))
         write_lines(path, self._lines)
 
     def _read_features(self) -> Iterator[Feature]:
         seen: list[str] = []
         for number, line in self.section("feature").items():
             kind, *items = line.split()
-            if stray := [item for item in items if "=" not in item]:
-                raise bad_line(self.path, number, f"{stray[0]!r} is no key=value; a path cannot hold a space")
-            options = {key: value for key, _, value in (item.partition("=") for item in items)}
+            options = {}
+            for item in items:
+                key, equals, value = item.partition("=")
+                if not equals:
+                    raise bad_line(self.path, number, f"{item!r} is no key=value; a path cannot hold a space")
+                options[key] = value
             yield Feature(number, kind, options.get("name", f"{kind}{seen.count(kind)}"), options)
             seen.append(kind)
+
+
+def _exists_with_any_suffix(path: Path) -> bool:
+    """A path that ends in a dot, or to which Moses adds one, names all the files of a binarised model."""
+    prefix = glob.escape(path.name.removesuffix("."))
+    return path.exists() or any(path.parent.glob(f"{prefix}.*"))

@@ -1,87 +1,95 @@
-"""Sorting more lines than fit in memory, in the byte order that Moses's tools want."""
+"""Sorting and merging more lines than fit in memory, in the byte order that Moses's tools want."""
 
 import os
 import subprocess
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from xopen import xopen
-
 from mtconn.errors import MtconnError
-from mtconn.files.reading import StrPath, read_blocks
-from mtconn.files.writing import write_file
 
+# Lines without their newlines.
 Block = list[bytes]
-_SORT_MEMORY = "100M"
+_SORT_MEMORY = "48M"
+_BLOCK_BYTES = 2**17
+
+
+def split_block(data: bytes) -> Block:
+    """Whole lines, which end in LF or CRLF, as a block."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+    return data.split(b"\n")[:-1]
+
+
+def join_block(lines: Block) -> bytes:
+    """The inverse of `split_block`."""
+    return b"\n".join([*lines, b""])
 
 
 class Sorter:
-    """Takes lines in any order and gives them back sorted. Lines that arrive in order cost no sort."""
+    """Takes lines in any order, keeps them in a file under `scratch`, and gives them back sorted."""
 
     def __init__(self, scratch: Path) -> None:
-        self._scratch = Path(tempfile.mkdtemp(dir=scratch))
-        self._path = self._scratch / "lines.gz"
-        self._file = xopen(self._path, "wb", compresslevel=1, threads=0)
-        self._last = b""
+        self._path = Path(tempfile.mkdtemp(dir=scratch)) / "lines"
+        self._path.touch()
         self._in_order = True
 
     def add(self, lines: Block) -> None:
-        """Add lines, which have no newline."""
+        """Add lines. Each call opens the file, so give many at once."""
         if lines:
-            self._in_order = self._in_order and self._last <= lines[0] and lines == sorted(lines)
-            self._last = lines[-1]
-            self._file.write(b"\n".join([*lines, b""]))
+            self._in_order = False
+            with self._path.open("ab") as file:
+                file.write(join_block(lines))
 
     def blocks(self) -> Iterator[Block]:
-        """All the lines, in order. Nothing can be added after this."""
-        self._file.close()
+        """All the lines so far, in order."""
         if not self._in_order:
-            self._path, self._in_order = self._sorted_file(), True
-        for block in read_blocks(self._path):
-            yield block.split(b"\n")[:-1]
+            self._sort()
+        with self._path.open("rb") as file:
+            while data := file.read(_BLOCK_BYTES):
+                yield (data + file.readline()).split(b"\n")[:-1]
 
     def lines(self) -> Iterator[bytes]:
         """`blocks`, line by line."""
         return chain.from_iterable(self.blocks())
 
-    def _sorted_file(self) -> Path:
-        output = self._scratch / "sorted"
-        command = ["sort", "-S", _SORT_MEMORY, "-T", str(self._scratch), "-o", str(output)]
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, env=os.environ | {"LC_ALL": "C"}
-        ) as sort:
-            assert sort.stdin
-            with suppress(BrokenPipeError):
-                sort.stdin.writelines(read_blocks(self._path))
-            _, complaint = sort.communicate()
+    def _sort(self) -> None:
+        path = self._path.absolute()
+        command = ["sort", "-S", _SORT_MEMORY, "-T", str(path.parent), "-o", str(path), str(path)]
+        sort = subprocess.run(command, capture_output=True, env=os.environ | {"LC_ALL": "C"})
         if sort.returncode:
-            reason = " ".join(complaint.decode(errors="replace").split())
+            reason = " ".join(sort.stderr.decode(errors="replace").split())
             raise MtconnError(f"sort failed ({reason}); free some disk space beside the output")
-        return output
+        self._in_order = True
 
 
 def merge(blocks: Iterable[Block], additions: Iterable[Block]) -> Iterator[Block]:
     """Two sorted streams as one. The many blocks that gain no line pass through untouched."""
-    additions = iter(additions)
-    waiting: Block = []
+    additions = filter(None, additions)
+    waiting = next(additions, [])
     for block in blocks:
-        while block and (waiting := waiting or next(additions, [])):
+        while block and waiting and waiting[0] <= block[-1]:
             # Up to the earlier of the two last lines, nothing that is still unread can come first.
             limit = min(block[-1], waiting[-1])
             own, added = bisect_right(block, limit), bisect_right(waiting, limit)
-            yield sorted(block[:own] + waiting[:added]) if added else block[:own]
-            block, waiting = block[own:], waiting[added:]
+            yield sorted(block[:own] + waiting[:added])
+            block = block[own:]
+            waiting = waiting[added:] or next(additions, [])
         yield block
     yield waiting
     yield from additions
 
 
-def write_merged(path: StrPath, lines: Sorter, additions: Sorter) -> None:
-    """Write two sets of lines as one sorted file."""
-    with write_file(path) as stream:
-        for block in merge(lines.blocks(), additions.blocks()):
-            stream.write(b"\n".join([*block, b""]))
+def subtract(blocks: Iterable[Block], unwanted: Iterator[bytes]) -> Iterator[Block]:
+    """A sorted stream without some of its lines, which are sorted too."""
+    upcoming = next(unwanted, None)
+    for block in blocks:
+        kept = []
+        for line in block:
+            if line == upcoming:
+                upcoming = next(unwanted, None)
+            else:
+                kept.append(line)
+        yield kept

@@ -1,0 +1,122 @@
+"""Which of the tables in a moses.ini are keyed on source words, and how the decoder combines them."""
+
+import logging
+from collections import defaultdict
+from pathlib import Path
+
+from mtconn.errors import MtconnError, bad_line
+from mtconn.files.reading import read_blocks
+from phrase_table_tools.entries import BINARISED
+from phrase_table_tools.factors import Factors
+from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, TEXT_TABLES, Feature, MosesIni
+
+log = logging.getLogger(__name__)
+
+# The tagger writes on the first factor.
+_WORD_FACTOR = 0
+_OTHERS_KEYED_ON_SOURCE = (
+    "BilingualNPLM",
+    "GlobalLexicalModel",
+    "GlobalLexicalModelUnlimited",
+    "Model1Feature",
+    "OpSequenceModel",
+    "PhraseBoundaryFeature",
+    "PhraseDictionaryALSuffixArray",
+    "PhraseDictionaryDynamicCacheBased",
+    "PhraseDictionaryTransliteration",
+    "PhrasePairFeature",
+    "SourceWordDeletionFeature",
+    "VW",
+    "WordTranslationFeature",
+)
+
+
+def phrase_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
+    """The phrase tables to rewrite, each with its text file."""
+    tables = []
+    for feature in ini.features:
+        if feature.kind not in (*TEXT_TABLES, *BINARY_TABLES) or not _reads_words(ini, feature):
+            continue
+        if feature.kind in BINARY_TABLES:
+            raise bad_line(ini.path, feature.line, f"{feature.kind}: {BINARISED}")
+        file = _text_file(ini, feature)
+        if not _is_glue_grammar(file):
+            tables.append((feature, file))
+    if not tables:
+        raise MtconnError(f"{ini.path}: no phrase table on words; it needs a PhraseDictionaryMemory feature")
+    return tables
+
+
+def reordering_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
+    """The reordering tables to rewrite, each with its text file."""
+    tables = []
+    for feature in ini.features:
+        if feature.kind == "LexicalReordering" and "path" in feature.options and _reads_words(ini, feature):
+            tables.append((feature, _text_file(ini, feature)))
+    return tables
+
+
+def warn_of_other_features(ini: MosesIni) -> None:
+    """Name the features that look at source words and cannot be rewritten."""
+    for feature in ini.features:
+        if feature.kind in _OTHERS_KEYED_ON_SOURCE or any(key.startswith("sparse-") for key in feature.options):
+            name = f"{feature.name} ({feature.kind})"
+            log.warning("warning: %s is keyed on source words and will not know the tags", name)
+
+
+def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
+    """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
+    numbered = [feature for feature in ini.features if _is_phrase_table(feature)]
+    paths: dict[str, list[int]] = defaultdict(list)
+    for line, step in ini.section("mapping").items():
+        # `1 T 2` is table 2 on path 1; `T 2` is on path 0.
+        path, kind, index = ["", "", *step.split()][-3:]
+        if kind != "T":
+            continue
+        if not index.isdecimal() or int(index[:6]) >= len(numbered):
+            raise bad_line(ini.path, line, f"no phrase table {index[:20]}; [mapping] counts them from 0")
+        if numbered[int(index)] in tables:
+            paths[path or "0"].append(tables.index(numbered[int(index)]))
+    mapped = {index for path in paths.values() for index in path}
+    unmapped = [[index] for index in range(len(tables)) if index not in mapped]
+    return [*paths.values(), *unmapped]
+
+
+def factors(ini: MosesIni, feature: Feature, option: str) -> Factors:
+    """How a table writes the side that `input-factor` or `output-factor` describes."""
+    delimiter = ini.setting("factor-delimiter", "|")
+    if "_" in delimiter:
+        raise MtconnError(f"{ini.path}: with [factor-delimiter] {delimiter}, a tag would be a factor; choose another")
+    numbers = ini.numbers(feature, option)
+    return Factors(delimiter, numbers.index(_WORD_FACTOR) if _WORD_FACTOR in numbers else 0)
+
+
+def factor_places(ini: MosesIni, table: Feature, reordering: Feature, option: str) -> list[int] | None:
+    """Where a phrase table has the factors that a reordering table uses; None if it lacks one."""
+    held, wanted = ini.numbers(table, option), ini.numbers(reordering, option)
+    if not set(wanted) <= set(held):
+        return None
+    return [held.index(factor) for factor in wanted]
+
+
+def _reads_words(ini: MosesIni, feature: Feature) -> bool:
+    return _WORD_FACTOR in ini.numbers(feature, "input-factor")
+
+
+def _is_phrase_table(feature: Feature) -> bool:
+    return feature.kind in (*TEXT_TABLES, *BINARY_TABLES) or feature.kind.startswith("PhraseDictionary")
+
+
+def _is_glue_grammar(file: Path) -> bool:
+    """It joins the translations of a hierarchical model, and has no words of its own."""
+    return next(read_blocks(file), b"").startswith(b"<s> [")
+
+
+def _text_file(ini: MosesIni, feature: Feature) -> Path:
+    path = ini.file_of(feature)
+    for file in (path, Path(f"{path}.gz")):
+        if file.is_file():
+            return file
+    if any(Path(f"{path}{suffix}").exists() for suffix in BINARY_SUFFIXES):
+        raise bad_line(ini.path, feature.line, BINARISED)
+    raise bad_line(ini.path, feature.line, f"no file {path}; give the path of a text table")

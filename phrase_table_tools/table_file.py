@@ -1,0 +1,95 @@
+"""A phrase or reordering table on disk. It is read twice: to find the lines with a connective, then to be copied."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import compress
+from pathlib import Path
+
+from mtconn.errors import MtconnError, describe
+from mtconn.files.reading import StrPath, read_blocks
+from mtconn.files.writing import write_file
+from phrase_table_tools.entries import read_table, to_text
+from phrase_table_tools.sorting import Block, Sorter, join_block, split_block
+
+# A line with its 1-based number.
+NumberedLine = tuple[int, bytes]
+_BATCH_LINES = 1000
+_REMEMBERED_TOKENS = 2**16
+
+
+class TableFile:
+    """A table whose lines each have at least so many `separators`."""
+
+    def __init__(self, path: StrPath, separators: int, scratch: Path) -> None:
+        self.name = path
+        self._separators = separators
+        self._scratch = scratch
+        self._path = path if path != "-" and Path(path).is_file() else _copy_of_pipe(path, scratch)
+        self._in_order = False
+
+    def opening(self) -> list[NumberedLine]:
+        """The first lines that are not empty: at least one, and about a thousand if there are as many."""
+        for first, lines in self._read():
+            if any(lines):
+                return [(number, line) for number, line in enumerate(lines, first) if line]
+        raise MtconnError(f"{describe(self.name)}: the table is empty; check the path")
+
+    def search(self, is_wanted: Callable[[str], bool]) -> Iterator[list[NumberedLine]]:
+        """Batches of the lines whose source phrase holds a wanted token."""
+
+        @lru_cache(_REMEMBERED_TOKENS)
+        def is_wanted_token(token: bytes) -> bool:
+            return is_wanted(to_text(token))
+
+        batch: list[NumberedLine] = []
+        in_order, last = True, b""
+        for first, lines in self._read():
+            # An empty line must go, as only the sorting path sees to.
+            in_order = in_order and bool(lines[0]) and last <= lines[0] and lines == sorted(lines)
+            last = lines[-1]
+            batch += compress(enumerate(lines, first), _hold_a_token(lines, is_wanted_token))
+            if len(batch) >= _BATCH_LINES:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+        self._in_order = in_order
+
+    def sorted_blocks(self) -> Iterator[Block]:
+        """Every line that is not empty, in byte order. A table that `search` found in order costs no sort."""
+        if self._in_order:
+            return map(split_block, read_blocks(self._path))
+        sorter = Sorter(self._scratch)
+        for _, lines in self._read():
+            sorter.add([line for line in lines if line])
+        return sorter.blocks()
+
+    def _read(self) -> Iterator[tuple[int, Block]]:
+        return read_table(self._path, self._separators, self.name)
+
+
+def write_table(path: StrPath, blocks: Iterable[Block]) -> None:
+    """Write a table, compressed by its suffix."""
+    with write_file(path) as stream:
+        for block in blocks:
+            stream.write(join_block(block))
+
+
+def _hold_a_token(lines: Block, is_wanted: Callable[[bytes], bool]) -> Iterable[bool]:
+    """For each line, whether its source holds a wanted token. Each distinct phrase and token is looked at once."""
+    sources = [line.partition(b"|||")[0] for line in lines]
+    phrases = set(sources)
+    vocabulary = set(b" ".join(phrases).split())
+    tokens = set(filter(is_wanted, vocabulary))
+    if not tokens:
+        return ()
+    wanted = {phrase for phrase in phrases if not tokens.isdisjoint(phrase.split())}
+    return map(wanted.__contains__, sources)
+
+
+def _copy_of_pipe(path: StrPath, scratch: Path) -> Path:
+    copy = Path(tempfile.mkdtemp(dir=scratch)) / "table.gz"
+    with write_file(copy) as stream:
+        stream.writelines(read_blocks(path))
+    return copy
