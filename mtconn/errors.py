@@ -17,14 +17,26 @@ def bad_line(path: object, number: int, problem: str) -> MtconnError:
 
 
 def describe(path: object) -> str:
-    """An input as messages name it: a path, standard input, or a list of lines."""
-    if isinstance(path, str):
-        return "standard input" if path == "-" else path
-    if not isinstance(path, Sequence):
-        return str(path)
+    """An input as messages and reports name it: a path, standard input, or a list of lines."""
+    if path == "-":
+        return "standard input"
+    if isinstance(path, str) or not isinstance(path, Sequence):
+        return printable(str(path))
     if not path:
         return "the empty list"
     return f"the list that starts {str(path[0])[:_QUOTED_CHARACTERS]!r}"
+
+
+def printable(text: str) -> str:
+    """Text with the bytes of a file name that are not UTF-8 spelt out."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def temporary_files() -> str:
+    """The place of temporary files, as messages name it."""
+    import tempfile
+
+    return f"temporary files in {tempfile.gettempdir()} (TMPDIR)"
 
 
 def newer_format(path: object, kind: str, found: int, known: int) -> MtconnError:

@@ -1,10 +1,14 @@
 """Reading lines from files, pipes and lists."""
 
+import bz2
+import gzip
+import lzma
+from pathlib import Path
+
 import pytest
 
 from mtconn import MtconnError
-from mtconn.files.reading import read_blocks, read_chunks, read_lines, read_parallel
-from mtconn.files.writing import protect_inputs
+from mtconn.files.reading import MAX_LINE_BYTES, read_blocks, read_chunks, read_lines, read_parallel
 from tests.support import write
 
 
@@ -34,7 +38,39 @@ def test_lists_and_files_are_read_side_by_side():
         list(read_parallel(["a"], "other"))
 
 
-def test_a_line_in_a_list_is_no_file_name():
-    protect_inputs([write("out", "")], [["out"]])
-    with pytest.raises(MtconnError):
-        protect_inputs(["out"], ["out"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"])
+@pytest.mark.parametrize("text", ["since it rained", "since it rained\r\nwe left\r\n", "\nyet\n", "хотя\nон\nушел\n"])
+def test_utf16_is_named_with_or_without_a_bom(encoding, text):
+    with pytest.raises(MtconnError, match="text, line 1: UTF-16"):
+        list(read_lines(write("text", text.encode(encoding))))
+
+
+@pytest.mark.parametrize("text", ["a\rb", "a\rb\r", "a\rb\n", "a\rb\r\n", "a\rb\r\n\n", "a b\r" * 2**21])
+def test_lines_that_end_in_cr_alone_are_named(text):
+    with pytest.raises(MtconnError, match="line 1: lines end in CR alone"):
+        list(read_lines(write("text", text)))
+
+
+@pytest.mark.parametrize("lines", [["a\rb", "c"], ["a\0b"], ["a\rb", "c" * 200_000], ["a"] * 9 + ["\0\0\0"]])
+def test_a_stray_cr_or_nul_in_a_corpus_is_text(lines):
+    assert list(read_lines(write("text", lines))) == lines
+
+
+@pytest.mark.parametrize("as_given", [lambda lines: write("text", lines), list])
+def test_the_longest_line(as_given):
+    assert len(list(read_lines(as_given(["a", "b" * MAX_LINE_BYTES, "c"])))) == 3
+    with pytest.raises(MtconnError, match="line 2: longer than 4 MiB"):
+        list(read_lines(as_given(["a", "b" * (MAX_LINE_BYTES + 1), "c"])))
+
+
+@pytest.mark.parametrize(("suffix", "library"), [(".gz", gzip), (".xz", lzma), (".bz2", bz2)])
+def test_compressed_files(suffix, library):
+    text = [f"line {number}" for number in range(5000)]
+    packed = library.compress(write("text", text).read_bytes())
+    Path("link").symlink_to(write(f"text{suffix.upper()}", packed))
+    assert list(read_lines("link")) == text
+    for damaged in (packed[:-30], packed[:40] + bytes(40) + packed[80:], b"plain text\n"):
+        with pytest.raises(MtconnError, match=f"bad{suffix}: damaged or cut short"):
+            list(read_lines(write(f"bad{suffix}", damaged)))
+    with pytest.raises(MtconnError, match=f"unnamed is compressed; .* ends in {suffix}"):
+        list(read_lines(write("unnamed", packed)))

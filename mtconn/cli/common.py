@@ -1,16 +1,21 @@
 """What every command shares: its parser's frame, common options, and the one error handler."""
 
 import argparse
+import errno
 import functools
 import gc
 import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from mtconn import __version__
-from mtconn.errors import MtconnError
+from mtconn.errors import MtconnError, printable, temporary_files
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_WRONG_PATH = (errno.ENOENT, errno.EISDIR, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
 
 def make_parser(name: str, description: str, example: str) -> argparse.ArgumentParser:
@@ -35,32 +40,57 @@ def command(run: Callable[[], None]) -> Callable[[], int]:
         logging.basicConfig(format=f"{name}: %(message)s")
         for package in ("mtconn", "phrase_table_tools", "moses_scripts"):
             logging.getLogger(package).setLevel(logging.INFO)
-        # As exceptions, so that children are stopped and drafts removed.
-        for ending in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(ending) != signal.SIG_IGN:
-                signal.signal(ending, lambda number, _: sys.exit(128 + number))
         # Text makes many short-lived objects and few cycles, so the collector need seldom run.
         gc.set_threshold(100_000)
         try:
-            run()
+            with _exiting_on_signals():
+                run()
         except BrokenPipeError:
             return 128 + signal.SIGPIPE
-        except KeyboardInterrupt:
-            return 128 + signal.SIGINT
-        except (MtconnError, OSError) as error:
-            print(f"{name}: error: {_explain(error)}", file=sys.stderr)
-            return 1
-        return 0
+        except (MtconnError, OSError, MemoryError) as error:
+            problem = _explain(error)
+        else:
+            return 0
+        # Outside the handler, whose traceback would keep all the memory in use.
+        print(f"{name}: error: {problem}".replace("\n", "\\n"), file=sys.stderr)
+        return 1
 
     return main
 
 
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Make a signal an exception, so that children are stopped and drafts removed. A second does not disturb that."""
+    usual = {ending: signal.getsignal(ending) for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    received: list[int] = []
+
+    def leave(number: int, _frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            sys.exit(128 + number)
+
+    for ending, handler in usual.items():
+        if handler != signal.SIG_IGN:
+            signal.signal(ending, leave)
+    try:
+        yield
+    finally:
+        if not received:
+            for ending, handler in usual.items():
+                signal.signal(ending, handler)
+
+
 def _explain(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        place = f"{error.filename}: " if error.filename else ""
-        mend = "; check the path" if isinstance(error, FileNotFoundError | IsADirectoryError) else ""
-        return f"{place}{error.strerror}{mend}"
-    return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory; free some, or use fewer --jobs or a smaller input"
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    if error.errno in _NO_ROOM:
+        # Outputs name themselves, so a write that does not was to a temporary file.
+        return f"{error.filename or temporary_files()}: {error.strerror}; free some space, or choose another place"
+    place = f"{error.filename}: " if error.filename else ""
+    mend = "; check the path" if error.errno in _WRONG_PATH else ""
+    return f"{place}{error.strerror}{mend}"
 
 
 def probability(text: str) -> float:
@@ -84,6 +114,13 @@ def fold_count(text: str) -> int:
     return int(text)
 
 
+def seconds(text: str) -> float:
+    """An argument that is a length of time."""
+    if not float(text) > 0:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return float(text)
+
+
 def comma_list(text: str) -> tuple[str, ...]:
     """An argument such as `a,b`."""
     return tuple(item.strip().lower() for item in text.split(",") if item.strip())
@@ -99,6 +136,20 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     """The option that picks a lexicon."""
     parser.add_argument(
         "--target", default="fr", metavar="CODE|FILE", help="target language: fr (default), de or a lexicon file"
+    )
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    """The options that spread the work."""
+    group = parser.add_argument_group("speed")
+    group.add_argument("--jobs", type=positive, default=1, metavar="N", help="processes (default: 1)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+
+
+def add_timeout(parser: argparse.ArgumentParser) -> None:
+    """The option that limits the wait for a decoder."""
+    parser.add_argument(
+        "--timeout", type=seconds, metavar="SECONDS", help="give up on a decoder that is silent for so long"
     )
 
 
@@ -142,4 +193,4 @@ def show(report: object, as_json: bool = False) -> None:
 
     if as_json and dataclasses.is_dataclass(report) and not isinstance(report, type):
         report = json.dumps(dataclasses.asdict(report), ensure_ascii=False, indent=2)
-    write_lines("-", [str(report)])
+    write_lines("-", [printable(str(report))])

@@ -1,16 +1,15 @@
 """Reading lines. Only LF ends a line, so line counts agree with Moses and with `wc -l`."""
 
 import codecs
-import lzma
 import os
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import IO, TypeGuard, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from mtconn.errors import MtconnError, bad_line, describe
+from mtconn.files.compression import COMPRESSED as COMPRESSED
+from mtconn.files.compression import compression_in, compression_of, decompress
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
@@ -18,10 +17,12 @@ StrPath = str | os.PathLike[str]
 TextInput = StrPath | Sequence[str]
 
 DATA = Path(__file__).parent.parent / "data"
-COMPRESSED = (".gz", ".xz", ".bz2")
-MAX_LINE_BYTES = 16 * 2**20
-_BLOCK_BYTES = 2**17
+MAX_LINE_BYTES = 4 * 2**20
+BLOCK_BYTES = 2**17
+UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CHUNK_ITEMS = 1000
+_CR_ALONE = "lines end in CR alone; save the file with LF or CRLF line ends"
+_UTF16 = "UTF-16 or binary data, not UTF-8 text; save the file as UTF-8, or use iconv"
 
 
 def is_path(text: object) -> TypeGuard[StrPath]:
@@ -29,11 +30,115 @@ def is_path(text: object) -> TypeGuard[StrPath]:
     return isinstance(text, str | os.PathLike)
 
 
+def read_lines(text: TextInput, errors: str = "strict") -> Iterator[str]:
+    """The lines of a file, a compressed file, `-` or a list, without their endings."""
+    for lines in decode_blocks(read_blocks(text), text, errors):
+        for line in lines:
+            yield line.removesuffix("\r")
+
+
+def read_chunks(text: TextInput) -> Iterator[list[str]]:
+    """Lists of lines for filters: a pipe is answered as it arrives, and a CR stays on its line."""
+    return decode_blocks(read_blocks(text), text)
+
+
+def read_parallel(*texts: TextInput) -> Iterator[tuple[str, ...]]:
+    """The same line of several texts, which must be equally long."""
+    if texts.count("-") > 1:
+        raise MtconnError("only one file can be standard input; give the others by name")
+    return in_step(texts, [read_lines(text) for text in texts])
+
+
 def read_blocks(text: TextInput) -> Iterator[bytes]:
     """Whole lines, as many as have arrived, without a BOM. Every block ends in a newline."""
     if isinstance(text, str | os.PathLike):
-        return _blocks_of_file(text)
+        return _refusing_cr_alone(split_blocks(read_bytes(text), text), text)
     return _blocks_of_list(text)
+
+
+def read_bytes(path: StrPath) -> Iterator[bytes]:
+    """The content of a file, a compressed file or `-`, piece by piece."""
+    if suffix := compression_of(path):
+        with Path(path).open("rb") as compressed:
+            yield from decompress(compressed, suffix, BLOCK_BYTES, path)
+        return
+    # Unbuffered, so that a read returns what a pipe holds instead of waiting for more.
+    with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as stream:
+        while data := stream.read(BLOCK_BYTES):
+            yield data
+
+
+def split_blocks(pieces: Iterable[bytes], name: object) -> Iterator[bytes]:
+    """Pieces of a text, cut anywhere, as blocks of whole lines."""
+    pending = bytearray()
+    count = 0
+    for piece in pieces:
+        end_of_line = piece.find(b"\n")
+        if len(pending) + (len(piece) if end_of_line < 0 else end_of_line) > MAX_LINE_BYTES:
+            raise bad_line(name, count + 1, _CR_ALONE) if has_inner_cr(pending) else _too_long(name, count + 1)
+        end = piece.rfind(b"\n") + 1
+        if end:
+            block = bytes(pending) + piece[:end]
+            pending.clear()
+            yield block if count else block.removeprefix(codecs.BOM_UTF8)
+            count += block.count(b"\n")
+        pending += piece[end:]
+    last = bytes(pending if count else pending.removeprefix(codecs.BOM_UTF8))
+    if last:
+        yield last + b"\n"
+
+
+def decode_blocks(blocks: Iterable[bytes], name: object, errors: str = "strict") -> Iterator[list[str]]:
+    """Each block as its lines, without the LF and otherwise unchanged."""
+    count = 0
+    for block in blocks:
+        if count == 0 and errors == "strict":
+            _check_start(block, name)
+        try:
+            lines = block.decode("utf-8", errors).split("\n")
+        except UnicodeDecodeError as error:
+            number = count + block.count(b"\n", 0, error.start) + 1
+            raise bad_line(name, number, "not valid UTF-8; save the file as UTF-8, or use iconv") from None
+        lines.pop()
+        count += len(lines)
+        yield lines
+
+
+def has_inner_cr(line: bytes | bytearray) -> bool:
+    """Whether a CR stands anywhere but at the end of a line."""
+    return b"\r" in line.rstrip()
+
+
+def in_step(names: Sequence[object], columns: Sequence[Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Like `zip`, for texts that must be equally long. If they are not, the error gives the length of each."""
+    rows = zip_longest(*columns)
+    for count, row in enumerate(rows):
+        if None in row:
+            lengths = [count] * len(columns)
+            for rest in chain([row], rows):
+                lengths = [length + (line is not None) for length, line in zip(lengths, rest, strict=True)]
+            sizes = ", ".join(f"{describe(name)} has {length}" for name, length in zip(names, lengths, strict=True))
+            raise MtconnError(
+                f"the files differ in length from line {count + 1}: {sizes} lines; "
+                "they need one line each for every sentence"
+            )
+        yield row
+
+
+def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    """Lists of about as many items as `read_chunks` gives lines."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, _CHUNK_ITEMS)):
+        yield chunk
+
+
+def shipped_or_own(name: StrPath, kind: str, suffix: str) -> Path:
+    """The file of a shipped model or lexicon, by its name; or else the user's own file."""
+    shipped = {path.stem: path for path in (DATA / f"{kind}s").glob(f"*{suffix}")}
+    path = shipped.get(str(name).lower(), Path(name))
+    if not path.exists() or path.is_dir():
+        raise MtconnError(f"no {kind} {name}; give one of {', '.join(sorted(shipped))}, or a {kind} file")
+    return path
 
 
 def _blocks_of_list(lines: Sequence[str]) -> Iterator[bytes]:
@@ -63,104 +168,25 @@ def _too_long(name: object, number: int) -> MtconnError:
     return bad_line(name, number, f"longer than {MAX_LINE_BYTES // 2**20} MiB; put one sentence on each line")
 
 
-def _blocks_of_file(path: StrPath) -> Iterator[bytes]:
-    with _open(path) as stream:
-        try:
-            yield from split_blocks(stream, path)
-        except _damage_errors() as error:
-            raise MtconnError(f"{describe(path)}: damaged or cut short ({error}); get a whole copy") from error
+def _refusing_cr_alone(blocks: Iterator[bytes], name: object) -> Iterator[bytes]:
+    """Corpora hold a stray CR here and there; but CRs inside a file's only line are its line ends."""
+    first = next(blocks, None)
+    if first is None:
+        return
+    if b"\n" not in first.rstrip() and has_inner_cr(first):
+        second = next(blocks, None)
+        if second is None:
+            raise bad_line(name, 1, _CR_ALONE)
+        first += second
+    yield first
+    yield from blocks
 
 
-def split_blocks(stream: IO[bytes], name: object) -> Iterator[bytes]:
-    """`read_blocks` for an open stream, which must be unbuffered if it is a pipe."""
-    pending = bytearray()
-    count = 0
-    while data := stream.read(_BLOCK_BYTES):
-        end = data.rfind(b"\n") + 1
-        if end:
-            block = bytes(pending) + data[:end]
-            pending.clear()
-            yield block if count else block.removeprefix(codecs.BOM_UTF8)
-            count += block.count(b"\n")
-        pending += data[end:]
-        if len(pending) > MAX_LINE_BYTES:
-            raise _too_long(name, count + 1)
-    if last := bytes(pending if count else pending.removeprefix(codecs.BOM_UTF8)):
-        if not count and b"\r" in last.rstrip():
-            raise bad_line(name, 1, "lines end in CR alone; save the file with LF or CRLF line ends")
-        yield last + b"\n"
-
-
-def decode_blocks(blocks: Iterable[bytes], name: object, errors: str = "strict") -> Iterator[list[str]]:
-    """Each block as its lines, without the LF and otherwise unchanged."""
-    count = 0
-    for block in blocks:
-        try:
-            lines = block.decode("utf-8", errors).split("\n")
-        except UnicodeDecodeError as error:
-            number = count + block.count(b"\n", 0, error.start) + 1
-            raise bad_line(name, number, "not valid UTF-8; save the file as UTF-8, or use iconv") from None
-        lines.pop()
-        count += len(lines)
-        yield lines
-
-
-def read_chunks(path: TextInput) -> Iterator[list[str]]:
-    """Lists of lines for filters: a pipe is answered as it arrives, and a CR stays on its line."""
-    return decode_blocks(read_blocks(path), path)
-
-
-def read_lines(path: TextInput, errors: str = "strict") -> Iterator[str]:
-    """The lines of a file, a compressed file, `-` or a list, without their endings."""
-    lines = chain.from_iterable(decode_blocks(read_blocks(path), path, errors))
-    return (line.removesuffix("\r") for line in lines)
-
-
-def read_parallel(*paths: TextInput) -> Iterator[tuple[str, ...]]:
-    """The same line of several files, which must be equally long."""
-    if paths.count("-") > 1:
-        raise MtconnError("only one file can be standard input; give the others by name")
-    rows = zip_longest(*map(read_lines, paths))
-    for count, row in enumerate(rows):
-        if None in row:
-            lengths = [count] * len(paths)
-            for rest in chain([row], rows):
-                lengths = [length + (line is not None) for length, line in zip(lengths, rest, strict=True)]
-            sizes = ", ".join(f"{describe(path)} has {n}" for path, n in zip(paths, lengths, strict=True))
-            raise MtconnError(
-                f"the files differ in length from line {count + 1}: {sizes} lines; "
-                "they need one line each for every sentence"
-            )
-        yield row
-
-
-def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
-    """Lists of about as many items as `read_chunks` gives lines."""
-    items = iter(items)
-    return iter(lambda: list(islice(items, _CHUNK_ITEMS)), [])
-
-
-def shipped_or_own(name: StrPath, kind: str, suffix: str) -> Path:
-    """The file of a shipped model or lexicon, by its name; or else the user's own file."""
-    shipped = {path.stem: path for path in (DATA / f"{kind}s").glob(f"*{suffix}")}
-    path = shipped.get(str(name).lower(), Path(name))
-    if not path.exists() or path.is_dir():
-        raise MtconnError(f"no {kind} {name}; give one of {', '.join(sorted(shipped))}, or a {kind} file")
-    return path
-
-
-def _open(path: StrPath) -> AbstractContextManager[IO[bytes]]:
-    if Path(path).suffix.lower() in COMPRESSED:
-        from xopen import xopen
-
-        return xopen(path, "rb", threads=0)
-    # Unbuffered, so that a read returns what a pipe holds instead of waiting for more.
-    return open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-")
-
-
-def _damage_errors() -> tuple[type[Exception], ...]:
-    """What decompressors raise. xopen picks a gzip library by platform, each with its own class."""
-    from xopen import isal_zlib, zlib_ng
-
-    libraries = [library for library in (zlib, isal_zlib, zlib_ng) if library]
-    return (OSError, EOFError, lzma.LZMAError, *(library.error for library in libraries))
+def _check_start(block: bytes, name: object) -> None:
+    """Name the commonest files that are not UTF-8 text. UTF-16 would even decode, with a NUL or more on every line."""
+    if suffix := compression_in(block):
+        raise MtconnError(
+            f"{describe(name)} is compressed; unpack it, or give it as a file whose name ends in {suffix}"
+        )
+    if block.startswith(UTF16_BOMS) or block.count(0) >= max(2, block.count(b"\n") - 1):
+        raise bad_line(name, 1, _UTF16)

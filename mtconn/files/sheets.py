@@ -5,10 +5,20 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from mtconn.errors import MtconnError, bad_line, describe, newer_format
-from mtconn.files.reading import MAX_LINE_BYTES, StrPath, read_lines
+from mtconn.files.reading import (
+    MAX_LINE_BYTES,
+    UTF16_BOMS,
+    StrPath,
+    decode_blocks,
+    has_inner_cr,
+    read_bytes,
+    split_blocks,
+)
 from mtconn.files.writing import write_file
 
 _SEPARATORS = "\t;,|"
@@ -18,8 +28,15 @@ _NOTE = re.compile(r'"?#\s*(\w+)\s*:(.*)')
 _NOTE_WORD = re.compile(r'[^\s,;|"]+')
 # A spreadsheet's error, such as #REF!, is no comment.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
+# The rule under the header of a Markdown table.
+_RULE = re.compile(r"[:-]{6,}")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}([,\s]\d{3}){1,4}")
+_WHOLE_NUMBER = re.compile(r"(\d{1,15})([.,]0{1,2})?")
+_DECIMAL = re.compile(r"([0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]{1,2})?)\s*(%?)")
 # A cell that starts so would be a formula or a comment, or would lose its own quote when read.
 _NEEDS_QUOTE = tuple("=+-@\t\r'#")
+# The csv module takes a CR for the end of a row, so it is shown this instead, which no decoded text holds.
+_HIDDEN_CR = "\ud80d"
 
 
 @dataclass(frozen=True)
@@ -41,11 +58,26 @@ class SheetRow:
     def integer(self, column: str) -> int:
         """A cell that holds a whole number, perhaps as a spreadsheet formats it."""
         cell = self[column]
-        if re.fullmatch(r"\d{1,3}([,\s]\d{3}){1,4}", cell):
+        if _GROUPED_DIGITS.fullmatch(cell):
             return int(re.sub(r"\D", "", cell))
-        if whole := re.fullmatch(r"(\d{1,15})([.,]0{1,2})?", cell):
+        if whole := _WHOLE_NUMBER.fullmatch(cell):
             return int(whole[1])
         raise self.error(f"{column} is {cell!r}; write a whole number in plain digits")
+
+    def number(self, column: str) -> float:
+        """A cell that holds a fraction: 0.9, 0,9 or 90%."""
+        decimal = _DECIMAL.fullmatch(self[column])
+        if not decimal:
+            raise self.error(f"{column} is {self[column]!r}; write a number, such as 0.9")
+        value = float(decimal[1].replace(",", "."))
+        return value / 100 if decimal[2] else value
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
+    notes: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -59,54 +91,107 @@ class SheetFormat:
 
     def read(self, path: StrPath, errors: str = "strict") -> Iterator[SheetRow]:
         """The rows under the header. Titles, comments and empty rows are passed over."""
-        lines = read_lines(path, errors)
-        notes: dict[str, str] = {}
-        header_line, separator, names = self._find_header(path, lines, notes)
-        csv.field_size_limit(MAX_LINE_BYTES)
-        reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, strict=True)
-        try:
-            for raw in reader:
-                cells = [cell.strip() for cell in raw]
-                if not any(cells) or _COMMENT.match(cells[0]):
-                    continue
-                values = dict(zip(names, map(_unprotect, cells), strict=False))
-                row = SheetRow(path, header_line + reader.line_num, values, notes)
-                if any(cells[len(names) :]):
-                    raise row.error(f"more cells than the header has; quote any that holds {separator!r}")
-                yield row
-        except csv.Error as error:
-            problem = f"{error}; put a cell that holds quotes inside quotes, and double its own"
-            raise bad_line(path, header_line + reader.line_num, problem) from None
+        lines = _saved_lines(path, errors)
+        header = self._find_header(path, lines)
+        for number, cells in _split_rows(path, lines, header):
+            if not any(cells) or _COMMENT.match(cells[0]) or _RULE.fullmatch("".join(cells)):
+                continue
+            values = dict(zip(header.names, map(_unprotect, cells), strict=False))
+            row = SheetRow(path, number, values, header.notes)
+            if header.separator == ",":
+                self._refuse_split_decimal(row, header.names, cells)
+            if any(cells[len(header.names) :]):
+                raise row.error(f"more cells than the header has; quote any that holds {header.separator!r}")
+            yield row
 
     def write(self, path: StrPath, rows: Iterable[Sequence[object]], notes: Sequence[str] = ()) -> None:
         """Write a sheet: comma-separated, with the BOM that Excel needs, for `.csv`; else tab-separated."""
         for_excel = Path(path).suffix.lower() == ".csv"
+        separator = "," if for_excel else "\t"
         with write_file(path) as stream:
-            text = codecs.getwriter("utf-8-sig" if for_excel else "utf-8")(stream)
+            text = codecs.getwriter("utf-8-sig" if for_excel else "utf-8")(stream, "backslashreplace")
             for note in (f"mtconn {self.kind} {self.version}", *notes):
                 text.write(f"# {note}\n")
-            writer = csv.writer(text, delimiter="," if for_excel else "\t", lineterminator="\n")
-            writer.writerow(self.columns)
-            writer.writerows([_protect(str(cell)) for cell in row] for row in rows)
+            plain = csv.writer(text, delimiter=separator, lineterminator="\n")
+            quoting = csv.writer(text, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+            plain.writerow(self.columns)
+            for row in rows:
+                cells = [_protect(str(cell)) for cell in row]
+                # A spreadsheet ends a row at a CR outside quotes, and csv does not always quote one.
+                writer = quoting if "\r" in "".join(cells) else plain
+                writer.writerow(cells)
 
-    def _find_header(self, path: StrPath, lines: Iterator[str], notes: dict[str, str]) -> tuple[int, str, list[str]]:
+    def _find_header(self, path: StrPath, lines: Iterator[str]) -> _Header:
+        notes: dict[str, str] = {}
         for number, line in enumerate(lines, 1):
             if note := _NOTE.match(line):
                 notes[note[1].lower()] = " ".join(_NOTE_WORD.findall(note[2]))
             if stamp := _VERSION.match(line):
-                kind, version = stamp[1].lower(), int(stamp[2])
-                if kind != self.kind:
-                    raise bad_line(path, number, f"this is a {kind} file; give a {self.kind} file")
-                if version > self.version:
-                    raise newer_format(path, kind, version, self.version)
+                self._check_stamp(path, number, stamp[1].lower(), int(stamp[2]))
             for separator in _SEPARATORS:
                 names = [name.strip().strip('"').strip().lower() for name in line.split(separator)]
                 if set(self.required) <= set(names):
-                    return number, separator, names
+                    self._refuse_twin_columns(path, number, names)
+                    return _Header(number, separator, names, notes)
         raise MtconnError(
-            f"{describe(path)}: no header row; a {self.kind} file is UTF-8 and has the columns "
-            f"{', '.join(self.required)}, separated by tabs, commas or semicolons"
+            f"{describe(path)}: no header row; a {self.kind} file has the columns "
+            f"{', '.join(self.required)}, separated by tabs, commas or semicolons and not by spaces"
         )
+
+    def _check_stamp(self, path: StrPath, number: int, kind: str, version: int) -> None:
+        if kind != self.kind:
+            raise bad_line(path, number, f"this is a {kind} file; give a {self.kind} file")
+        if version > self.version:
+            raise newer_format(path, kind, version, self.version)
+
+    def _refuse_twin_columns(self, path: StrPath, number: int, names: list[str]) -> None:
+        for column in self.columns:
+            if names.count(column) > 1:
+                raise bad_line(path, number, f"{names.count(column)} columns are named {column}; keep or rename one")
+
+    def _refuse_split_decimal(self, row: SheetRow, names: list[str], cells: list[str]) -> None:
+        """`since,0,9` would be read as 0, with the 9 lost in a column that nothing reads."""
+        for (name, cell), (next_name, next_cell) in pairwise(zip_longest(names, cells, fillvalue="")):
+            if name in self.columns and cell == "0" and next_name not in self.columns and next_cell.isdecimal():
+                raise row.error(
+                    f"{name} could be 0 or 0.{next_cell}, as commas also part the cells; write it with a dot"
+                )
+
+
+def _saved_lines(path: StrPath, errors: str) -> Iterator[str]:
+    """A sheet's lines. Beside UTF-8, Excel saves UTF-16 with a BOM ("Unicode Text") and, on a Mac, CR line ends."""
+    pieces = read_bytes(path)
+    start = next(pieces, b"")
+    if start.startswith(UTF16_BOMS):
+        pieces = _from_utf16(chain([start], pieces), path)
+        start = next(pieces, b"")
+    pieces = chain([start], pieces)
+    if has_inner_cr(start.partition(b"\n")[0]):
+        pieces = (piece.replace(b"\r", b"\n") for piece in pieces)
+    for lines in decode_blocks(split_blocks(pieces, path), path, errors):
+        for line in lines:
+            yield line.rstrip("\r")
+
+
+def _from_utf16(pieces: Iterable[bytes], path: StrPath) -> Iterator[bytes]:
+    try:
+        for text in codecs.iterdecode(pieces, "utf-16"):
+            yield text.encode()
+    except UnicodeDecodeError:
+        raise MtconnError(f"{describe(path)}: not valid UTF-16; save the file as UTF-8") from None
+
+
+def _split_rows(path: StrPath, lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the cells of each row."""
+    csv.field_size_limit(MAX_LINE_BYTES)
+    shown = (line.replace("\r", _HIDDEN_CR) + "\n" for line in lines)
+    reader = csv.reader(shown, delimiter=header.separator, strict=True)
+    try:
+        for cells in reader:
+            yield header.line + reader.line_num, [cell.replace(_HIDDEN_CR, "\r").strip() for cell in cells]
+    except csv.Error as error:
+        problem = f"{error}; put a cell that holds quotes inside quotes, and double its own"
+        raise bad_line(path, header.line + reader.line_num, problem) from None
 
 
 def _protect(cell: str) -> str:

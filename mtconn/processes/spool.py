@@ -7,6 +7,8 @@ import threading
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from mtconn.errors import temporary_files
+
 T = TypeVar("T")
 _HEADER_BYTES = 8
 
@@ -15,7 +17,7 @@ class Spool(Generic[T]):
     """First in, first out. `put` never waits, and memory stays flat however far the reader lags."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives until close()
+        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - lives until close()
         self._changed = threading.Condition()
         self._head = self._tail = 0
         self._ended = False
@@ -24,16 +26,27 @@ class Spool(Generic[T]):
     def put(self, item: T) -> None:
         """Add an item."""
         data = pickle.dumps(item)
+        record = memoryview(len(data).to_bytes(_HEADER_BYTES) + data)
         with self._changed:
-            self._file.seek(self._tail)
-            self._tail += self._file.write(len(data).to_bytes(_HEADER_BYTES) + data)
-            self._file.flush()
+            written = 0
+            try:
+                while written < len(record):
+                    written += os.pwrite(self._file.fileno(), record[written:], self._tail + written)
+            except OSError as error:
+                error.filename = temporary_files()
+                raise
+            self._tail += written
             self._changed.notify()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Wait until `get` would answer at once, and say whether that came in time."""
+        with self._changed:
+            return self._changed.wait_for(lambda: self._head < self._tail or self._ended, seconds)
 
     def get(self) -> T | None:
         """Wait for the next item. None means that there are no more."""
         with self._changed:
-            self._changed.wait_for(lambda: self._head < self._tail or self._ended)
+            self.wait()
             if self._error:
                 raise self._error
             if self._head == self._tail:
