@@ -1,7 +1,7 @@
 """Word alignment for users who have none: sil-thot's fast_align, run in both directions."""
 
 import importlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 from types import ModuleType
@@ -29,10 +29,13 @@ class Pair(NamedTuple):
     links: Links
 
 
-def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iterator[Pair]:
+def align(
+    pairs: Iterable[Pair], sample: int, agreed_only: bool = False, wanted: Callable[[Pair], bool] | None = None
+) -> Iterator[Pair]:
     """The pairs with links: by grow-diag-final-and, or only those on which both directions agree.
 
     The aligner learns from the first `sample` pairs, which bounds its memory, and is applied to all.
+    A pair that is not `wanted` may be learnt from, but is left out.
     """
     thot = _import_thot()
     pairs = iter(pairs)
@@ -41,20 +44,17 @@ def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iter
         for pair in islice(pairs, sample):
             learnt_from.put(pair)
             if _alignable(pair):
-                forward.add_sentence_pair(_stems(pair.source), _stems(pair.target))
-                backward.add_sentence_pair(_stems(pair.target), _stems(pair.source))
+                source, target = _stems(pair.source), _stems(pair.target)
+                forward.add_sentence_pair(source, target)
+                backward.add_sentence_pair(target, source)
         learnt_from.end()
-        for model in (forward, backward):
-            model.variational_bayes = True
-            model.start_training()
-            for _ in progress(range(_ROUNDS), "learning links", "rounds"):
-                model.train()
-            model.end_training()
+        _train(forward)
+        _train(backward)
         both = thot.SymmetrizedAligner(forward, backward)
         heuristics = thot.SymmetrizationHeuristic
         both.heuristic = heuristics.INTERSECTION if agreed_only else heuristics.GROW_DIAG_FINAL_AND
         everything = chain(progress(learnt_from, "aligning"), pairs)
-        for batch in in_chunks(everything):
+        for batch in in_chunks(filter(wanted, everything)):
             yield from _align_batch(both, batch)
 
 
@@ -68,16 +68,26 @@ def _import_thot() -> ModuleType:
         ) from error
 
 
+def _train(model: Any) -> None:
+    model.variational_bayes = True
+    model.start_training()
+    for _ in progress(range(_ROUNDS), "learning links", "rounds"):
+        model.train()
+    model.end_training()
+
+
 def _align_batch(aligner: Any, batch: list[Pair]) -> Iterator[Pair]:
     usable = list(filter(_alignable, batch))
-    sources, targets = [_stems(pair.source) for pair in usable], [_stems(pair.target) for pair in usable]
-    matrices = (matrix for _, matrix in aligner.get_best_alignments(sources, targets))
+    sources = [_stems(pair.source) for pair in usable]
+    targets = [_stems(pair.target) for pair in usable]
+    alignments = iter(aligner.get_best_alignments(sources, targets))
     for pair in batch:
-        if _alignable(pair):
-            rows, columns = next(matrices).to_numpy().nonzero()
-            yield pair._replace(links=list(zip(rows.tolist(), columns.tolist(), strict=True)))
-        else:
+        if not _alignable(pair):
             yield pair
+            continue
+        _score, matrix = next(alignments)
+        rows, columns = matrix.to_numpy().nonzero()
+        yield pair._replace(links=list(zip(rows.tolist(), columns.tolist(), strict=True)))
 
 
 def _alignable(pair: Pair) -> bool:

@@ -11,8 +11,9 @@ from mtconn.spotting.corpus import spot_corpus
 def main() -> None:
     parser = make_parser(
         "mtconn-spot",
-        "Label English connectives with the sense of their translation in a parallel corpus.\n"
+        "Label connectives with the sense of their translation in a parallel corpus.\n"
         "Writes a label file, and a table of translations on standard error.\n"
+        "The lexicon (--target) names the words and both languages.\n"
         "Without --alignment, the lines that hold a connective are aligned here.",
         "mtconn-spot --raw corpus.en corpus.fr --output labels.tsv",
     )
