@@ -3,13 +3,23 @@
 from collections.abc import Iterator
 from math import log
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.files.reading import read_lines
 
-_UNKNOWN = -100.0
 Words = tuple[str, ...]
+_BINARY_SIGNATURE = b"mmap lm"
+
+
+class _Ngram(NamedTuple):
+    """Both are logarithms to base 10."""
+
+    probability: float
+    back_off: float
+
+
+_UNLISTED = _Ngram(probability=-100.0, back_off=0.0)
 
 
 class LanguageModel:
@@ -32,19 +42,25 @@ class LanguageModel:
         ends = range(len(words) - len(phrase) + 1, len(words) + 1)
         return self._scale * sum(self._backed_off(words[max(0, end - self._order) : end]) for end in ends)
 
-    def _backed_off(self, ngram: Words) -> float:
-        if ngram in self._ngrams or len(ngram) == 1:
-            return (self._ngrams.get(ngram) or self._ngrams.get(("<unk>",), (_UNKNOWN, 0.0)))[0]
-        return self._ngrams.get(ngram[:-1], (0.0, 0.0))[1] + self._backed_off(ngram[1:])
+    def _backed_off(self, words: Words) -> float:
+        if words in self._ngrams:
+            return self._ngrams[words].probability
+        if len(words) == 1:
+            return self._ngrams.get(("<unk>",), _UNLISTED).probability
+        return self._ngrams.get(words[:-1], _UNLISTED).back_off + self._backed_off(words[1:])
 
 
-def _read_arpa(path: Path, vocabulary: set[str]) -> Iterator[tuple[Words, tuple[float, float]]]:
-    for number, line in enumerate(read_lines(path, errors="replace"), 1):
-        if number == 1 and line.startswith("mmap lm"):
+def _read_arpa(path: Path, vocabulary: set[str]) -> Iterator[tuple[Words, _Ngram]]:
+    with path.open("rb") as stream:
+        if stream.read(len(_BINARY_SIGNATURE)) == _BINARY_SIGNATURE:
             return
-        probability, *rest = line.split("\t")
-        if rest and vocabulary.issuperset(words := rest[0].split(" ")):
+    for number, line in enumerate(read_lines(path, errors="replace"), 1):
+        fields = line.split("\t")
+        if len(fields) == 1:
+            continue
+        words = fields[1].split(" ")
+        if vocabulary.issuperset(words):
             try:
-                yield tuple(words), (float(probability), float(rest[1]) if len(rest) > 1 else 0.0)
+                yield tuple(words), _Ngram(float(fields[0]), float(fields[2]) if len(fields) > 2 else 0.0)
             except ValueError:
                 raise bad_line(path, number, "bad n-gram; write probability, words and back-off, with tabs") from None
