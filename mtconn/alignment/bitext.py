@@ -1,19 +1,18 @@
 """A parallel corpus, in any of the forms in which people hold one."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from mtconn.alignment.aligner import Pair
 from mtconn.alignment.columns import read_columns, refuse_columns
 from mtconn.alignment.links import links_on_line
-from mtconn.errors import MtconnError, describe
+from mtconn.errors import MtconnError
 from mtconn.files.display import progress
-from mtconn.files.reading import COMPRESSED, StrPath, TextInput, is_path, read_lines
+from mtconn.files.reading import COMPRESSED, StrPath, TextInput, in_step, is_path, read_bytes, read_lines
 from mtconn.text.forms import SAMPLE_LINES, is_xml, refuse_xml, warn_if_plain
 from mtconn.text.preparation import tokeniser
 from mtconn.text.sentence import Sentence
@@ -174,25 +173,3 @@ def _peek(items: Iterable[T]) -> tuple[list[T], Iterator[T]]:
     rest = iter(items)
     first = list(islice(rest, SAMPLE_LINES))
     return first, chain(first, rest)
-
-
-def read_bytes(path: StrPath) -> Iterator[bytes]:
-    from xopen import xopen
-
-    with xopen(path, "rb", threads=0) as stream:
-        yield from iter(partial(stream.read, 2**17), b"")
-
-
-def in_step(names: Sequence[object], iterables: Iterable[Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
-    rows = zip_longest(*iterables)
-    for count, row in enumerate(rows):
-        if None in row:
-            lengths = [count] * len(names)
-            for rest in chain([row], rows):
-                lengths = [length + (line is not None) for length, line in zip(lengths, rest, strict=True)]
-            sizes = ", ".join(f"{describe(path)} has {n}" for path, n in zip(names, lengths, strict=True))
-            raise MtconnError(
-                f"the files differ in length from line {count + 1}: {sizes} lines; "
-                "they need one line each for every sentence"
-            )
-        yield row

@@ -1,0 +1,91 @@
+"""The decoder of a translation: one long-lived Moses process, or else the stand-in."""
+
+import logging
+import os
+import shlex
+import shutil
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from mtconn.errors import MtconnError
+from mtconn.files.reading import StrPath
+from mtconn.processes.children import exchange
+from phrase_table_tools.lattices import takes_lattices
+from phrase_table_tools.moses_ini import MosesIni
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+_NAME = "Moses"
+_CONFUSION_NETWORK = "1"
+# Each of these sections makes Moses write more than the translation.
+_ANNOTATIONS = ("report-segmentation", "report-segmentation-enriched", "print-alignment-info", "print-id")
+
+
+def find_moses(given: StrPath | None) -> Path | None:
+    """The program that `given` or MOSES_ROOT names, as itself or by its folder; else the one on PATH, if any."""
+    named = given or os.environ.get("MOSES_ROOT")
+    candidates = [Path(named, "bin/moses"), Path(named, "moses"), named] if named else ["moses"]
+    for candidate in candidates:
+        program = shutil.which(candidate)
+        if program:
+            return Path(program).absolute()
+    if named:
+        origin = "--moses" if given else "MOSES_ROOT"
+        raise MtconnError(f"no Moses decoder at {named}; let {origin} name the program, or the folder with bin/moses")
+    return None
+
+
+class Decoder:
+    """Translates tokenised lines with a model. `timeout` is how many seconds Moses may stay silent."""
+
+    def __init__(self, ini: MosesIni, moses: StrPath | None, timeout: float | None) -> None:
+        _check_plain_text_model(ini)
+        self._ini, self._timeout = ini, timeout
+        program = find_moses(moses)
+        self._command = _command(program, ini) if program else None
+        if not program:
+            log.warning(
+                "warning: no Moses found, so a stand-in translates, slowly and without reordering; "
+                "give --moses, or set MOSES_ROOT"
+            )
+
+    @property
+    def reads_lattices(self) -> bool:
+        """Whether lines must be written as lattices."""
+        return bool(self._command) and takes_lattices(self._ini)
+
+    def translate(self, batches: Iterable[tuple[T, list[str]]]) -> Generator[tuple[T, list[str]], None, None]:
+        """Each batch's translations, in order. The first item of a batch comes back with them."""
+        if not self._command:
+            from moses_scripts.stand_in import translate_lines
+
+            for payload, lines in batches:
+                yield payload, translate_lines(self._ini, lines)
+            return
+        requests = ((payload, {_NAME: lines}) for payload, lines in batches)
+        with closing(exchange({_NAME: self._command}, requests, self._timeout)) as answers:
+            for payload, answer in answers:
+                yield payload, answer[_NAME]
+
+
+def _command(program: Path, ini: MosesIni) -> str:
+    """Moses opens relative paths from its working directory, so it runs where they lead to the model's files."""
+    paths = [feature.options["path"] for feature in ini.features if "path" in feature.options]
+    found_from_here = sum(Path(path).exists() for path in paths)
+    found_from_folder = sum((ini.folder / path).exists() for path in paths)
+    folder = Path.cwd() if found_from_here > found_from_folder else ini.folder
+    moses = shlex.join([str(program), "-f", str(Path(ini.path).absolute()), "-v", "0"])
+    return f"cd {shlex.quote(str(folder))} && exec {moses}"
+
+
+def _check_plain_text_model(ini: MosesIni) -> None:
+    if len(ini.section("input-factors")) > 1 or ini.setting("inputtype", "0") == _CONFUSION_NETWORK:
+        raise MtconnError(
+            f"{ini.path}: this model reads factors or confusion networks, which plain text lacks; "
+            "prepare its input yourself, with mtconn-tag"
+        )
+    for section in _ANNOTATIONS:
+        if ini.setting(section, "false") not in ("0", "false"):
+            raise MtconnError(f"{ini.path}: [{section}] would put Moses's notes into the text; remove that section")

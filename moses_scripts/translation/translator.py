@@ -1,0 +1,131 @@
+"""Translating strings and files."""
+
+import queue
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import Self
+
+from moses_scripts.translation.casing import casing_of
+from moses_scripts.translation.decoder import Decoder
+from moses_scripts.translation.pipeline import Pipeline, SourceParagraph
+from moses_scripts.translation.system import System
+from mtconn.arguments import check_list
+from mtconn.errors import MtconnError
+from mtconn.files.reading import StrPath, TextInput, read_chunks
+from mtconn.files.writing import protect_inputs, write_chunks
+from mtconn.tagging.tagger import Tagger
+from mtconn.tagging.writer import Writer
+from mtconn.text.documents import lines_as_paragraphs, read_paragraphs
+from mtconn.text.forms import refuse_xml
+
+_Batch = tuple[list[SourceParagraph], list[str]]
+
+
+class Translator:
+    """A Moses model, rewritten or not, that takes plain text and gives finished text.
+
+    `languages` are the source's and the target's codes, for a folder that does not record them. `moses` is the decoder
+    or its folder (default: MOSES_ROOT, then PATH, then the stand-in). `timeout` is how many seconds it may stay silent.
+    Moses starts with the first string and serves all others, until `close` or the end of a `with` block.
+    """
+
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        languages: Sequence[str] | None = None,
+        moses: StrPath | None = None,
+        truecase_model: StrPath | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        system = System(folder)
+        source, target = system.languages(_checked_languages(languages))
+        self._files = [*system.files, truecase_model]
+        self._decoder = Decoder(system.ini, moses, timeout)
+        writer = Writer("lattice" if self._decoder.reads_lattices else "suffix")
+        self._pipeline = Pipeline(source, target, casing_of(system, source, truecase_model), _tagger(system), writer)
+        self._conversation: _Conversation | None = None
+
+    def translate(self, text: str, *, lines: bool = False) -> str:
+        """A document's translation, with its paragraphs and blank lines. With `lines`, one line for each line."""
+        if not isinstance(text, str):
+            raise MtconnError(f"{type(text).__name__} is no text; give one string, with newlines between its lines")
+        finished = []
+        for batch in self._batches(text.split("\n"), lines):
+            self._conversation = self._conversation or _Conversation(self._decoder)
+            try:
+                finished += self._pipeline.finish(*self._conversation.ask(batch))
+            except BaseException:
+                # An answer may still be on its way, and must not be taken for that of the next string.
+                self.close()
+                raise
+        return "\n".join(finished)
+
+    def translate_file(self, source: TextInput, output: StrPath, *, lines: bool = False) -> None:
+        """`translate` for a file of any size or for `-`, with a decoder of its own."""
+        protect_inputs([output], [source, *self._files])
+        with closing(self._decoder.translate(self._batches(source, lines))) as answers:
+            write_chunks(output, (self._pipeline.finish(*answer) for answer in answers))
+
+    def close(self) -> None:
+        """Stop the decoder."""
+        if self._conversation:
+            self._conversation.end()
+            self._conversation = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _batches(self, source: TextInput, lines: bool) -> Iterator[_Batch]:
+        chunks = _checked_chunks(source)
+        if lines:
+            return self._pipeline.prepare(lines_as_paragraphs(chunks))
+        return self._pipeline.prepare(read_paragraphs(chunks, self._pipeline.source_language))
+
+
+class _Conversation:
+    """A decoder that waits between batches."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self._batches: queue.SimpleQueue[_Batch | None] = queue.SimpleQueue()
+        self._answers = decoder.translate(iter(self._batches.get, None))
+
+    def ask(self, batch: _Batch) -> _Batch:
+        self._batches.put(batch)
+        return next(self._answers)
+
+    def end(self) -> None:
+        self._batches.put(None)
+        self._answers.close()
+
+
+def _checked_chunks(source: TextInput) -> Iterable[list[str]]:
+    for number, chunk in enumerate(read_chunks(source)):
+        if number == 0:
+            refuse_xml(source, chunk)
+        yield chunk
+
+
+def _checked_languages(languages: Sequence[str] | None) -> list[str] | None:
+    if languages is None:
+        return None
+    check_list("languages", languages)
+    codes = [str(code).lower() for code in languages]
+    if len(codes) != 2 or not all(code.isalpha() and len(code) in (2, 3) for code in codes):
+        raise MtconnError(f"languages is {' '.join(codes)!r}; give the source's code and the target's, as in: en fr")
+    return codes
+
+
+def _tagger(system: System) -> Tagger | None:
+    if not system.model:
+        return None
+    tagger = Tagger(system.model)
+    if tagger.needs_translation:
+        raise MtconnError(
+            f"the model of {system.ini.folder} needs a baseline's translation of each sentence; "
+            "use mtconn-tag --translator, or rewrite the folder for another model"
+        )
+    return tagger
