@@ -1,9 +1,11 @@
 """The linear classifier: one score for "is it a connective?", and one for each sense."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import chain
 from math import exp
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,33 +67,45 @@ class LinearClassifier:
     def predict(self, occurrences: Sequence[Occurrence]) -> list[Probabilities]:
         """See `Classifier`."""
         extractors = [GROUPS[name].extract for name in self.groups]
-        answers = []
+        found = []
         for occurrence in occurrences:
-            features = {BIAS}
+            features = [BIAS]
             for extract in extractors:
-                features.update(extract(occurrence))
-            answers.append(self.probabilities(occurrence.span.connective, features))
-        return answers
+                features += extract(occurrence)
+            found.append(self._rows_of(occurrence.span.connective, features))
+        connectives = [occurrence.span.connective for occurrence in occurrences]
+        return list(map(self._normalised, connectives, self._scores(found)))
 
-    def probabilities(self, connective: str, features: Iterable[str]) -> Probabilities:
-        """The answer for one occurrence, from its distinct features, BIAS among them."""
-        profile = self.profiles.get(connective)
-        if profile is None:
-            return {NOT_CONNECTIVE: 1.0}
-        rows: list[int] = []
+    def probabilities(self, connective: str, features: Collection[str]) -> Probabilities:
+        """The answer for one occurrence from its features, BIAS among them."""
+        (scores,) = self._scores([self._rows_of(connective, features)])
+        return self._normalised(connective, scores)
+
+    def _rows_of(self, connective: str, features: Collection[str]) -> set[int]:
+        rows: set[int | None] = set()
         for scope in (connective, SHARED):
-            known = self.rows.get(scope)
-            if known:
-                rows += map(known.__getitem__, known.keys() & features)
-        # Double precision adds these weights exactly, so the order of a set cannot change the result.
-        totals = np.add.reduce(self.weights.take(rows, axis=0), dtype=np.float64).tolist()
-        return self._normalised(profile, [total * profile.trust for total in totals])
+            if scope in self.rows:
+                rows.update(map(self.rows[scope].get, features))
+        rows.discard(None)
+        return cast(set[int], rows)
 
-    def _normalised(self, profile: Profile, scores: list[float]) -> Probabilities:
-        if not profile.senses:
+    def _scores(self, found: list[set[int]]) -> list[list[float]]:
+        """The sum of each set of rows. Double precision adds them exactly, so their order cannot change it."""
+        sizes = np.array([len(rows) for rows in found], np.intp)
+        weights = self.weights.take(np.fromiter(chain.from_iterable(found), np.intp), axis=0)
+        starts = sizes.cumsum() - sizes
+        scores = np.zeros((len(found), self.weights.shape[1]))
+        has_rows = sizes > 0
+        if has_rows.any():
+            scores[has_rows] = np.add.reduceat(weights.astype(np.float64), starts[has_rows])
+        return cast(list[list[float]], scores.tolist())
+
+    def _normalised(self, connective: str, scores: list[float]) -> Probabilities:
+        profile = self.profiles.get(connective)
+        if profile is None or not profile.senses:
             return {NOT_CONNECTIVE: 1.0}
-        is_connective = 1.0 if profile.always_connective else _sigmoid(scores[0])
-        sense_scores = [scores[1 + self.senses.index(sense)] for sense in profile.senses]
+        is_connective = 1.0 if profile.always_connective else _sigmoid(scores[0] * profile.trust)
+        sense_scores = [scores[self._columns[sense]] * profile.trust for sense in profile.senses]
         top = max(sense_scores)
         odds = [exp(score - top) for score in sense_scores]
         total = sum(odds)
@@ -99,6 +113,10 @@ class LinearClassifier:
         if not profile.always_connective:
             probabilities[NOT_CONNECTIVE] = 1 - is_connective
         return probabilities
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {sense: column for column, sense in enumerate(self.senses, 1)}
 
     def pack(self) -> Packed:
         """See `Classifier`. The rows of weights follow the order of the features in the header."""

@@ -12,28 +12,24 @@ _PARTICIPLES = frozenset({"VBN", "VBD"})
 
 def cues(occurrence: Occurrence) -> list[str]:
     """Whether a clause or a phrase follows, its head noun and verb, and a perfect in the main clause."""
-    first, second, fronted = occurrence.clauses
-    governed, verb_at = _governed(second)
-    perfect = not _PERFECT.isdisjoint(first.words) and any(
-        word in _PERFECT and not _PARTICIPLES.isdisjoint(first.classes[at + 1 : at + 4])
-        for at, word in enumerate(first.words)
-    )
-    size = next((at for at, name in enumerate(second.classes) if name not in _NOMINAL), len(second.words))
-    head = second.words[size - 1] if size else ""
-    after_head = second.classes[size] if size < len(second.words) else "$"
-    verb = second.words[verb_at] if governed == "clause" else ""
-    tense = second.classes[verb_at] if verb else ""
-    main_tense = next((name for name in first.classes if name in FINITE), "")
-    comma = occurrence.words[occurrence.start - 1 : occurrence.start] == [","]
+    main, own, fronted = occurrence.clauses
+    words, classes = occurrence.words, occurrence.classes
+    start, end = occurrence.start, occurrence.end
     left, right = occurrence.segment
-    openers = _OPENERS.intersection(occurrence.words[left : occurrence.start])
-    finite_before = not FINITE.isdisjoint(occurrence.classes[left : occurrence.start])
-    verbs_after = sum(name in FINITE for name in occurrence.classes[occurrence.end : right])
-    return [
-        *[f"earlier={word}" for word in openers],
-        *[f"earlier={word} {tense} {main_tense}" for word in openers],
-        f"finite verbs={finite_before} {min(verbs_after, 2)}",
-        f"ends={occurrence.words[right : right + 1]}",
+    governed, verb_at = _governed(own)
+    verb = tense = after_verb = ""
+    if governed == "clause":
+        verb, tense = own.words[verb_at], own.classes[verb_at]
+        after_verb = str(own.classes[verb_at + 1 : verb_at + 2])
+    head, after_head = _head(own)
+    perfect = _has_perfect(main)
+    main_tense = _first_finite(main.classes)
+    comma = start > 0 and words[start - 1] == ","
+    finite_before = not FINITE.isdisjoint(classes[left:start])
+    finite_after = len([name for name in classes[end:right] if name in FINITE])
+    features = [
+        f"finite verbs={finite_before} {min(finite_after, 2)}",
+        f"ends={words[right : right + 1]}",
         f"governs={governed}",
         f"perfect={perfect}",
         f"governs={governed} {fronted} {comma}",
@@ -42,16 +38,47 @@ def cues(occurrence: Occurrence) -> list[str]:
         f"head={head}",
         f"head ending={head[-3:]}",
         f"after head={after_head} {governed}",
-        f"verb={verb} {second.classes[verb_at + 1 : verb_at + 2] if verb else ''}",
+        f"verb={verb} {after_verb}",
     ]
+    for word in _OPENERS.intersection(words[left:start]):
+        features += [f"earlier={word}", f"earlier={word} {tense} {main_tense}"]
+    return features
 
 
 def _governed(clause: Clause) -> tuple[str, int]:
-    for at, (word, word_class) in enumerate(zip(*clause, strict=True)):
-        if word in _RELATIVES and at:
-            return "relative", at
-        if word_class in FINITE:
-            return "clause", at
-    if len(clause.words) > 3 and "VBN" in clause.classes:
+    """What kind of thing follows the connective, and where its verb is."""
+    words, classes = clause.words, clause.classes
+    for position, word in enumerate(words):
+        if position and word in _RELATIVES:
+            return "relative", position
+        if classes[position] in FINITE:
+            return "clause", position
+    if not words:
+        return "nothing", 0
+    if len(words) > 3 and "VBN" in classes:
         return "participle", 0
-    return ("gerund" if clause.classes[:1] == ["VBG"] else "phrase" if clause.words else "nothing"), 0
+    return ("gerund" if classes[0] == "VBG" else "phrase"), 0
+
+
+def _head(clause: Clause) -> tuple[str, str]:
+    """The last word of the noun phrase that opens a clause, and the tag after it."""
+    head = ""
+    for word, word_class in zip(clause.words, clause.classes, strict=True):
+        if word_class not in _NOMINAL:
+            return head, word_class
+        head = word
+    return head, "$"
+
+
+def _has_perfect(clause: Clause) -> bool:
+    for position, word in enumerate(clause.words):
+        if word in _PERFECT and not _PARTICIPLES.isdisjoint(clause.classes[position + 1 : position + 4]):
+            return True
+    return False
+
+
+def _first_finite(classes: list[str]) -> str:
+    for word_class in classes:
+        if word_class in FINITE:
+            return word_class
+    return ""

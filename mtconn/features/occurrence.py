@@ -1,7 +1,6 @@
-"""What a feature group is given: one span in its sentence, with its two clauses."""
+"""What a feature group is given: one connective in its sentence, with its two clauses."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from mtconn.features.word_classes import FINITE, classify_words
@@ -39,8 +38,11 @@ class Occurrence:
         self.sentence = sentence
         self.words = sentence.words
         self.span = span
-        self.start, self.end = span.start, span.end
+        self.start = span.start
+        self.end = span.end
         self._arguments = arguments
+        self._segment: tuple[int, int] | None = None
+        self._clauses: Clauses | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -49,15 +51,28 @@ class Occurrence:
             self.sentence.classes = classify_words(self.words)
         return self.sentence.classes
 
+    @property
+    def segment(self) -> tuple[int, int]:
+        """Start and end of the stretch between full stops, colons and the like."""
+        if self._segment is None:
+            self._segment = self._find_segment()
+        return self._segment
+
+    @property
+    def clauses(self) -> Clauses:
+        """The two clauses that the connective would join."""
+        if self._clauses is None:
+            self._clauses = self._find_clauses()
+        return self._clauses
+
     def around(self, items: list[str], size: int) -> tuple[list[str], list[str]]:
         """The `size` items on each side of the connective, nearest first, padded at the line's ends."""
-        before = items[max(0, self.start - size) : self.start][::-1]
+        before = items[max(0, self.start - size) : self.start]
+        before.reverse()
         after = items[self.end : self.end + size]
         return before + ["^"] * (size - len(before)), after + ["$"] * (size - len(after))
 
-    @cached_property
-    def segment(self) -> tuple[int, int]:
-        """Start and end of the stretch between full stops, colons and the like."""
+    def _find_segment(self) -> tuple[int, int]:
         words = self.words
         left, right = self.start, self.end
         first, last = max(0, left - WINDOW), min(len(words), right + WINDOW)
@@ -67,22 +82,31 @@ class Occurrence:
             right += 1
         return left, right
 
-    @cached_property
-    def clauses(self) -> Clauses:
-        """The two clauses that the connective would join."""
-        words, classes = self.words, self.classes
+    def _find_clauses(self) -> Clauses:
         left, right = self.segment
-        start = self.end + (self.end < right and words[self.end] == ",")
+        fronted = self._is_fronted(left)
+        if self._arguments:
+            first, second = self._arguments
+            return Clauses(Clause(first, classify_words(first)), Clause(second, classify_words(second)), fronted)
+        words = self.words
+        start = self.end
+        if start < right and words[start] == ",":
+            start += 1
         end = start
         while end < right and words[end] not in _CLAUSE_BREAKS:
             end += 1
-        lead = [word for word in words[max(left, self.start - 2) : self.start] if word != ","]
-        fronted = FINITE.isdisjoint(classes[left : self.start]) or (bool(lead) and lead[-1] in _EMBEDDERS)
-        if self._arguments:
-            first, second = (Clause(argument, classify_words(argument)) for argument in self._arguments)
-            return Clauses(first, second, fronted)
-        other = slice(end + 1, right) if fronted and end < right else slice(left, self.start)
-        return Clauses(Clause(words[other], classes[other]), Clause(words[start:end], classes[start:end]), fronted)
+        other = self._clause(end + 1, right) if fronted and end < right else self._clause(left, self.start)
+        return Clauses(other, self._clause(start, end), fronted)
+
+    def _is_fronted(self, left: int) -> bool:
+        """No finite verb comes before the connective, or it opens a clause within another: *that while it rains*."""
+        if FINITE.isdisjoint(self.classes[left : self.start]):
+            return True
+        leading = [word for word in self.words[max(left, self.start - 2) : self.start] if word != ","]
+        return bool(leading) and leading[-1] in _EMBEDDERS
+
+    def _clause(self, start: int, end: int) -> Clause:
+        return Clause(self.words[start:end], self.classes[start:end])
 
 
 class Group(NamedTuple):

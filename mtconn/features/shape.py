@@ -50,7 +50,7 @@ def shape(occurrence: Occurrence) -> list[str]:
     kinds2 = {_KIND_OF[word] for word in second.words if word in _KIND_OF}
     shared = _content(first) & _content(second)
     numbers = f"{'CD' in first.classes}{'CD' in second.classes}"
-    previous_verb = next((c for c in reversed(first.classes) if c in _VERBS), "") if not fronted else ""
+    previous_verb = "" if fronted else _last_verb(first)
     return [
         f"place={place}",
         f"opening2={opening2}",
@@ -88,5 +88,14 @@ def _opening(clause: Clause) -> tuple[str, str, str]:
     return f"{classes[0] if classes else ''} verbless", "", ""
 
 
+def _last_verb(clause: Clause) -> str:
+    for word_class in reversed(clause.classes):
+        if word_class in _VERBS:
+            return word_class
+    return ""
+
+
 def _content(clause: Clause) -> set[str]:
-    return {word[:5] for word, word_class in zip(*clause, strict=True) if word_class in _CONTENT}
+    """The stems of its nouns, verbs and adjectives."""
+    classes = clause.classes
+    return {word[:5] for position, word in enumerate(clause.words) if classes[position] in _CONTENT}

@@ -1,7 +1,5 @@
 """Features of the words and punctuation around a connective."""
 
-from itertools import groupby
-
 from mtconn.features.occurrence import WINDOW, Occurrence
 from mtconn.text.tokens import surface
 
@@ -63,15 +61,13 @@ def adjacent_marks(occurrence: Occurrence) -> list[str]:
 
 def mark_distances(occurrence: Occurrence) -> list[str]:
     """How far the marks on either side are, and which they are; and what a paired connective encloses."""
-    words, start, end = occurrence.words, occurrence.start, occurrence.span.positions[-1] + 1
-    sides = words[max(0, start - WINDOW) : start][::-1], words[end : end + WINDOW]
-    (before, left), (after, right) = (
-        next(((at.bit_length(), word) for at, word in enumerate(side) if word in _MARKS), (len(side).bit_length(), ""))
-        for side in sides
-    )
+    words = occurrence.words
+    start, end = occurrence.start, occurrence.span.positions[-1] + 1
+    before, left = _nearest_mark(words[max(0, start - WINDOW) : start][::-1])
+    after, right = _nearest_mark(words[end : end + WINDOW])
     features = [f"from mark={before}", f"to mark={after}", f"between={before} {after}", f"between={left} {right}"]
-    if paired := occurrence.span.paired:
-        enclosed = words[occurrence.end : paired[0]]
+    if occurrence.span.paired:
+        enclosed = words[occurrence.end : occurrence.span.paired[0]]
         features += [f"encloses={len(enclosed).bit_length()}", f"encloses={_pattern(enclosed)[:4]}"]
     return features
 
@@ -81,5 +77,22 @@ def characters(occurrence: Occurrence) -> list[str]:
     return [f"characters={sum(len(occurrence.words[at]) for at in occurrence.span.positions)}"]
 
 
+def _nearest_mark(words: list[str]) -> tuple[int, str]:
+    """The distance to the first mark or else the end, as its number of bits, and that mark."""
+    for distance, word in enumerate(words):
+        if word in _MARKS:
+            return distance.bit_length(), word
+    return len(words).bit_length(), ""
+
+
 def _pattern(words: list[str]) -> str:
-    return "".join(["".join(run) if are_marks else "A" for are_marks, run in groupby(words, _MARKS.__contains__)])
+    pattern = ""
+    in_a_run = False
+    for word in words:
+        if word in _MARKS:
+            pattern += word
+            in_a_run = False
+        elif not in_a_run:
+            pattern += "A"
+            in_a_run = True
+    return pattern

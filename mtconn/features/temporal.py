@@ -15,7 +15,7 @@ _EXPRESSIONS = {
     "war fall collapse arrival introduction establishment",
 }
 _EXPRESSION_OF = {word: kind for kind, words in _EXPRESSIONS.items() for word in words.split()}
-_YEAR = re.compile(r" (1[5-9]|20)\d\ds? ")
+_YEAR = re.compile(r"(1[5-9]|20)\d\ds?")
 _HAVE = frozenset({"have", "has", "had", "'ve", "haven", "hasn", "hadn"})
 _FUTURE = frozenset({"will", "shall", "'ll"})
 # When an event of this tense lies, relative to the time of speaking.
@@ -60,5 +60,10 @@ def _tense(clause: Clause) -> tuple[str, bool]:
 
 
 def _expressions(words: list[str]) -> set[str]:
-    kinds = {_EXPRESSION_OF[word] for word in _EXPRESSION_OF.keys() & words}
-    return kinds | {"year"} if _YEAR.search(" ".join(["", *words, ""])) else kinds
+    kinds = set()
+    for word in words:
+        if word in _EXPRESSION_OF:
+            kinds.add(_EXPRESSION_OF[word])
+        elif "1" <= word < "3" and _YEAR.fullmatch(word):
+            kinds.add("year")
+    return kinds

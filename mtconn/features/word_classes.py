@@ -1,7 +1,6 @@
 """Rough Penn tags for English by table look-up: fast, and with nothing to install."""
 
 import json
-from collections.abc import Sequence
 from functools import cache
 
 from mtconn.files.reading import DATA
@@ -14,10 +13,13 @@ def guess_readings(word: str) -> str:
     """What stands in for the possible tags of a word that the table lacks."""
     if word[0].isdigit():
         return "CD"
-    return "?|" + next((suffix for suffix in _SUFFIXES if word.endswith(suffix)), "")
+    for suffix in _SUFFIXES:
+        if word.endswith(suffix):
+            return f"?|{suffix}"
+    return "?|"
 
 
-def classify_words(words: Sequence[str]) -> list[str]:
+def classify_words(words: list[str]) -> list[str]:
     """One tag for each word. The tag before and the word after choose among several readings."""
     readings, choices = _tables()
     options = [readings.get(word) or guess_readings(word) for word in words]

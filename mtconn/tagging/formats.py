@@ -21,10 +21,17 @@ Offsets = Sequence[tuple[int, int]]
 
 def suffix(line: str, decisions: list[TagDecision]) -> str:
     """`even though_CONCESSION`, and every other character as it came."""
-    tags = _tags_by_position(decisions) if decisions else None
+    tags = _tags_by_position(decisions)
     if not tags:
         return line
-    spans = token_spans(find_markup(line).text, limit=max(tags) + 1)
+    text = find_markup(line).text
+    tokens = text.split(" ")
+    # The usual line has no markup and single spaces, and can be split and joined, which is much faster.
+    if text == line and all(tokens) and line.isprintable():
+        for position, tag in tags.items():
+            tokens[position] = attach_tag(tokens[position], tag)
+        return " ".join(tokens)
+    spans = token_spans(text)
     replacements = []
     for position, tag in tags.items():
         start, end = spans[position]

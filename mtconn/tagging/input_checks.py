@@ -54,7 +54,7 @@ def checked_chunks(chunks: Iterable[list[str]], tagging: Tagging, name: object) 
         if first_number == 1:
             _check_opening(lines, tagging, name)
         text = "\n".join(lines)
-        for check in [check for check in checks if any(sign in text for sign in check.signs)]:
+        for check in [check for check in checks if _holds_any(text, check.signs)]:
             number = next((number for number, line in enumerate(lines, first_number) if check.is_at_fault(line)), None)
             if number and check.is_fatal:
                 raise bad_line(name, number, check.problem)
@@ -63,6 +63,11 @@ def checked_chunks(chunks: Iterable[list[str]], tagging: Tagging, name: object) 
                 checks.remove(check)
         first_number += len(lines)
         yield lines
+
+
+def _holds_any(text: str, signs: tuple[str, ...]) -> bool:
+    # One character is found many times faster than two.
+    return any(sign[0] in text and sign in text for sign in signs)
 
 
 def _check_opening(lines: list[str], tagging: Tagging, name: object) -> None:

@@ -25,7 +25,7 @@ from mtconn.text.tag_set import TagSet, default_tag_set, tagged_word
 from mtconn.text.tokens import escape, surface
 
 # Bounds the memory that a line with very many connectives takes.
-_BATCH_SIZE = 2000
+_BATCH_SIZE = 256
 
 
 class _Found(NamedTuple):
@@ -102,7 +102,9 @@ class Tagger:
         self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
     ) -> list[list[TagDecision]]:
         """`label` for many lines, which is faster."""
-        _check_lines(lines, translations=translations, previous=previous)
+        lines = _without_newlines(lines)
+        _check_one_for_each("translations", translations, lines)
+        _check_one_for_each("previous", previous, lines)
         found = [self._find(index, lines[index]) for index in self.model.inventory.lines_to_search(lines)]
         found = [line for line in found if line.spans]
         self._annotate(found, translations, previous)
@@ -119,14 +121,14 @@ class Tagger:
 
     def has_candidate(self, line: str) -> bool:
         """Whether the line holds a word that the model labels."""
-        return self.model.inventory.may_occur(line) and bool(self._find(0, line).spans)
+        return self.model.inventory.may_occur(line) and bool(self._find(0, line.removesuffix("\n")).spans)
 
     def is_tagged(self, line: str) -> bool:
         """Whether a connective of the line has a tag already."""
         return "_" in line and self._untagged(line) != line
 
     def _find(self, index: int, line: str) -> _Found:
-        markup = find_markup(line.removesuffix("\n"))
+        markup = find_markup(line)
         sentence = Sentence.of(markup.text)
         spans = self.model.find(sentence.words)
         if spans and subwords.has_pieces(markup.text):
@@ -180,15 +182,25 @@ class Tagger:
         return self.model.lexicon_for(self._target)
 
 
-def _check_lines(lines: Sequence[str], **companions: Sequence[str] | None) -> None:
+def _without_newlines(lines: Sequence[str]) -> Sequence[str]:
+    """Lines may come as a file gives them, each with a newline at its end."""
     check_list("lines", lines)
+    try:
+        if "\n" not in "".join(lines):
+            return lines
+    except TypeError:
+        raise MtconnError(
+            "a line is no string; give tag and label one string, and tag_all and label_all a list"
+        ) from None
+    lines = [line.removesuffix("\n") for line in lines]
     for line in lines:
-        if not isinstance(line, str):
-            raise MtconnError(f"{repr(line)[:60]} is no line; give one string, or a list to tag_all or label_all")
-        if "\n" in line and line.index("\n") < len(line) - 1:
+        if "\n" in line:
             raise MtconnError(f"{line[:40]!r} holds several lines; give them to tag_all or label_all as a list")
-    for name, items in companions.items():
-        if items is not None:
-            check_list(name, items)
-            if len(items) != len(lines):
-                raise MtconnError(f"{name} has {len(items)} items for {len(lines)} lines; give one for each")
+    return lines
+
+
+def _check_one_for_each(name: str, items: Sequence[str] | None, lines: Sequence[str]) -> None:
+    if items is not None:
+        check_list(name, items)
+        if len(items) != len(lines):
+            raise MtconnError(f"{name} has {len(items)} items for {len(lines)} lines; give one for each")

@@ -32,7 +32,9 @@ class Writer:
         if chunk.plain is not None and (self.keep_text or self.format == "jsonl"):
             return list(map(self._with_offsets, chunk.plain, chunk.lines, chunk.decisions))
         if self.format == "suffix":
-            return list(map(formats.suffix, chunk.lines, chunk.decisions))
+            # Most lines have no connective, and a call for each would double their cost.
+            pairs = zip(chunk.lines, chunk.decisions, strict=True)
+            return [formats.suffix(line, decisions) if decisions else line for line, decisions in pairs]
         return list(map(self.write_line, chunk.lines, chunk.decisions))
 
     def write_line(self, line: str, decisions: list[TagDecision]) -> str:

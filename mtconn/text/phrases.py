@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import compress, count
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -20,12 +21,12 @@ class PhraseFinder(Generic[T]):
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, T]]:
         """Start, end and value of each phrase. The leftmost and then the longest wins an overlap."""
-        free = 0
-        prefixes = self._prefixes
-        for start in [position for position, word in enumerate(words) if word in prefixes]:
-            if start >= free and (match := self._longest(words, start)):
-                free = match[0]
-                yield start, *match
+        taken_to = 0
+        for start in compress(count(), map(self._prefixes.__contains__, words)):
+            match = self._longest(words, start) if start >= taken_to else None
+            if match:
+                taken_to, value = match
+                yield start, taken_to, value
 
     def _longest(self, words: Sequence[str], start: int) -> tuple[int, T] | None:
         longest = None

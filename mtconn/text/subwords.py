@@ -7,12 +7,13 @@ _JOINS_NEXT = ("@@", "￭")
 _JOINS_PREVIOUS = ("##", "￭")
 _WORD_START = "▁"
 MARKS = ("@@", "##", "￭", _WORD_START)
+_FIRST_CHARACTERS = tuple(mark[0] for mark in MARKS)
 _SIGN = re.compile(r"\w(?:@@|￭)[ \t]|[ \t](?:##|￭)\w|▁\w")
 
 
 def has_pieces(line: str) -> bool:
     """Whether a line shows any of the marks."""
-    return any(map(line.__contains__, MARKS)) and _SIGN.search(line) is not None
+    return any(map(line.__contains__, _FIRST_CHARACTERS)) and _SIGN.search(line) is not None
 
 
 def pieces(tokens: Sequence[str]) -> set[int]:

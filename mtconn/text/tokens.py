@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import islice
 
 _ENTITIES = {
     "&apos;": "'",
@@ -23,13 +22,14 @@ _TOKEN = re.compile(r"[^ \t]+")
 
 def split_tokens(line: str) -> list[str]:
     """Only a space or a tab separates tokens; `str.split` knows more separators than Moses does."""
-    return list(filter(None, line.removesuffix("\r").replace("\t", " ").split(" ")))
+    tokens = line.removesuffix("\r").replace("\t", " ").split(" ")
+    return tokens if all(tokens) else [token for token in tokens if token]
 
 
-def token_spans(line: str, limit: int | None = None) -> list[tuple[int, int]]:
-    """The start and end, in characters, of each token or of the first few."""
+def token_spans(line: str) -> list[tuple[int, int]]:
+    """The start and end, in characters, of each token."""
     body = line.removesuffix("\n").removesuffix("\r")
-    return [token.span() for token in islice(_TOKEN.finditer(body), limit)]
+    return [token.span() for token in _TOKEN.finditer(body)]
 
 
 def replace_spans(line: str, replacements: Iterable[tuple[int, int, str]]) -> str:
