@@ -1,24 +1,19 @@
 """Similarity and antonymy between the two clauses, from WordNet."""
 
-import io
-import os
 import re
-import warnings
 from functools import cache, lru_cache
 from itertools import product
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from mtconn.errors import MtconnError
 from mtconn.features.occurrence import Clause, Occurrence
+from mtconn.features.wordnet_files import ANTONYM, HYPERNYM, SIMILAR, PartOfSpeech, find_wordnet
 
-_PARTS_OF_SPEECH = {"NN": "n", "VB": "v", "JJ": "a"}
+_PARTS_OF_SPEECH = {"NN": "noun", "VB": "verb", "JJ": "adj"}
 _WORDS_PER_CLAUSE = 12
 _SENSES_PER_WORD = 3
 _GLOSS_WORD = re.compile(r"[a-z]{4,}")
 _EMPTY_WORDS = frozenset("that with from which something someone some having being into used especially".split())
 _AUXILIARIES = frozenset({"be", "have", "do"})
-_LEXICOGRAPHER_FILES = 45
 
 
 class _Entry(NamedTuple):
@@ -42,52 +37,37 @@ def wordnet(occurrence: Occurrence) -> list[str]:
 
 
 def _entries(clause: Clause) -> list[_Entry]:
-    content = [(word, _PARTS_OF_SPEECH.get(word_class[:2])) for word, word_class in zip(*clause, strict=True)]
-    entries = (_entry(word, part) for word, part in content if part)
-    return [entry for entry in entries if entry][:_WORDS_PER_CLAUSE]
+    entries = []
+    for word, word_class in zip(*clause, strict=True):
+        part_of_speech = _PARTS_OF_SPEECH.get(word_class[:2])
+        entry = _entry(word, part_of_speech) if part_of_speech else None
+        if entry:
+            entries.append(entry)
+    return entries[:_WORDS_PER_CLAUSE]
 
 
 @lru_cache(maxsize=50_000)
 def _entry(word: str, part_of_speech: str) -> _Entry | None:
-    lemma = _reader().morphy(word, part_of_speech)
-    if lemma is None or lemma in _AUXILIARIES:
+    files = _reader()[part_of_speech]
+    lemmas = files.base_forms(word)
+    if not lemmas or lemmas[0] in _AUXILIARIES:
         return None
-    synsets = _reader().synsets(lemma, part_of_speech)[:_SENSES_PER_WORD]
+    offsets = [offset for form in files.base_forms(lemmas[0]) for offset in files.offsets(form)]
     # Adapted Lesk: a sense's gloss is extended by those of its neighbours.
-    related = [near for synset in synsets for near in (synset, *synset.hypernyms(), *synset.similar_tos())]
-    gloss = frozenset(_GLOSS_WORD.findall(" ".join(synset.definition() for synset in related)))
-    lemmas = [member for synset in related for member in synset.lemmas()]
-    antonyms = frozenset(antonym.name() for member in lemmas for antonym in member.antonyms())
-    return _Entry(lemma, gloss - _EMPTY_WORDS, antonyms)
+    related = []
+    for sense in map(files.synset, offsets[:_SENSES_PER_WORD]):
+        related.append(sense)
+        related += [files.synset(pointer.offset) for pointer in sense.pointers if pointer.symbol in (HYPERNYM, SIMILAR)]
+    gloss, antonyms = set(), set()
+    for synset in related:
+        gloss.update(_GLOSS_WORD.findall(synset.definition))
+        for pointer in synset.pointers:
+            if pointer.symbol == ANTONYM:
+                antonyms.add(files.synset(pointer.offset).words[pointer.word - 1])
+    return _Entry(lemmas[0], frozenset(gloss - _EMPTY_WORDS), frozenset(antonyms))
 
 
 @cache
-def _reader() -> Any:
-    """nltk's own copy of WordNet, or else the system's, which WNSEARCHDIR names."""
-    import nltk
-    from nltk.corpus import WordNetCorpusReader
-
-    folder = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
-    if not (folder / "data.noun").exists():
-        try:
-            nltk.corpus.wordnet.ensure_loaded()
-        except LookupError:
-            raise MtconnError(
-                "WordNet is missing; run: python -m nltk.downloader wordnet (or: apt-get install wordnet-base)"
-            ) from None
-        return nltk.corpus.wordnet
-
-    class SystemWordNet(WordNetCorpusReader):  # type: ignore[misc]
-        """Debian's copy lacks two files that nltk wants and that no feature uses."""
-
-        def open(self, file: str) -> Any:
-            if file == "lexnames":
-                return io.StringIO("".join(f"{n} file{n} 0\n" for n in range(_LEXICOGRAPHER_FILES)))
-            return super().open(file)
-
-        def map_wn(self, version: str = "wordnet") -> None:
-            return None
-
-    nltk.data.path.append(str(folder))  # nltk opens nothing outside its search path
-    with warnings.catch_warnings(action="ignore"):
-        return SystemWordNet(str(folder), None)
+def _reader() -> dict[str, PartOfSpeech]:
+    folder = find_wordnet()
+    return {name: PartOfSpeech(folder, name) for name in _PARTS_OF_SPEECH.values()}
