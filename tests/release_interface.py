@@ -7,6 +7,7 @@ import os
 import pkgutil
 import re
 import shutil
+import signal
 import sys
 import tempfile
 import tomllib
@@ -49,7 +50,7 @@ def output_of(command_line):
     name, *arguments = command_line.split()
     main = pkgutil.resolve_name(SCRIPTS[name])
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output, mock.patch("sys.argv", [name, *arguments]):
-        standard_output = os.dup(1)
+        standard_output, on_interrupt = os.dup(1), signal.getsignal(signal.SIGINT)
         os.dup2(output.fileno(), 1)
         try:
             with mock.patch("sys.stdout", output):
@@ -59,6 +60,7 @@ def output_of(command_line):
         finally:
             os.dup2(standard_output, 1)
             os.close(standard_output)
+            signal.signal(signal.SIGINT, on_interrupt)
         assert not status, command_line
         output.seek(0)
         return output.read()

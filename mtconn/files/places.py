@@ -51,7 +51,7 @@ def protect_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[TextInput
             if output.identity == source.identity:
                 raise _clash(output, f"is also read by this command, as {source.name}")
             if output.identity in source.folders:
-                raise _clash(output, f"holds {source.name}, which this command reads")
+                raise _clash(output, f"holds {source.name}, which this command reads", "move that out, or ")
             if output.exists and source.identity in output.folders:
                 raise _clash(output, f"is part of {source.name}, which this command reads")
         for other in written:
@@ -61,8 +61,8 @@ def protect_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[TextInput
         written.append(output)
 
 
-def _clash(output: _Place, problem: str) -> MtconnError:
-    return MtconnError(f"{output.name} {problem}; choose another name for the output")
+def _clash(output: _Place, problem: str, other_mend: str = "") -> MtconnError:
+    return MtconnError(f"{output.name} {problem}; {other_mend}choose another name for the output")
 
 
 def _places(paths: Iterable[TextInput | None], dash: int, name_of_dash: str) -> list[_Place]:
