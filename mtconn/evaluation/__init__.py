@@ -1,1 +1,1 @@
-"""Scoring translations: BLEU, ACT and ΔConnectives."""
+"""Scoring translations, checking their connectives, and showing what changed between two systems."""

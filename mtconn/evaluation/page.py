@@ -1,51 +1,85 @@
-"""The HTML report: scores, and every changed sentence side by side."""
+"""The HTML page of any report: its tables, and every changed sentence side by side."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader
-
-from mtconn.evaluation.comparison import Comparison, Item
-from mtconn.evaluation.report import COLUMNS, NOTES, EvaluationReport
+from mtconn.errors import MtconnError
+from mtconn.evaluation.changes import Change, DiffReport, SourceConnective, changes_of, characters_of_hit
+from mtconn.evaluation.checking import CheckReport
+from mtconn.evaluation.comparison import Comparison, check_comparison
+from mtconn.evaluation.items import Item, verdict_of
+from mtconn.evaluation.marks import Piece, pieces
+from mtconn.evaluation.report import EvaluationReport
 from mtconn.files.reading import DATA, StrPath
-from mtconn.files.writing import protect_inputs, write_lines
-from mtconn.spotting.lexicon import Hit
-from mtconn.text.connectives import ConnectiveSpan
-from mtconn.text.sentence import Sentence
-from mtconn.text.tokens import unescape
+from mtconn.files.writing import protect_inputs, write_file
 
 
-def write_page(path: StrPath, comparison: Comparison, report: EvaluationReport) -> None:
+class _Row(NamedTuple):
+    """A changed sentence. `labels` follow the source's connectives, by the character at which each ends."""
+
+    line: int
+    system: str
+    verdicts: list[tuple[SourceConnective, str]]
+    labels: dict[int, str]
+    source: Iterator[Piece]
+    reference: Iterator[Piece] | None
+    baseline: Iterator[Piece]
+    output: Iterator[Piece]
+
+
+def write_page(path: StrPath, comparison: Comparison, report: EvaluationReport | CheckReport | DiffReport) -> None:
     """Write one page that needs no other file and no network."""
+    from jinja2 import Environment, FileSystemLoader
+
+    check_comparison(comparison)
+    if not isinstance(report, EvaluationReport | CheckReport | DiffReport):
+        raise MtconnError("report is no report; give what evaluate, check_connectives or diff_translations returns")
     protect_inputs([path], comparison.files)
     template = Environment(loader=FileSystemLoader(DATA), autoescape=True).get_template("report.html")
-    changes = list(_changes(comparison))
-    write_lines(path, [template.render(report=report, columns=COLUMNS, notes=NOTES, changes=changes)])
+    parts = template.generate(
+        layout=report.layout(),
+        systems=len(comparison.systems),
+        has_reference=bool(comparison.references),
+        connectives=list(comparison.by_connective()),
+        rows=_rows(comparison),
+    )
+    with write_file(path) as stream:
+        stream.writelines(part.encode(errors="backslashreplace") for part in parts)
 
 
-def _changes(comparison: Comparison) -> Iterator[dict[str, Any]]:
-    items_on: dict[int, list[Item]] = defaultdict(list)
-    for item in comparison.items:
-        items_on[item.line].append(item)
-    baseline = comparison.systems[0]
-    for system, text in enumerate(comparison.systems):
-        for line, (before, after) in enumerate(zip(baseline.sentences, text.sentences, strict=True)):
-            if before.tokens != after.tokens:
-                items = items_on[line]
-                yield {
-                    "line": line + 1,
-                    "system": text.name,
-                    "verdicts": [(item.candidate.connective, item.verdict(system)) for item in items],
-                    "texts": [
-                        _marked(comparison.source.sentences[line], (item.candidate for item in items)),
-                        _marked(comparison.reference.sentences[line], (item.reference for item in items)),
-                        _marked(before, (item.outputs[0] for item in items)),
-                        _marked(after, (item.outputs[system] for item in items)),
-                    ],
-                }
+def _rows(comparison: Comparison) -> Iterator[_Row]:
+    for system in range(1, len(comparison.systems)):
+        for change, items in changes_of(comparison, system):
+            yield _row(comparison, system, change, items)
 
 
-def _marked(sentence: Sentence, spans: Iterable[ConnectiveSpan | Hit | None]) -> list[tuple[str, bool]]:
-    marked = {position for span in spans if span for position in range(span.start, span.end)}
-    return [(unescape(token), position in marked) for position, token in enumerate(sentence.tokens)]
+def _row(comparison: Comparison, system: int, change: Change, items: list[Item]) -> _Row:
+    connectives = change.connectives
+    verdicts = [_verdict(comparison, item, system) for item in items]
+    return _Row(
+        change.line,
+        comparison.systems[system].name,
+        list(zip(connectives, verdicts, strict=True)),
+        labels={each.end: each.label for each in connectives},
+        source=pieces(change.source, [(each.start, each.end) for each in connectives]),
+        reference=_reference(comparison, change.line - 1, items) if comparison.references else None,
+        baseline=pieces(
+            change.baseline, [each.in_baseline for each in connectives if each.in_baseline], change.removed
+        ),
+        output=pieces(change.system, [each.in_system for each in connectives if each.in_system], change.added),
+    )
+
+
+def _verdict(comparison: Comparison, item: Item, system: int) -> str:
+    """By the lexicon, or else by word match; empty if neither can tell."""
+    if comparison.references and comparison.lexicon:
+        return item.verdict(system)
+    if item.word_matches:
+        return verdict_of(item.word_matches[0], item.word_matches[system])
+    return ""
+
+
+def _reference(comparison: Comparison, line: int, items: list[Item]) -> Iterator[Piece]:
+    offsets = comparison.reference.offsets(line)
+    translations = [characters_of_hit(offsets, item.reference) for item in items]
+    return pieces(comparison.reference.lines[line], list(filter(None, translations)))
