@@ -50,7 +50,7 @@ class CheckReport:
             title = f"{system.name}: the surest {len(rows)} of {len(system.suspects)}"
             tables.append(Table(title, ("line", "confidence", "source", "expected", "translation"), rows))
         notes = [
-            f"Confidence is the probability of a sense that the translation lacks. It is {self.threshold} or more here.",
+            f"Confidence is the probability of a sense that the translation lacks. Suspects reach {self.threshold}.",
             "--errors FILE and --json list them all.",
         ]
         return Layout(f"{self.lines} lines, {self.occurrences} connectives", tables, notes, self.warnings)

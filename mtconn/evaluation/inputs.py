@@ -7,7 +7,7 @@ from mtconn.errors import MtconnError, describe
 from mtconn.evaluation.finding import LinkLines
 from mtconn.evaluation.forms import content_of, reference_columns
 from mtconn.evaluation.lazy_lines import stored
-from mtconn.files.reading import StrPath, TextInput, is_path, read_lines
+from mtconn.files.reading import StrPath, TextInput, in_step, is_path, read_lines
 
 
 class Input(NamedTuple):
@@ -43,13 +43,8 @@ class InputReader:
 
     def check_lengths(self) -> None:
         """Refuse inputs that differ in length."""
-        shortest = min(self._lengths.values())
-        if shortest != max(self._lengths.values()):
-            sizes = ", ".join(f"{name} has {length}" for name, length in self._lengths.items())
-            raise MtconnError(
-                f"the files differ in length from line {shortest + 1}: {sizes} lines; "
-                "they need one line each for every sentence"
-            )
+        for _ in in_step(list(self._lengths), list(map(range, self._lengths.values()))):
+            pass
 
     def _input(self, name: str, lines: Sequence[str], links: LinkLines | None) -> Input:
         content = content_of(name, lines, links.lines if links else None)
