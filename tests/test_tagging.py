@@ -76,7 +76,7 @@ def test_tagging_twice_changes_nothing(tagger, line):
 
 @given(st.lists(any_line, max_size=6), st.sampled_from(["suffix", "factor", "xml", "lattice", "jsonl"]))
 def test_one_line_in_is_one_line_out(text, form):
-    assert tagged(text, format=form).count("\n") == len(text)
+    assert tagged(["first", *text], format=form).count("\n") == 1 + len(text)
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@
 
 import sys
 
-from mtconn.cli.common import command, make_parser
+from mtconn.cli.common import add_workers, command, make_parser
 from mtconn.cli.corpus_options import add_bitext, add_folder, bitext_of, parse_with_folder
-from mtconn.cli.tagging_options import add_tagging, add_workers, tagging_of
+from mtconn.cli.tagging_options import add_tagging, tagging_of
 from mtconn.tagging.corpus import FORMATS, build_corpus
 
 

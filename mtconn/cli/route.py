@@ -1,6 +1,6 @@
 """mtconn-route"""
 
-from mtconn.cli.common import add_streams, command, make_parser
+from mtconn.cli.common import add_streams, add_timeout, command, make_parser
 from mtconn.cli.tagging_options import add_tagging, tagging_of
 from mtconn.routing.router import combine, route
 
@@ -18,13 +18,15 @@ def main() -> None:
     parser.add_argument("--tagged", required=True, metavar="CMD", help="the tagged decoder's shell command")
     parser.add_argument(
         "--combine",
-        action="store_const",
-        const=combine,
-        default=route,
-        dest="action",
+        action="store_true",
         help="--baseline and --tagged are finished output files, the second from --threshold 0 input",
     )
     parser.add_argument("--log", metavar="FILE", help="write each decision as a line of JSON")
     add_tagging(parser, ("suffix", "factor", "xml", "lattice"))
+    add_timeout(parser)
     args = parser.parse_args()
-    args.action(args.input, args.output, args.baseline, args.tagged, tagging_of(args), log=args.log)
+    tagging = tagging_of(args)
+    if args.combine:
+        combine(args.input, args.output, args.baseline, args.tagged, tagging, log=args.log)
+    else:
+        route(args.input, args.output, args.baseline, args.tagged, tagging, log=args.log, timeout=args.timeout)

@@ -1,7 +1,7 @@
 """mtconn-tag"""
 
-from mtconn.cli.common import add_streams, command, make_parser
-from mtconn.cli.tagging_options import add_tagging, add_workers, tagging_of
+from mtconn.cli.common import add_streams, add_workers, command, make_parser
+from mtconn.cli.tagging_options import add_tagging, tagging_of
 from mtconn.tagging.formats import FORMATS
 from mtconn.tagging.stream import tag_file
 

@@ -38,10 +38,3 @@ def add_tagging(parser: argparse.ArgumentParser, formats: tuple[str, ...], raw: 
 def tagging_of(args: argparse.Namespace) -> Tagging:
     """The settings that the options describe."""
     return Tagging(**{setting.name: getattr(args, setting.name) for setting in fields(Tagging)})
-
-
-def add_workers(parser: argparse.ArgumentParser) -> None:
-    """Options that spread the work."""
-    group = parser.add_argument_group("speed")
-    group.add_argument("--jobs", type=common.positive, default=1, metavar="N", help="processes (default: 1)")
-    group.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")

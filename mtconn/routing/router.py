@@ -39,14 +39,18 @@ def route(
     tagging: Tagging | None = None,
     *,
     log: StrPath | None = None,
+    timeout: float | None = None,
 ) -> Counter[str]:
-    """Translate with two shell commands, each started once. Returns how many lines went to each."""
+    """Translate with two shell commands, each started once. Returns how many lines went to each.
+
+    `timeout` is how many seconds a command may stay silent while it owes an answer.
+    """
     tagging = tagging or Tagging()
     if tagging.format == "jsonl":
         raise MtconnError("no decoder reads jsonl; route with another format")
     protect_inputs([output, log], [source, *tagging.files])
     requests = TaggingRun(tagging).run(read_chunks(source), _requests, Workers(), source)
-    with closing(exchange({BASELINE: baseline, TAGGED: tagged}, requests)) as answers:
+    with closing(exchange({BASELINE: baseline, TAGGED: tagged}, requests, timeout)) as answers:
         return _write(answers, output, log)
 
 
