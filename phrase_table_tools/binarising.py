@@ -3,13 +3,13 @@
 import logging
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath
 from phrase_table_tools.layout import Layout
 from phrase_table_tools.moses_ini import Feature
+from phrase_table_tools.programs import run_program
 
 log = logging.getLogger(__name__)
 
@@ -66,11 +66,7 @@ class Binariser:
         return shutil.which(tool, path=self._search_path)
 
     def _run(self, tool: str, *arguments: object) -> None:
-        command = [self._find(tool) or tool, *map(str, arguments)]
-        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-        if result.returncode:
-            last_words = " ".join(result.stderr.decode(errors="replace").split())[-200:]
-            raise MtconnError(f"{tool} failed with status {result.returncode} ({last_words}); leave out --binarise")
+        run_program([self._find(tool), *arguments], "leave out --binarise")
 
 
 def _search_path(moses: StrPath | None) -> str:

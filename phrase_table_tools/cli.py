@@ -3,8 +3,7 @@
 import argparse
 import sys
 
-from mtconn.cli.common import add_target, command, make_parser, positive
-from mtconn.cli.tagging_options import add_workers
+from mtconn.cli.common import add_target, add_workers, command, make_parser, positive
 from phrase_table_tools.columns import Columns
 from phrase_table_tools.plan import METHODS
 from phrase_table_tools.rewriting import rewrite_model, rewrite_table

@@ -34,7 +34,8 @@ def split_fields(line: bytes) -> list[str]:
 
 def tokens_of(field: str) -> list[str]:
     """The tokens of a field from `split_fields`."""
-    return [token for token in field.split(" ") if token]
+    tokens = field.split(" ")
+    return tokens if all(tokens) else [token for token in tokens if token]
 
 
 @dataclass(slots=True)
@@ -56,7 +57,7 @@ class Entry:
         if scores.startswith("("):
             raise ValueError("the old GIZA format; convert the table with other/convert-pt.perl")
         entry = cls(tokens_of(source), tokens_of(target), scores.split(), fields[3:])
-        if not (entry.scores and all(map(_is_amount, entry.scores))):
+        if not (entry.scores and _are_amounts(entry.scores)):
             raise ValueError(f"bad scores {scores[:40]!r}; the third field holds probabilities, not their logs")
         return entry
 
@@ -79,7 +80,7 @@ class Entry:
     def source_count(self) -> float:
         """How often training saw the source phrase; 1 if the line does not say."""
         counts = self.rest[1].split() if len(self.rest) > 1 else []
-        if len(counts) > 1 and _is_amount(counts[1]):
+        if len(counts) > 1 and _are_amounts(counts[1:2]):
             return float(counts[1])
         return 1.0
 
@@ -112,8 +113,9 @@ def read_table(path: StrPath, separators: int, name: StrPath | None = None) -> I
         number += len(lines)
 
 
-def _is_amount(text: str) -> bool:
+def _are_amounts(texts: list[str]) -> bool:
     try:
-        return 0 <= float(text) < math.inf
+        values = list(map(float, texts))
     except ValueError:
         return False
+    return min(values) >= 0 and math.isfinite(sum(values))

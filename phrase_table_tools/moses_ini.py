@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
+from mtconn.files.places import real_path
 from mtconn.files.reading import StrPath, read_lines
 from mtconn.files.writing import write_lines
 
@@ -116,7 +117,7 @@ class MosesIni:
         places: dict[Path, Path] = {}
         for path in (self.folder / value, Path(value).absolute()):
             if _exists_with_any_suffix(path):
-                places.setdefault(path.resolve(), path)
+                places.setdefault(real_path(path), path)
         return list(places.values())
 
     def numbers(self, feature: Feature, option: str) -> list[int]:

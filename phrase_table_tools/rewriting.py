@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mtconn.arguments import check_count
 from mtconn.errors import MtconnError
+from mtconn.files.places import STANDARD_OUTPUT, descriptor_of, is_stream, real_path
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import protect_inputs, write_folder
 from mtconn.processes.workers import Workers
@@ -81,7 +82,7 @@ def rewrite_model(
     if moses and not binarise:
         raise MtconnError("--moses only says where the tools for --binarise are; add --binarise, or leave it out")
     workers = Workers(jobs, scheduler)
-    final = Path(folder).resolve()
+    final = real_path(folder)
     check_readable(final)
     plan = Plan.make(model, target, method)
     ini = MosesIni(moses_ini)
@@ -102,10 +103,10 @@ def _advise(plan: Plan, tagger_option: str) -> None:
 
 def _folder_beside(output: StrPath) -> Path | None:
     """None for a stream such as /dev/stdout, beside which nothing can be written."""
-    path = Path(output)
-    is_stream = output == "-" or (path.exists() and not path.is_file())
-    folder = path.resolve().parent
-    return folder if folder.is_dir() and not is_stream else None
+    if descriptor_of(output, STANDARD_OUTPUT) is not None or is_stream(output):
+        return None
+    folder = real_path(output).parent
+    return folder if folder.is_dir() else None
 
 
 @contextmanager

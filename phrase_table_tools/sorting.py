@@ -1,14 +1,13 @@
 """Sorting and merging more lines than fit in memory, in the byte order that Moses's tools want."""
 
 import os
-import subprocess
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from mtconn.errors import MtconnError
+from phrase_table_tools.programs import run_program
 
 # Lines without their newlines.
 Block = list[bytes]
@@ -57,11 +56,8 @@ class Sorter:
 
     def _sort(self) -> None:
         path = self._path.absolute()
-        command = ["sort", "-S", _SORT_MEMORY, "-T", str(path.parent), "-o", str(path), str(path)]
-        sort = subprocess.run(command, capture_output=True, env=os.environ | {"LC_ALL": "C"})
-        if sort.returncode:
-            reason = " ".join(sort.stderr.decode(errors="replace").split())
-            raise MtconnError(f"sort failed ({reason}); free some disk space beside the output")
+        command = ["sort", "-S", _SORT_MEMORY, "-T", path.parent, "-o", path, path]
+        run_program(command, "free some disk space beside the output", os.environ | {"LC_ALL": "C"})
         self._in_order = True
 
 

@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import compress
 from pathlib import Path
 
 from mtconn.errors import MtconnError, describe
+from mtconn.files.places import STANDARD_INPUT, descriptor_of, is_stream
 from mtconn.files.reading import StrPath, read_blocks
 from mtconn.files.writing import write_file
 from phrase_table_tools.entries import read_table, to_text
@@ -15,6 +17,7 @@ from phrase_table_tools.sorting import Block, Sorter, join_block, split_block
 # A line with its 1-based number.
 NumberedLine = tuple[int, bytes]
 _BATCH_LINES = 1000
+_PIECE_BYTES = 2**21
 _REMEMBERED_TOKENS = 2**16
 
 
@@ -25,7 +28,7 @@ class TableFile:
         self.name = path
         self._separators = separators
         self._scratch = scratch
-        self._path = path if path != "-" and Path(path).is_file() else _copy_of_pipe(path, scratch)
+        self._path = path if _can_be_read_again(path) else _copy_of_pipe(path, scratch)
         self._in_order = False
 
     def opening(self) -> list[NumberedLine]:
@@ -70,10 +73,23 @@ class TableFile:
 
 
 def write_table(path: StrPath, blocks: Iterable[Block]) -> None:
-    """Write a table, compressed by its suffix."""
-    with write_file(path) as stream:
-        for block in blocks:
-            stream.write(join_block(block))
+    """Write a table. A thread compresses one large piece while the next is made, and so uses a second core."""
+    with write_file(path) as stream, ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(stream.write, b"")
+        for piece in _large_pieces(blocks):
+            writing.result()
+            writing = thread.submit(stream.write, piece)
+        writing.result()
+
+
+def _large_pieces(blocks: Iterable[Block]) -> Iterator[bytearray]:
+    piece = bytearray()
+    for block in blocks:
+        piece += join_block(block)
+        if len(piece) >= _PIECE_BYTES:
+            yield piece
+            piece = bytearray()
+    yield piece
 
 
 def _hold_a_token(lines: Block, is_wanted: Callable[[bytes], bool]) -> Iterable[bool]:
@@ -86,6 +102,10 @@ def _hold_a_token(lines: Block, is_wanted: Callable[[bytes], bool]) -> Iterable[
         return ()
     wanted = {phrase for phrase in phrases if not tokens.isdisjoint(phrase.split())}
     return map(wanted.__contains__, sources)
+
+
+def _can_be_read_again(path: StrPath) -> bool:
+    return descriptor_of(path, STANDARD_INPUT) is None and not is_stream(path)
 
 
 def _copy_of_pipe(path: StrPath, scratch: Path) -> Path:

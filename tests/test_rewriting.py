@@ -1,58 +1,53 @@
+"""The entries that one phrase table gains."""
+
+import gzip
 import os
-import random
-import shutil
+import threading
+import unicodedata
+from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mtconn import MtconnError
-from mtconn.text.tags import known_tags
-from phrase_table_tools import rewrite_model, rewrite_table
-from phrase_table_tools.moses_ini import MosesIni
-from tests.support import DATA, DEMO, lines, needs_data, succeed, write
+from mtconn.spotting.ratio_fit import RatioFit
+from mtconn.text.tag_set import TagSet, default_tag_set
+from phrase_table_tools import rewrite_table
+from phrase_table_tools.blocks import BlockRewriter
+from phrase_table_tools.copies import MOST_COPIES, Rules
+from phrase_table_tools.drafts import Draft, with_probabilities
+from phrase_table_tools.entries import Entry
+from phrase_table_tools.factors import Factors
+from phrase_table_tools.layout import Layout
+from tests.rewriting_support import SINCE, entries, model_with_lexicon, pairs, rewritten, sources
+from tests.support import as_saved, fail, lines, run, succeed, tiny_model, write
 
-SINCE = [
-    "since ||| car ||| 0.2 0.1 0.1 0.1 ||| 0-0 ||| 50 100 10",
-    "since ||| depuis ||| 0.5 0.1 0.6 0.1 ||| 0-0 ||| 120 100 60",
-    "since ||| puisque ||| 0.4 0.1 0.3 0.1 ||| 0-0 ||| 75 100 30",
-]
-ONE_WORD_TAGS = {f"{word}_{tag}" for word, tags in known_tags().items() if " " not in word for tag in tags}
-
-
-def rewritten(table, **options):
-    rewrite_table(write("in", table), "out", **options)
-    return lines("out")
-
-
-def entries(table, source):
-    """Scores by target."""
-    rows = (line.split(" ||| ") for line in table if line.startswith(f"{source} ||| "))
-    return {fields[1]: fields[2] for fields in rows}
+FRENCH = {
+    "alors que": {"CONTRAST": "whereas", "TEMPORAL": "when"},
+    "lorsqu'": {"CONDITION": "if", "TEMPORAL": "when"},
+    "d'ailleurs": {"CONJUNCTION": "moreover", "CONCESSION": "anyway"},
+    "même": {"CONCESSION": "even", "SIMILARITY": "same"},
+}
 
 
-def pairs(table):
-    return [tuple(line.split(" ||| ")[:2]) for line in table]
+class FixedFit:
+    """The same weights for every entry."""
+
+    def __init__(self, weights):
+        self._weights = weights
+
+    def weights(self, span, target, links, rank=0):
+        return self._weights
 
 
-def assert_ready_for_moses(original, table, reordering):
-    for rows in (table, reordering):
-        assert rows == sorted(rows, key=str.encode)
-        assert len(set(pairs(rows))) == len(rows)
-    added = pairs(set(table) - set(original))
-    assert set(original) <= set(table)
-    assert set(added) <= set(pairs(reordering))
-    assert {source for source, _ in added} >= ONE_WORD_TAGS
-
-
-def system(table=None, reordering=None, edit=lambda ini: ini):
-    """A copy of the demo system in `model/`, with changes."""
-    shutil.copytree(DEMO / "model", "model", dirs_exist_ok=True)
-    for name, content in (("phrase-table", table), ("reordering-table", reordering)):
-        if content:
-            write(f"model/{name}", content)
-    return write("model/moses.ini", edit(Path("model/moses.ini").read_text()))
+def new_entries(table, connectives, weights, **rules):
+    """The pure core alone: no lexicon, model or file."""
+    tag_set = TagSet.of_senses("xx", dict.fromkeys(connectives, weights))
+    layout = Layout.of(Entry.parse(table[0].encode()), None, Factors(), Factors())
+    rewriter = BlockRewriter(Rules(tag_set, FixedFit(weights), **rules), layout, "table")
+    block = rewriter(enumerate([line.encode() for line in table], 1))
+    drafts = map(Draft.unpack, sorted(block.drafts))
+    return [draft.line(layout.direct, probability).decode() for draft, probability in with_probabilities(drafts)]
 
 
 def test_reweight_keeps_the_originals_and_conditions_on_the_sense():
@@ -62,12 +57,86 @@ def test_reweight_keeps_the_originals_and_conditions_on_the_sense():
     assert entries(table, "since_TEMPORAL") == {"depuis": "0.5 0.1 1 0.1"}
 
 
+def test_an_ambiguous_translation_is_shared_between_its_senses():
+    table = rewritten(
+        [
+            "although ||| alors que ||| 0.4 0.1 0.6 0.1 ||| 0-0 0-1",
+            "although ||| même si ||| 0.4 0.1 0.3 0.1 ||| 0-0 0-1",
+            "although ||| pourtant ||| 0.4 0.1 0.1 0.1 ||| 0-0",
+        ]
+    )
+    assert entries(table, "although_CONCESSION") == {"alors que": "0.2 0.1 0.5 0.1", "même si": "0.4 0.1 0.5 0.1"}
+    assert entries(table, "although_CONTRAST") == {"alors que": "0.2 0.1 0.75 0.1", "pourtant": "0.4 0.1 0.25 0.1"}
+
+
+def test_a_weight_multiplies_the_inverse_probability():
+    table = ["да ||| yes ||| 0.4 0.1 0.5 0.1 ||| 0-0", "да ||| so ||| 0.2 0.1 0.5 0.1 ||| 0-0"]
+    assert new_entries(table, ["да"], {"A": 2.0, "B": 0.5, "C": 0}) == [
+        "да_A ||| so ||| 0.4 0.1 0.5 0.1 ||| 0-0",
+        "да_A ||| yes ||| 0.8 0.1 0.5 0.1 ||| 0-0",
+        "да_B ||| so ||| 0.1 0.1 0.5 0.1 ||| 0-0",
+        "да_B ||| yes ||| 0.2 0.1 0.5 0.1 ||| 0-0",
+    ]
+
+
+def test_the_fit_decides_for_an_unlinked_connective_too():
+    assert pairs(new_entries(["so we ||| nous ||| 1 1 1 1 ||| 1-0"], ["so"], {"A": 0.5})) == [("so_A we", "nous")]
+
+
+def test_entries_without_evidence_share_their_source_equally():
+    table = new_entries(["so ||| a ||| 1 1 0 1", "so ||| b ||| 1 1 0 1"], ["so"], {"A": 1})
+    assert entries(table, "so_A") == {"a": "1 1 0.5 1", "b": "1 1 0.5 1"}
+
+
+def test_many_words_with_many_tags_get_only_their_best_combinations():
+    words = [f"w{number}" for number in range(100)]
+    weights = {f"T{number}": 2.0 / number for number in range(1, 9)}
+    table = new_entries([f"{' '.join(words[:20])} ||| x ||| 1 1 1 1", "w0 ||| y ||| 1 1 1 1"], words, weights)
+    assert Counter(target for _, target in pairs(table)) == {"x": MOST_COPIES, "y": 8}
+    assert " ".join(f"{word}_T1" for word in words[:20]) in sources(table)
+
+
+def test_a_single_connective_gets_every_tag_however_many():
+    weights = {f"T{number}": 1.0 for number in range(MOST_COPIES + 5)}
+    assert len(new_entries(["so ||| x ||| 1 1 1 1"], ["so"], weights)) == len(weights)
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [({"A": 3.0, "B": 0.9}, ["so_A ||| x ||| 0.2 1 1 1"]), ({"A": 3.0, "B": 1.0}, []), ({"A": 0.5, "B": 0.5}, [])],
+)
+def test_paper_takes_a_tag_only_where_it_alone_is_favoured(weights, expected):
+    assert new_entries(["so ||| x ||| 0.2 1 1 1"], ["so"], weights, paper=True) == expected
+
+
 def test_paper_relabels_unambiguous_entries_with_probability_one():
-    ambiguous = "although ||| alors que ||| 0.1 0.1 0.1 0.1 ||| 0-0 0-1"
-    table = rewritten([*SINCE, ambiguous], method="paper")
+    stay = ["although ||| alors que ||| 0.1 0.1 0.1 0.1 ||| 0-0 0-1", "yet ||| encore ||| 1 1 1 1 ||| 0-0"]
+    table = rewritten([*SINCE, *stay], method="paper")
     assert entries(table, "since") == {}
     assert entries(table, "since_CAUSE") == {"car": "0.2 0.1 1 0.1", "puisque": "0.4 0.1 1 0.1"}
-    assert ambiguous in table
+    assert set(stay) <= set(table)
+
+
+def test_paper_leaves_its_entries_to_a_word_that_the_model_can_leave_untagged():
+    model = tiny_model(senses={"since": ("CAUSE", "MANNER"), "yet": ("CONTRAST", "TEMPORAL")})
+    table = rewritten([*SINCE, "yet ||| encore ||| 1 1 1 1"], method="paper", model=model)
+    assert entries(table, "since").keys() == {"car", "depuis", "puisque"}
+    assert entries(table, "yet") == {}
+
+
+def test_paper_leaves_its_entries_to_a_word_that_stays_untagged_in_a_longer_connective():
+    translations = {"alors": {"CAUSE": "so", "TEMPORAL": "then"}, "alors que": FRENCH["alors que"]}
+    original = ["alors que ||| when ||| 1 1 1 1", "alors ||| then ||| 1 1 1 1"]
+    table = rewritten(original, method="paper", model=model_with_lexicon(translations, "fr", "en"))
+    assert [line in table for line in original] == [False, True]
+
+
+def test_paper_leaves_an_entry_for_the_while_of_a_while():
+    connective = ["while ||| alors que ||| 1 1 0.3 1", "while ||| tandis que ||| 1 1 0.6 1"]
+    assert entries(rewritten(connective, method="paper"), "while") == {"tandis que": "1 1 0.6 1"}
+    assert entries(rewritten([*connective, "while ||| temps ||| 1 1 0.1 1"], method="paper"), "while").keys() == {
+        "temps"
+    }
 
 
 def test_the_alignment_says_which_word_translates_the_connective():
@@ -76,128 +145,266 @@ def test_the_alignment_says_which_word_translates_the_connective():
     assert entries(table, "since_TEMPORAL then") == {}
 
 
+def test_without_an_alignment_repeated_connectives_keep_their_order():
+    table = rewritten(["since , since ||| car , depuis ||| 1 1 1 1"])
+    assert "since_CAUSE , since_TEMPORAL" in sources(table)
+    assert "since_CAUSE , since_CAUSE" not in sources(table)
+
+
 def test_a_phrase_with_two_connectives_gets_every_combination():
     table = rewritten(["yet , since ||| pourtant , depuis ||| 1 1 1 1 ||| 0-0 1-1 2-2"])
     assert {source for source, target in pairs(table) if target == "pourtant , depuis"} == {
-        f"yet{first} , since{second}" for first in ("", "_CONTRAST") for second in ("", "_TEMPORAL")
+        "yet , since",
+        "yet , since_TEMPORAL",
+        "yet_CONTRAST , since",
+        "yet_CONTRAST , since_TEMPORAL",
     }
+
+
+def test_a_capitalised_twin_adds_its_evidence_and_is_counted_once():
+    twins = ["Since ||| car ||| 0.9 0.9 1 0.9 ||| 0-0 ||| 50 20 20", *SINCE]
+    summary = rewrite_table(write("in", twins), "out")
+    table = lines("out")
+    assert entries(table, "since_CAUSE") == {"car": "0.9 0.9 0.5 0.9", "puisque": "0.4 0.1 0.5 0.1"}
+    assert summary.added["since", "CAUSE"] == 2
+    assert summary.added.total() == len(table) - len(twins)
 
 
 def test_five_scores_and_later_fields_survive():
     rest = "||| 0-0 0-1 ||| 10 9 2 ||| ||| {{Counts 10 9 2}}"
     table = rewritten([f"while ||| tandis que ||| 0.2 0.1 0.3 0.1 2.718 {rest}"])
     assert f"while_CONTRAST ||| tandis que ||| 0.2 0.1 1 0.1 2.718 {rest}" in table
-    assert all(line.split(" ||| ")[2].endswith(" 2.718") for line in table)
+    assert "since_CAUSE ||| puisque ||| 0.1 0.1 0.2 0.1 2.718 ||| 0-0 ||| 1 1 1 ||| |||" in table
 
 
 def test_an_unknown_score_layout_is_asked_about():
-    table = ["since ||| car ||| 0.2 0.3"]
-    with pytest.raises(MtconnError, match="--probability-column"):
-        rewritten(table)
-    assert entries(rewritten(table, probability_column=2), "since_CAUSE") == {"car": "0.2 1"}
+    table = ["although ||| alors que ||| 0.2 0.3"]
+    for column in (None, 3):
+        with pytest.raises(MtconnError, match=r"line 1: which of the 2 scores .*--probability-column"):
+            rewritten(table, probability_column=column)
+    assert entries(rewritten(table, probability_column=2), "although_CONTRAST") == {"alors que": "0.2 1"}
+
+
+def test_a_given_column_is_the_only_one_that_changes():
+    table = ["although ||| alors que ||| 0.4 0.3 0.2 0.1"]
+    assert entries(rewritten(table, probability_column=2), "although_CONTRAST") == {"alors que": "0.4 1 0.2 0.1"}
+    assert rewritten(table, probability_column=3) == rewritten(table)
 
 
 def test_spaces_around_separators_are_optional():
-    assert "while_CONTRAST ||| alors que ||| 0.1 0.1 1 0.1" in rewritten(["while|||alors que|||0.1 0.1 0.1 0.1"])
+    assert "while_CONTRAST ||| alors que ||| 0.1 0.1 1 0.1" in rewritten(["while|||alors \tque|||0.1 0.1 0.1 0.1"])
 
 
 def test_hierarchical_rules():
-    table = rewritten(["since [X][X] [X] ||| [X][X] depuis [X] ||| 1 1 0.5 1 ||| 0-1 1-0"])
+    table = rewritten(
+        ["since [X][X] [X] ||| [X][X] depuis [X] ||| 1 1 0.5 1 ||| 0-1 1-0", "yet [X] ||| encore [X] ||| 1 1 1 1"]
+    )
     assert entries(table, "since_TEMPORAL [X][X] [X]") == {"[X][X] depuis [X]": "1 1 1 1"}
-    assert all(target.endswith(" [X]") for target in entries(table, "since_CAUSE [X]"))
-    assert entries(table, "since_CAUSE [X]")
+    assert "puisque [X]" in entries(table, "since_CAUSE [X]")
+    assert entries(table, "yet_TEMPORAL [X]") == entries(table, "yet_CONTRAST [X]") == {"encore [X]": "1 1 1 1"}
 
 
-def test_factors_are_kept():
-    assert entries(rewritten(["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0"]), "since_CAUSE|IN") == {"car|KON": "1 1 1 1"}
+def test_factors_are_kept_and_a_word_that_they_hide_is_named(caplog):
+    table = rewritten(["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0", "yet|RB so|RB ||| pourtant|ADV ||| 1 1 1 1"])
+    assert entries(table, "since_CAUSE|IN") == {"car|KON": "1 1 1 1"}
+    assert "pourtant|pourtant" in entries(table, "yet_CONTRAST|RB")
+    assert all("|" in source for source in sources(table))
+    assert "lacks although, though, however, meanwhile, still, then, while," in caplog.text
 
 
 def test_other_lines_pass_whatever_bytes_they_hold():
     rewrite_table(write("in", b"caf\xe9 ||| caf\xe9 ||| 1 1 1 1\nsince \xe9 ||| car \xe9 ||| 1 1 1 1\n"), "out")
-    assert {b"caf\xe9 ||| caf\xe9 ||| 1 1 1 1", b"since_CAUSE \xe9 ||| car \xe9 ||| 1 1 1 1"} <= set(
-        Path("out").read_bytes().split(b"\n")
+    table = Path("out").read_bytes().split(b"\n")
+    assert b"caf\xe9 ||| caf\xe9 ||| 1 1 1 1" in table
+    assert b"since_CAUSE \xe9 ||| car \xe9 ||| 1 1 1 1" in table
+
+
+@pytest.mark.parametrize("way", ["bom", "crlf", "unterminated", "empty rows"])
+def test_a_table_reads_the_same_however_it_was_saved(way):
+    text = "".join(f"{line}\n" for line in SINCE)
+    assert rewritten(as_saved(text)[way]) == rewritten(SINCE) == rewritten(f"\n{text}")
+
+
+def test_a_table_can_come_through_pipes():
+    text = "".join(f"{line}\n" for line in SINCE)
+    assert succeed("mtconn-rewrite", "--table", "-", "-", stdin=text).splitlines() == rewritten(SINCE)
+    os.mkfifo("pipe")
+    threading.Thread(target=write, args=["pipe", [SINCE[0], "no separator"]], daemon=True).start()
+    with pytest.raises(MtconnError, match=r"^pipe, line 2: too few fields"):
+        rewrite_table("pipe", "piped")
+
+
+def test_every_default_tag_gets_a_one_word_entry():
+    table = rewritten(["while he ||| tandis qu&apos; il ||| 1 1 1 1", "yet ||| encore ||| 0.5 1 0.5 1"])
+    assert sources(table) >= {f"{word}_{tag}" for word, tag in default_tag_set().pairs if " " not in word}
+    assert "tandis que" in entries(table, "while_CONTRAST")
+    assert entries(table, "yet_CONTRAST") == {"encore": "0.5 1 1 1"}
+
+
+def test_a_tag_that_nothing_fits_gets_the_likeliest_entries_of_its_word():
+    table = [f"yet ||| encore {number} ||| 1 1 {number / 1000} 1" for number in range(1, 31)]
+    targets = entries(rewritten([*table, "Yet ||| Encore ||| 1 1 1 1"]), "yet_CONTRAST")
+    assert targets.keys() == {f"encore {number}" for number in range(11, 31)}
+
+
+def test_a_model_gets_exactly_its_own_tags(tiny):
+    table = rewritten([*SINCE, "however ||| mais ||| 1 1 1 1", "though ||| mais ||| 1 1 1 1"], model=tiny)
+    assert {source for source in sources(table) if "_" in source} == {
+        *("since_CAUSE", "since_TEMPORAL", "while_CONTRAST", "while_TEMPORAL", "yet_CONTRAST", "yet_TEMPORAL"),
+        *("though_CONCESSION", "though_CONTRAST"),
+    }
+
+
+def test_french_phrases_elisions_and_accents():
+    original = [
+        "Même ||| even ||| 1 1 1 1 ||| 0-0",
+        "alors que ||| whereas ||| 1 1 1 1 ||| 0-0 1-0",
+        "d&apos; ailleurs ||| moreover ||| 1 1 1 1 ||| 0-0 1-0",
+        "lorsqu&apos; il ||| when he ||| 1 1 1 1 ||| 0-0 1-1",
+        "que ||| that ||| 1 1 1 1 ||| 0-0",
+    ]
+    table = rewritten(original, model=model_with_lexicon(FRENCH, "fr", "en"))
+    assert set(pairs(table)) >= {
+        ("alors que_CONTRAST", "whereas"),
+        ("d&apos; ailleurs_CONJUNCTION", "moreover"),
+        ("lorsqu&apos;_TEMPORAL il", "when he"),
+        ("même_CONCESSION", "even"),
+        ("que_TEMPORAL", "that"),
+        ("ailleurs_CONCESSION", "ailleurs"),
+    }
+    assert "alors que_TEMPORAL" not in sources(table)
+    other_spellings = ["lorsqu&apos;", "lorsqu'", "lorsqu’", "’"]
+    assert sources(table) >= {f"{token}_CONDITION" for token in other_spellings}
+    assert unicodedata.normalize("NFD", "même_SIMILARITY") in sources(table)
+
+
+def test_a_chinese_connective_is_found_however_it_was_cut():
+    model = model_with_lexicon({"然而": {"CONTRAST": "however", "CONCESSION": "yet"}}, "zh", "en")
+    table = rewritten(
+        ["然 而 ||| yet ||| 1 1 1 1", "然而 ||| however ||| 1 1 1 1", "而 ||| and ||| 1 1 1 1"], model=model
     )
+    assert set(pairs(table)) >= {("然 而_CONCESSION", "yet"), ("然而_CONTRAST", "however"), ("而_CONTRAST", "and")}
 
 
-def test_a_tag_seen_only_in_longer_phrases_gets_a_one_word_entry():
-    assert "tandis que" in entries(rewritten(["while he ||| tandis qu&apos; il ||| 1 1 1 1"]), "while_CONTRAST")
+def test_a_learnt_model_rewrites_by_its_ratios():
+    ratios = RatioFit({"since": {"car": {"CAUSE": 2.0, "TEMPORAL": 0.1}, "depuis": {"CAUSE": 0.2, "TEMPORAL": 1.5}}})
+    model = model_with_lexicon({"since": {"CAUSE": "car", "TEMPORAL": "depuis"}}, "en", "fr", ratios=ratios)
+    table = rewritten(SINCE[:2], model=model)
+    assert entries(table, "since_CAUSE") == {"car": "0.4 0.1 0.625 0.1", "depuis": "0.1 0.1 0.375 0.1"}
+
+
+SPANISH = {"since": ["desde", "ya que"], "while": ["mientras", "si bien", "si"], "yet": ["sin embargo"]}
+SPANISH_PROSE = """
+la comisión ha presentado hoy un informe sobre los precios que pagan las familias por el agua y la luz , pero nadie
+sabe todavía cuándo llegarán las ayudas prometidas a los pueblos más pequeños , donde muchos vecinos han cerrado sus
+tiendas porque no pueden hacer frente a unos gastos cada vez mayores durante este largo invierno , según dijo ayer
+"""
+
+
+def table_of(translations):
+    return [f"{source} ||| {target} ||| 1 1 1 1" for source, targets in translations.items() for target in targets]
+
+
+@pytest.mark.parametrize(
+    ("translations", "message"),
+    [
+        (SPANISH, "target language looks like es, but the lexicon is for fr; give a lexicon with --target"),
+        ({"since": ["car", *SPANISH_PROSE.split()]}, "target language looks like es"),
+        ({"weil": ["car"], "obwohl": ["bien que"]}, "source language looks like de, but the model reads en"),
+        ({"since": ["since"], **{word: ["mot"] for word in SPANISH_PROSE.split()}}, "source language looks like es"),
+    ],
+)
+def test_a_table_in_other_languages_is_refused(translations, message):
+    with pytest.raises(MtconnError, match=f"^in: its {message}"):
+        rewritten(table_of(translations))
+    assert os.listdir() == ["in"]
+
+
+def test_a_table_in_the_language_of_its_lexicon_is_taken(caplog):
+    lexicon = write("es.tsv", ["connective\ttranslation\tsenses", "since\tdesde\tTEMPORAL"])
+    assert entries(rewritten(table_of(SPANISH), target=lexicon), "since_TEMPORAL").keys() == {"desde"}
+    assert not caplog.text
+
+
+def test_a_table_that_shows_no_language_earns_a_warning(caplog):
+    assert "puisque" in entries(rewritten(["he ||| il ||| 1 1 1 1"]), "since_CAUSE")
+    assert "in has none of the lexicon's translations" in caplog.text
+
+
+def test_a_lexicon_of_other_words_needs_its_model():
+    lexicon = write("as.tsv", ["connective\ttranslation\tsenses", "as\tcar\tCAUSE"])
+    with pytest.raises(MtconnError, match="give its model with --model"):
+        rewritten(SINCE, target=lexicon)
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("no separator", "too few fields"),
+        ("he ||| il", "too few fields"),
         ("since ||| car ||| 1 1 1", "3 scores"),
         ("since ||| car ||| -1 -2 -3 -4", "bad scores"),
+        ("since ||| car ||| 1 1 inf 1", "bad scores"),
+        ("since ||| car ||| 1 1 one 1", "bad scores"),
+        ("since ||| car ||| ", "bad scores"),
+        ("since ||| car ||| (0) ||| (0) ||| 1 1 1 1", "the old GIZA format"),
+        ("[X] ||| since ||| car ||| 1 1 1 1", "Hiero's field order"),
         ("since ||| car ||| 1 1 1 1 ||| 0-7", "link 0-7"),
         ("since_CAUSE ||| car ||| 1 1 1 1", "since_CAUSE is tagged already"),
         ("\0\1\2", "this table is binarised"),
     ],
 )
 def test_a_bad_line_is_named_and_nothing_is_left(line, message):
+    # Hiero's order shows on the first line, as no source phrase there holds a connective.
+    table = ["", line] if line.startswith("[X]") else [SINCE[0], line]
     with pytest.raises(MtconnError, match=f"in, line 2: {message}"):
-        rewritten([SINCE[0], line])
+        rewritten(table)
     assert os.listdir() == ["in"]
 
 
-phrases = st.lists(st.sampled_from(["while", "While", "whilst", "since", "yet", "he", "état"]), min_size=1, max_size=3)
-targets = st.sampled_from(["alors que", "tandis qu&apos; il", "depuis", "car encore", "si", "il"])
-
-
-@given(st.sets(st.tuples(phrases.map(" ".join), targets), min_size=1, max_size=12), st.integers())
-def test_a_rewritten_model_is_sorted_and_keeps_its_entries(table, seed):
-    order = random.Random(seed).sample(sorted(table), len(table))
-    original = [f"{source} ||| {target} ||| 0.1 0.2 0.3 0.4" for source, target in order]
-    shutil.rmtree("tagged", ignore_errors=True)
-    rewrite_model(system(original, [f"{s} ||| {t} ||| 1 2 3 4 5 6" for s, t in order]), "tagged")
-    assert_ready_for_moses(original, lines("tagged/phrase-table.gz"), lines("tagged/reordering-table.gz"))
-
-
-@needs_data
-def test_the_real_model():
-    model = DATA / "moses-en-fr"
-    succeed("mtconn-rewrite", model / "moses.ini", "tagged")
-    tables = (lines(f"tagged/{name}-table.gz") for name in ("phrase", "reordering"))
-    assert_ready_for_moses(lines(model / "phrase-table.gz"), *tables)
-
-
-def test_a_new_pair_gets_its_originals_reordering_scores():
-    rewrite_model(system(SINCE, ["since ||| car ||| 1 2 3 4 5 6", "since ||| depuis ||| 6 5 4 3 2 1"]), "tagged")
-    assert "since_CAUSE ||| car ||| 1 2 3 4 5 6" in lines("tagged/reordering-table.gz")
-
-
-def test_the_result_has_absolute_paths_and_a_summary():
-    summary = rewrite_model(system(), "tagged")
-    paths = [Path(f.options["path"]) for f in MosesIni("tagged/moses.ini").features if "path" in f.options]
-    assert [path.is_absolute() and path.is_file() for path in paths] == [True] * 3
-    assert summary.added["since", "CAUSE"] == 2
-    assert Path("tagged/summary.md").read_text() == f"{summary}\n"
-
-
-def test_every_table_is_rewritten_and_other_source_features_are_named(caplog):
-    extra = "PhraseDictionaryMemory num-features=4 path=second\nOpSequenceModel name=OSM path=lm.arpa\nDistortion\n"
-    write("model/second", SINCE)
-    rewrite_model(system(edit=lambda ini: ini.replace("Distortion\n", extra)), "tagged")
-    assert entries(lines("tagged/phrase-table.1.gz"), "since_TEMPORAL") == {"depuis": "0.5 0.1 1 0.1"}
-    assert "OSM (OpSequenceModel)" in caplog.text
+def test_an_empty_table_is_refused():
+    with pytest.raises(MtconnError, match="in: the table is empty"):
+        rewritten(["", " "])
 
 
 @pytest.mark.parametrize(
-    ("edit", "folder", "message"),
+    "options",
     [
-        (("Memory", "Compact"), "tagged", "line 15: .*binarised; give the text table"),
-        (("path=phrase-table", "path=gone"), "tagged", "line 15: no file"),
-        (("[feature]", "[other]"), "tagged", r"no \[feature\]"),
-        (("", ""), "my model", "Moses cannot read a path"),
-        (("", ""), "model", "no empty folder"),
+        {"probability_column": -1},
+        {"probability_column": 0},
+        {"probability_column": "3"},
+        {"method": "best"},
+        {"jobs": 0},
+        {"model": "absent"},
     ],
 )
-def test_a_model_that_cannot_be_rewritten_is_refused(edit, folder, message):
-    with pytest.raises(MtconnError, match=message):
-        rewrite_model(system(edit=lambda ini: ini.replace(*edit)), folder)
-    assert os.listdir() == ["model"]
+def test_bad_arguments_are_refused_by_the_library(options):
+    with pytest.raises(MtconnError, match=next(iter(options))):
+        rewritten(SINCE, **options)
 
 
-def test_a_windows_ini_reads_the_same():
-    rewrite_model(system(edit=lambda ini: "\ufeff" + ini.replace("\n", "\r\n").rstrip()), "tagged")
-    assert MosesIni("tagged/moses.ini").weights() == MosesIni(DEMO / "model/moses.ini").weights()
+@pytest.mark.parametrize("output", ["./in", "link", "lexicon.tsv", "tiny.mtconn"])
+def test_no_input_is_written_over(output):
+    inputs = [write("in", SINCE), write("lexicon.tsv", "connective\ttranslation\tsenses\nsince\tcar\tCAUSE\n")]
+    inputs.append(Path(tiny_model()))
+    Path("link").symlink_to("in")
+    before = [path.read_bytes() for path in inputs]
+    with pytest.raises(MtconnError, match="choose another"):
+        rewrite_table("in", output, target="lexicon.tsv", model="tiny.mtconn")
+    assert [path.read_bytes() for path in inputs] == before
+
+
+def test_an_output_may_be_named_like_a_language():
+    rewrite_table(write("in.gz", gzip.compress(SINCE[0].encode())), "fr")
+    assert SINCE[0] in lines("fr")
+
+
+def test_the_command_passes_its_options_on(tiny):
+    write("in", ["since ||| car ||| 0.2 0.3", "since ||| puisque ||| 0.2 0.3"])
+    options = ["--table", "in", "out", "--model", tiny, "--method", "paper", "--probability-column"]
+    result = run("mtconn-rewrite", *options, "1")
+    assert entries(lines("out"), "since_CAUSE") == {"car": "1 0.3", "puisque": "1 0.3"}
+    assert b"--threshold 0" in result.stderr
+    assert b"however" not in result.stderr
+    assert "probability_column" in fail("mtconn-rewrite", *options, "Second=1")
+    assert run("mtconn-rewrite", *options, "1", "--lattice").returncode == 2
