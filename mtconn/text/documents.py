@@ -31,21 +31,27 @@ def lines_as_paragraphs(chunks: Iterable[list[str]]) -> Iterator[list[Paragraph]
 
 
 def read_paragraphs(chunks: Iterable[list[str]], language: str) -> Iterator[list[Paragraph]]:
-    """The paragraphs that each chunk of lines completes. Lines that were wrapped to a width are joined again."""
+    """The paragraphs that each chunk of lines completes."""
+    for lines in unwrap(chunks, language):
+        yield [_paragraph(line, language) for line in lines]
+
+
+def unwrap(chunks: Iterable[list[str]], language: str) -> Iterator[list[str]]:
+    """Chunks in which lines that were wrapped to a width are one again, as they are in the document's translation."""
     pending: list[str] = []
     for lines in chunks:
         complete = []
         for line in map(str.rstrip, lines):
             if pending and not _continues(pending, line, language):
-                complete.append(_paragraph(pending, language))
+                complete.append(_joined(pending, language))
                 pending = []
             if line:
                 pending.append(line)
             else:
-                complete.append(Paragraph("", []))
+                complete.append("")
         yield complete
     if pending:
-        yield [_paragraph(pending, language)]
+        yield [_joined(pending, language)]
 
 
 def join_sentences(sentences: Iterable[str], language: str) -> str:
@@ -74,10 +80,14 @@ def _is_cut_at_abbreviation(pieces: list[str], next_piece: str, language: str) -
     return _ends_in_title(pieces[-1], language)
 
 
-def _paragraph(lines: list[str], language: str) -> Paragraph:
-    margin = _margin(lines[0])[0]
-    text = join_sentences(map(str.strip, lines), language).removeprefix(margin.lstrip())
-    return Paragraph(margin, split_sentences(text, language))
+def _paragraph(line: str, language: str) -> Paragraph:
+    margin = _margin(line)[0]
+    return Paragraph(margin, split_sentences(line.removeprefix(margin), language))
+
+
+def _joined(lines: list[str], language: str) -> str:
+    """The first line keeps its indentation."""
+    return join_sentences([lines[0], *map(str.lstrip, lines[1:])], language)
 
 
 def _continues(paragraph: list[str], line: str, language: str) -> bool:
