@@ -4,11 +4,14 @@ from .classifier.training import Training as Training
 from .classifier.training import score_model as score_model
 from .corpora.labelled_corpus import LabelledCorpus as LabelledCorpus
 from .errors import MtconnError as MtconnError
+from .evaluation.changes import diff_translations as diff_translations
+from .evaluation.checking import check_connectives as check_connectives
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.judging import score_judging_sheets as score_judging_sheets
 from .evaluation.judging import write_judging_sheet as write_judging_sheet
 from .evaluation.page import write_page as write_page
 from .evaluation.report import evaluate as evaluate
+from .evaluation.suspects import write_suspects as write_suspects
 from .projection.evaluation import evaluate_projection as evaluate_projection
 from .projection.labelling import project_labels as project_labels
 from .projection.learning import train_projected as train_projected

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from mtconn import Tagger
 from phrase_table_tools import rewrite_model
-from tests.support import DEMO, tiny_model
+from tests.support import DEMO, TINY
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -26,13 +26,13 @@ def in_own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def tagger():
-    return Tagger()
+    return Tagger(TINY)
 
 
 @pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
+def tiny():
     """The path of `tiny_model`."""
-    return tiny_model(tmp_path_factory.mktemp("tiny") / "tiny.mtconn")
+    return TINY
 
 
 @pytest.fixture(scope="session")

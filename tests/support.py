@@ -1,5 +1,6 @@
 """Running the commands as a user would, and small inputs that several test files share."""
 
+import atexit
 import gzip
 import math
 import os
@@ -7,6 +8,7 @@ import shlex
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -120,3 +122,9 @@ def as_saved(text):
         "title": b"My sheet\n" + text.encode(),
         "padded": text.replace("\t", " \t ").encode(),
     }
+
+
+# One for the whole run, and made on import, since parameters of tests name it.
+_tiny_folder = tempfile.TemporaryDirectory()
+atexit.register(_tiny_folder.cleanup)
+TINY = tiny_model(Path(_tiny_folder.name, "tiny.mtconn"))

@@ -7,8 +7,9 @@ import pytest
 
 from mtconn import Bitext, MtconnError, Tagging, build_corpus, spot_corpus
 from mtconn.spotting.labels import read_labels
-from mtconn.text.tags import known_tags
-from tests.support import CAUSAL, TAGGED, as_saved, lines, run, succeed, write
+from mtconn.spotting.lexicon import Lexicon, Translation
+from mtconn.text.tag_set import default_tag_set
+from tests.support import CAUSAL, TAGGED, TINY, as_saved, lines, run, succeed, tiny_model, write
 
 ROWS = [
     (CAUSAL, "puisque la route était fermée , nous avons pris le train .", "0-0 1-1 2-2"),
@@ -25,7 +26,7 @@ def bitext(rows=ROWS):
 
 
 def built(corpus=None, **options):
-    build_corpus(corpus or bitext(), "out", **options)
+    build_corpus(corpus or bitext(), "out", **{"tagging": Tagging(TINY)} | options)
     return list(zip(*(lines(f"out/{name}") for name in ("source", "target", "alignment")), strict=True))
 
 
@@ -71,13 +72,15 @@ def test_gold_labels_of_another_corpus_are_refused(edit, message):
 
 
 def test_a_training_corpus_teaches_bare_words_and_every_tag():
-    sources = [row[0] for row in built(bitext(ROWS[:1] * 10))]
-    assert CAUSAL in sources
-    assert {f"{word}_{tag}" for word, tags in known_tags().items() if " " not in word for tag in tags} <= set(sources)
+    rows = built(bitext(ROWS[:1] * 19))
+    sources = [row[0] for row in rows]
+    assert (sources.count(TAGGED), sources.count(CAUSAL)) == (19, 1)
+    assert {("since_TEMPORAL", "depuis", "0-0"), ("although", "bien que", "0-0 0-1")} <= set(rows)
+    assert {f"{word}_{tag}" for word, tags in default_tag_set().tags_by_word.items() for tag in tags} <= set(sources)
 
 
 def test_a_factored_corpus_has_a_factor_on_every_token():
-    assert {token.count("|") for row in built(tagging=Tagging(format="factor")) for token in row[0].split()} == {1}
+    assert {token.count("|") for row in built(tagging=Tagging(TINY, "factor")) for token in row[0].split()} == {1}
 
 
 @pytest.mark.parametrize(
@@ -107,3 +110,51 @@ def test_spotting_passes_over_a_line_that_is_a_whole_document(caplog):
     spot_corpus(bitext([("while it rained , " * 50_000, "x", ""), ROWS[0]]), "labels.tsv")
     assert [row.line for row in read_labels("labels.tsv")] == [2]
     assert "line 1 has over 1000 tokens" in caplog.text
+
+
+def test_spotting_tags_only_what_the_model_will_tag():
+    corpus = bitext([("however , since 1990", "cependant , depuis 1990", "0-0 2-2")])
+    assert built(corpus, spot=True, tuning=True)[0][0] == "however , since_TEMPORAL 1990"
+    build_corpus(corpus, "all", Tagging(TINY, all_labels=True), spot=True, tuning=True)
+    assert lines("all/source") == ["however_CONTRAST , since_TEMPORAL 1990"]
+
+
+def test_the_summary_counts_pairs_and_tags():
+    summary = build_corpus(bitext(), "out", Tagging(TINY), gold=write("gold.tsv", GOLD))
+    assert (summary.read, summary.removed, summary.tagged, summary.tags) == (5, 2, 1, {"since_CAUSE": 1})
+    assert summary.added == len(lines("out/source")) - 3
+    assert "5 read, 2 removed, 1 tagged" in str(summary)
+
+
+def test_a_model_of_another_language_pair_brings_its_own_back_off_pairs():
+    lexicon = Lexicon([Translation("alors que", ("whereas",), ("WHEREAS",))], "en", "fr")
+    model = tiny_model(senses={"alors que": ("WHEREAS", "WHEN")}, language="fr", lexicon=lexicon)
+    rows = built(bitext([("alors que lui", "whereas he", "0-0")]), tagging=Tagging(model))
+    assert rows[0][0] == "alors que_WHEREAS lui"
+    assert {("que_WHEREAS", "whereas", "0-0"), ("que_WHEN", "que", "0-0")} <= set(rows)
+
+
+@pytest.mark.parametrize(
+    ("gold", "message"),
+    [
+        (GOLD.partition("\n")[0], "no row has a sense"),
+        (GOLD + "3\ttemporal\tshut\tsince\t1990\n", "line 3: line 2 labels the same word as CAUSE"),
+        (GOLD.replace("cause", "causal"), "line 2: unknown sense CAUSAL; write CAUSE"),
+    ],
+)
+def test_an_ambiguous_gold_file_is_refused(gold, message):
+    with pytest.raises(MtconnError, match=message):
+        built(gold=write("gold.tsv", gold))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tagging": Tagging(format="xml")}, "choose from suffix, factor"),
+        ({"tagging": Tagging(raw=True)}, "set raw on the Bitext"),
+        ({"gold": "gold.tsv", "spot": True}, "choose one"),
+    ],
+)
+def test_the_library_refuses_what_the_command_refuses(options, message):
+    with pytest.raises(MtconnError, match=message):
+        built(**options)

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mtconn import Comparison, MtconnError, Tagger, Tagging, combine, route, tune
-from tests.support import CAUSAL, TAGGED, fail, lines, python, start, succeed, write
+from mtconn.classifier.linear import LinearClassifier
+from tests.support import CAUSAL, TAGGED, TINY, fail, lines, python, start, succeed, write
 
 BASELINE, SYSTEM = "sed -u 's/^/B:/'", "sed -u 's/^/T:/'"
 MANY = [
@@ -19,18 +20,21 @@ MANY = [
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from([CAUSAL, "", "  ", "plain", "a\u2028b"]), max_size=8))
 def test_each_line_goes_to_one_system_and_keeps_its_place(text):
-    route(write("in", text), "out", BASELINE, SYSTEM)
+    route(write("in", text), "out", BASELINE, SYSTEM, Tagging(TINY))
     assert lines("out") == [f"T:{TAGGED}" if line == CAUSAL else f"B:{line}" for line in text]
 
 
 def test_one_unsure_label_sends_the_whole_sentence_untagged_to_the_baseline():
     both = f"{CAUSAL} it is not ready yet ."
     write("t.tsv", "connective\tthreshold\nyet\tnever\n")
-    options = ["--baseline", BASELINE, "--tagged", SYSTEM, "--thresholds", "t.tsv", "--log", "log"]
+    options = ["--model", TINY, "--baseline", BASELINE, "--tagged", SYSTEM, "--thresholds", "t.tsv", "--log", "log"]
     assert succeed("mtconn-route", *options, stdin=f"{both}\n{CAUSAL}") == f"B:{both}\nT:{TAGGED}\n"
     log = list(map(json.loads, lines("log")))
     assert [(entry["line"], entry["system"]) for entry in log] == [(1, "baseline"), (2, "tagged")]
-    assert [label["confident"] for label in log[0]["connectives"]] == [True, False]
+    assert log[0]["connectives"] == [
+        {"connective": "since", "sense": "CAUSE", "confidence": 0.9, "confident": True},
+        {"connective": "yet", "sense": "TEMPORAL", "confidence": 0.9, "confident": False},
+    ]
 
 
 def test_children_that_flood_stderr_or_answer_only_at_the_end():
@@ -51,12 +55,12 @@ def test_children_that_flood_stderr_or_answer_only_at_the_end():
 )
 def test_a_child_that_dies_or_drops_lines_is_an_error_with_the_counts(child, message):
     with pytest.raises(MtconnError, match=f"baseline command .*{message}"):
-        route(write("in", MANY), "out", child, "cat", Tagging(threshold=0))
+        route(write("in", MANY), "out", child, "cat", Tagging(TINY))
     assert os.listdir() == ["in"]
 
 
 def test_routing_streams():
-    with start("mtconn-route", "--baseline", BASELINE, "--tagged", SYSTEM, bufsize=0) as process:
+    with start("mtconn-route", "--model", TINY, "--baseline", BASELINE, "--tagged", SYSTEM, bufsize=0) as process:
         for line, expected in (("plain", "B:plain"), (CAUSAL, f"T:{TAGGED}")):
             process.stdin.write(f"{line}\n".encode())
             assert process.stdout.readline().decode() == f"{expected}\n"
@@ -75,7 +79,9 @@ def test_an_interrupt_leaves_no_process_behind(ending):
 
 
 def test_two_finished_outputs_are_combined():
-    counts = combine(write("in", [CAUSAL, "plain"]), "out", write("b", ["b1", "b2"]), write("t", ["t1", "t2"]))
+    counts = combine(
+        write("in", [CAUSAL, "plain"]), "out", write("b", ["b1", "b2"]), write("t", ["t1", "t2"]), Tagging(TINY)
+    )
     assert (lines("out"), counts) == (["t1", "b2"], {"baseline": 1, "tagged": 1})
 
 
@@ -99,8 +105,8 @@ def comparison():
 
 @pytest.mark.parametrize("metric", ["bleu", "act"])
 def test_tuning_keeps_the_tags_that_help(comparison, metric):
-    report = tune(comparison, "thresholds.tsv", metric=metric, test=comparison, plot="plot.png")
-    tagger = Tagger(thresholds="thresholds.tsv")
+    report = tune(comparison, "thresholds.tsv", model=TINY, metric=metric, test=comparison, plot="plot.png")
+    tagger = Tagger(TINY, thresholds="thresholds.tsv")
     assert [tagger.tag(line) for line in (CAUSAL, "it is not ready yet .")] == [TAGGED, "it is not ready yet ."]
     scores = report.test["all"]
     assert scores.comb == pytest.approx(100)
@@ -110,6 +116,86 @@ def test_tuning_keeps_the_tags_that_help(comparison, metric):
 
 
 def test_the_tune_command(comparison):
-    output = succeed("mtconn-tune", "--source", "s", "--reference", "r", "b", "t", "-o", "out", "--json")
+    output = succeed(
+        "mtconn-tune", "--model", TINY, "--source", "s", "--reference", "r", "b", "t", "-o", "out", "--json"
+    )
     assert json.loads(output)["thresholds"]["yet"] > 1
     assert "yet\tnever" in lines("out")
+
+
+def judged(*rows):
+    """A comparison of source lines, each with whether the tagged system mends (1), spoils (-1) or keeps (0) it."""
+    words = {"since": ("puisque", "depuis"), "yet": ("pourtant", "encore")}
+    reference, baseline, tagged = [], [], []
+    for source, effect in rows:
+        right, wrong = (f"{word} il pleut ." for word in words[source.split()[0]])
+        reference.append(right)
+        baseline.append(wrong if effect > 0 else right)
+        tagged.append(wrong if effect < 0 else right)
+    return Comparison([source for source, _ in rows], reference, [baseline, tagged])
+
+
+def test_the_threshold_parts_sure_tags_from_unsure_ones():
+    comparison = judged(*[("since it", 1), ("since maybe", -1)] * 5)
+    report = tune(comparison, "out", model=TINY, metric="act")
+    assert 0.6 < report.thresholds["since"] <= 0.9
+    assert vars(report.tuning["since"]) == {"lines": 10, "base": 50, "ttc": 50, "comb": 100, "p_value": None}
+    assert "| tuning: since | 0." in str(report)
+
+
+@pytest.mark.parametrize(("spoilt", "gets_its_own"), [(1, False), (2, True)])
+def test_one_sentence_cannot_set_a_threshold(spoilt, gets_its_own):
+    comparison = judged(*[("since it", 1)] * 10, *[("yet it", -1)] * spoilt, *[("yet it", 0)] * 8)
+    thresholds = tune(comparison, "out", model=TINY, metric="act").thresholds
+    assert (thresholds["yet"] > 0.9) == gets_its_own
+
+
+def test_the_tuner_scores_what_the_router_does():
+    rows = [("since it , yet maybe", -1), ("since it", 1), ("yet it", 1), ("since maybe", -1)] * 5
+    comparison = judged(*rows)
+    report = tune(comparison, "thresholds.tsv", model=TINY, metric="act")
+    source, baseline, tagged = (list(text.tokenised_lines) for text in (comparison.source, *comparison.systems))
+    counts = combine(source, "out", baseline, tagged, Tagging(TINY, thresholds="thresholds.tsv"))
+    assert counts == {"baseline": 10, "tagged": 10}
+    assert lines("out") == list(comparison.reference.tokenised_lines)
+    assert report.tuning["all"].comb > max(report.tuning["all"].base, report.tuning["all"].ttc)
+
+
+def test_tuning_reads_the_baseline_with_the_comparisons_lexicon(monkeypatch):
+    seen = []
+
+    def predict(self, occurrences):
+        seen.extend(occurrence.sentence.translations for occurrence in occurrences)
+        return [{"CAUSE": 1.0} for _ in occurrences]
+
+    monkeypatch.setattr(LinearClassifier, "needs", frozenset({"translation"}))
+    monkeypatch.setattr(LinearClassifier, "predict", predict)
+    tune(Comparison(["since it rains"], ["weil es regnet"], [["seit es regnet"]] * 2, target="de"), "out", model=TINY)
+    assert seen == [{0: ("TEMPORAL", "seit")}]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metric": "ter"}, "unknown metric"),
+        ({"plot": "plot.gif"}, "must end in .png"),
+        ({"test": "file"}, "give Comparison"),
+        ({"plot": TINY}, "choose another name"),
+    ],
+)
+def test_tuning_checks_its_arguments_before_it_writes(options, message):
+    with pytest.raises(MtconnError, match=message):
+        tune(judged(("since it", 1)), "out", model=TINY, **options)
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize(("form", "expected"), [("xml", "B:&#91;x&#93; <wall/>"), ("suffix", "B:[x] <wall/>")])
+def test_the_baseline_gets_the_same_escaping_as_the_tagged_system(form, expected):
+    route(["[x] <wall/>\r"], "out", BASELINE, SYSTEM, Tagging(TINY, form))
+    assert lines("out") == [expected]
+
+
+def test_a_silent_decoder_meets_the_timeout():
+    assert "sleep 100" in fail(
+        "mtconn-route", "--baseline", "sleep 100", "--tagged", "cat", "--timeout", "1", stdin="a"
+    )

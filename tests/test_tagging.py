@@ -11,11 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtconn import MtconnError, Tagger, Tagging, tag_file
-from mtconn.text.tags import known_tags
+from mtconn.text.tag_set import default_tag_set
 from tests.support import (
     BOM,
     CAUSAL,
     TAGGED,
+    TINY,
     as_saved,
     fail,
     lines,
@@ -35,7 +36,7 @@ THRESHOLDS = "connective\tthreshold\nsince\tnever\nwhile\t0.5\n"
 
 
 def tagged(content, **settings):
-    tag_file(write("in", content), "out", Tagging(**settings))
+    tag_file(write("in", content), "out", Tagging(**{"model": TINY} | settings))
     return Path("out").read_bytes().decode()
 
 
@@ -55,8 +56,8 @@ def test_a_fresh_install_tags_a_line():
         ("it is not ready yet .", "it is not ready yet_TEMPORAL ."),
     ],
 )
-def test_clear_cases(tagger, line, expected):
-    assert tagger.tag(line) == expected
+def test_the_default_model_on_clear_cases(line, expected):
+    assert Tagger().tag(line) == expected
 
 
 @given(any_line)
@@ -65,7 +66,7 @@ def test_removing_the_tags_gives_back_the_line(tagger, line):
     for before, after in pieces:
         word, bar, factors = before.partition("|")
         stem = word.removesuffix("\r")
-        tags = known_tags().get(stem.lower(), ())
+        tags = default_tag_set().tags_of(stem.lower())
         assert after in [before, *(f"{stem.lower()}_{tag}{word[len(stem) :]}{bar}{factors}" for tag in tags)]
 
 
@@ -121,9 +122,8 @@ def test_xml_offers_the_translations_of_the_sense():
 def test_a_lattice_has_the_distribution_and_a_bare_arc():
     first, empty = map(ast.literal_eval, tagged([CAUSAL, ""], format="lattice").splitlines())
     arcs = {word: probability for word, probability, _ in first[0]}
-    assert max(arcs, key=arcs.get) == "since_CAUSE"
-    assert "since" in arcs
-    assert sum(arcs.values()) == pytest.approx(1, abs=1e-3)
+    assert arcs == pytest.approx({"since_CAUSE": 0.9 / 1.001, "since_TEMPORAL": 0.1 / 1.001, "since": 0.000999}, 1e-3)
+    assert first[1] == (("the", 1, 1),)
     assert len(empty) == 1
 
 
@@ -133,29 +133,31 @@ def test_jsonl_lists_every_candidate():
     (label,) = first["connectives"]
     probabilities, confidence = label.pop("probabilities"), label.pop("confidence")
     assert label == {"start": 0, "end": 1, "connective": "since", "sense": "CAUSE", "tag": None}
-    assert confidence == probabilities["CAUSE"] > 0.5
+    assert (confidence, probabilities) == (0.9, {"CAUSE": 0.9, "TEMPORAL": 0.1})
     assert second == {"connectives": []}
 
 
 def test_a_threshold_leaves_unsure_words_bare(tagger):
     (label,) = tagger.label(CAUSAL)
-    assert [Tagger(threshold=label.confidence + step).tag(CAUSAL) for step in (0, 1e-6)] == [TAGGED, CAUSAL]
+    assert [Tagger(TINY, threshold=label.confidence + step).tag(CAUSAL) for step in (0, 1e-6)] == [TAGGED, CAUSAL]
 
 
 @pytest.mark.parametrize("way", as_saved(THRESHOLDS))
 def test_thresholds_read_the_same_however_they_are_saved(way):
-    assert Tagger(thresholds=write("t.tsv", as_saved(THRESHOLDS)[way])).tag(CAUSAL) == CAUSAL
+    assert Tagger(TINY, thresholds=write("t.tsv", as_saved(THRESHOLDS)[way])).tag(CAUSAL) == CAUSAL
 
 
 @pytest.mark.parametrize("row", ["yet\t1.5", "yet\thigh", "whilst\t0.5", "since\t0.1"])
 def test_a_bad_threshold_is_named(row):
     with pytest.raises(MtconnError, match=r"t\.tsv, line 4"):
-        Tagger(thresholds=write("t.tsv", THRESHOLDS + row))
+        Tagger(TINY, thresholds=write("t.tsv", THRESHOLDS + row))
 
 
 def test_raw_text_is_tokenised_escaped_and_truecased():
     write("casing", ["the (9/10) The (1)", "Paris (5/5)"])
-    output = succeed("mtconn-tag", "--truecase-model", "casing", stdin="The shop isn't in Paris [sic] since 1990.\n")
+    output = succeed(
+        "mtconn-tag", "--model", TINY, "--truecase-model", "casing", stdin="The shop isn't in Paris [sic] since 1990.\n"
+    )
     assert output == "the shop isn &apos;t in Paris &#91; sic &#93; since_TEMPORAL 1990 .\n"
     assert json.loads(tagged("Not yet.", raw=True, format="jsonl"))["tokens"] == ["Not", "yet", "."]
 
@@ -166,7 +168,7 @@ def test_invalid_utf8_is_named_with_its_line():
 
 
 @pytest.mark.parametrize(
-    ("model", "times"), [("eu", 50_000), pytest.param("pt-full", 3000, marks=[needs_parser, needs_wordnet])]
+    ("model", "times"), [(TINY, 50_000), pytest.param("pt-full", 3000, marks=[needs_parser, needs_wordnet])]
 )
 def test_a_very_long_line_is_one_line(model, times):
     (line,) = tagged("while it rained , " * times, model=model, format="jsonl").splitlines()
@@ -175,7 +177,7 @@ def test_a_very_long_line_is_one_line(model, times):
 
 @pytest.mark.parametrize("options", [[], ["--jobs", "2"]])
 def test_a_line_on_an_open_pipe_is_answered_at_once(options):
-    with start("mtconn-tag", *options, bufsize=0) as process:
+    with start("mtconn-tag", "--model", TINY, *options, bufsize=0) as process:
         for _ in range(2):
             process.stdin.write(f"{CAUSAL}\n".encode())
             assert process.stdout.readline().decode() == f"{TAGGED}\n"
@@ -183,14 +185,14 @@ def test_a_line_on_an_open_pipe_is_answered_at_once(options):
 
 def test_a_closed_pipe_ends_quietly():
     write("in", [CAUSAL] * 50_000)
-    result = run("sh", "-c", "mtconn-tag in | head -1")
+    result = run("sh", "-c", f"mtconn-tag --model {TINY} in | head -1")
     assert (result.stdout.decode(), result.stderr) == (f"{TAGGED}\n", b"")
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".xz", ".bz2"])
 def test_compression_goes_by_suffix(suffix):
-    tag_file(write("in", [CAUSAL]), f"middle{suffix}")
-    tag_file(f"middle{suffix}", "out")
+    tag_file(write("in", [CAUSAL]), f"middle{suffix}", Tagging(TINY))
+    tag_file(f"middle{suffix}", "out", Tagging(TINY))
     assert not Path(f"middle{suffix}").read_bytes().startswith(b"since")
     assert lines("out") == [TAGGED]
 

@@ -5,7 +5,7 @@ from mtconn.alignment.links import parse_links
 from mtconn.spotting.lexicon import load_lexicon
 from mtconn.text.connectives import Inventory
 from mtconn.text.english import AMBIGUOUS, PDTB100
-from mtconn.text.tags import known_tags, tag_for
+from mtconn.text.tag_set import default_tag_set
 from mtconn.text.tokens import plain_words
 from tests.support import as_saved, write
 
@@ -57,7 +57,7 @@ def test_a_form_can_need_the_next_word():
 @pytest.mark.parametrize("target", ["fr", "de"])
 def test_shipped_lexicons_translate_every_known_tag(target):
     lexicon = load_lexicon(target)
-    assert [(c, tag) for c, tags in known_tags().items() for tag in tags if not lexicon.options(c, tag)] == []
+    assert [(c, tag) for c, tag in default_tag_set().pairs if not lexicon.options(c, tag)] == []
 
 
 @pytest.mark.parametrize("way", as_saved(LEXICON))
@@ -81,11 +81,6 @@ def test_a_lexicon_reads_the_same_however_it_is_saved(way):
 def test_a_bad_lexicon_is_named_with_its_line(content, message):
     with pytest.raises(MtconnError, match=f"own.tsv.*{message}"):
         load_lexicon(write("own.tsv", content))
-
-
-def test_senses_map_onto_the_one_tag_set():
-    senses = ["SYNCHRONY", "ASYNCHRONOUS/SYNCHRONY", "CONTRAST/SYNCHRONY", "PURPOSE"]
-    assert [tag_for("while", sense) for sense in senses] == ["TEMPORAL", "TEMPORAL", None, None]
 
 
 @pytest.mark.parametrize("text", ["0-2", "2-0", "0:1", "-1-0", "0-1p"])

@@ -25,6 +25,7 @@ def add_tagging(parser: argparse.ArgumentParser, formats: tuple[str, ...], raw: 
     limit.add_argument("--thresholds", metavar="FILE", help="one for each connective, from mtconn-tune")
     group.add_argument("--all-labels", action="store_true", help="write every sense, not only the known tags")
     group.add_argument("--context", action="store_true", help="read the line before too; a blank line resets this")
+    group.add_argument("--factor-delimiter", default="|", metavar="MARKS", help="as in moses.ini (default: |)")
     if raw:
         group.add_argument("--raw", action="store_true", help="the input is plain text: tokenise and escape it")
         group.add_argument("--truecase-model", metavar="FILE", help="truecase too; implies --raw")

@@ -1,7 +1,8 @@
 """mtconn-tune"""
 
+from mtconn.classifier.storage import DEFAULT_MODEL
 from mtconn.cli.common import add_json, command, make_parser, show
-from mtconn.cli.comparison_options import add_comparison, comparison_of
+from mtconn.cli.comparison_options import add_comparison, add_model, comparison_of
 from mtconn.evaluation.comparison import Comparison
 from mtconn.routing.outcomes import METRICS
 from mtconn.routing.tuning import tune
@@ -16,7 +17,7 @@ def main() -> None:
     )
     add_comparison(parser, 1, "the tagged system's output, from mtconn-tag --threshold 0")
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the thresholds file to write")
-    parser.add_argument("--model", default="eu", metavar="NAME|PATH", help="the classifier (default: eu)")
+    add_model(parser)
     parser.add_argument("--metric", choices=METRICS, default="bleu", help="what to maximise (default: bleu)")
     parser.add_argument("--plot", metavar="FILE", help="draw score against threshold (.png, .svg or .pdf)")
     parser.add_argument(
@@ -27,6 +28,10 @@ def main() -> None:
     )
     add_json(parser)
     args = parser.parse_args()
-    test = args.test and Comparison(args.test[0], args.test[1], args.test[2:], target=args.target)
-    report = tune(comparison_of(args), args.output, model=args.model, metric=args.metric, test=test, plot=args.plot)
+    test = None
+    if args.test:
+        source, reference, *systems = args.test
+        test = Comparison(source, reference, systems, target=args.target, model=args.model, languages=args.languages)
+    model = args.model or DEFAULT_MODEL
+    report = tune(comparison_of(args), args.output, model=model, metric=args.metric, test=test, plot=args.plot)
     show(report, args.json)

@@ -5,7 +5,7 @@ from mtconn.errors import MtconnError
 from mtconn.features.occurrence import Occurrence
 from mtconn.spotting.baseline import NO_BASELINE
 from mtconn.spotting.lexicon import Lexicon
-from mtconn.spotting.spotter import spot
+from mtconn.spotting.spotter import spot_all
 from mtconn.text.sentence import Sentence
 from mtconn.text.tags import NOT_CONNECTIVE
 from mtconn.text.tokens import plain_words
@@ -30,7 +30,7 @@ def add_translation(sentence: Sentence, output: str, lexicon: Lexicon) -> None:
     except ValueError as error:
         raise MtconnError(f"the baseline's translation {text[:40]!r} does not fit its source: {error}") from None
     sentence.translations = {}
-    for span in lexicon.inventory.find(sentence.words):
-        hit = spot(lexicon, span, len(sentence.words), target, links)
+    spans = lexicon.inventory.find(sentence.words)
+    for span, hit in zip(spans, spot_all(lexicon, spans, len(sentence.words), target, links), strict=True):
         if hit:
             sentence.translations[span.start] = hit.translation.sense or NOT_CONNECTIVE, hit.translation.forms[0]

@@ -1,16 +1,19 @@
 """What any choice of thresholds would score, worked out from one translation by each system."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sacrebleu.metrics.bleu import BLEU
 
+from mtconn.classifier.model import Model
 from mtconn.classifier.thresholds import NEVER
 from mtconn.errors import MtconnError
 from mtconn.evaluation.comparison import Comparison
+from mtconn.evaluation.overlap import bleu_of, bleu_statistics
+from mtconn.files.reading import in_chunks
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.policy import Policy
 from mtconn.tagging.tagger import Tagger
@@ -21,70 +24,68 @@ Array = NDArray[Any]
 
 
 class Outcomes:
-    """A comparison of a baseline and a tagged system, as statistics for each line that add up."""
+    """A baseline and a tagged system, each as a row of counts for every line. Counts add up over any lines.
 
-    def __init__(self, comparison: Comparison, tagger: Tagger, metric: str) -> None:
-        if metric not in METRICS or len(comparison.systems) != 2:
-            raise MtconnError(f"tuning takes a baseline, one tagged system and a metric: {' or '.join(METRICS)}")
+    In the paper's terms `baseline` is BASE, `tagged` is TTC and `combined` gives COMB.
+    """
+
+    def __init__(self, comparison: Comparison, model: Model, metric: str) -> None:
+        if len(comparison.systems) != 2:
+            raise MtconnError(f"tuning takes a baseline and one tagged system, not {len(comparison.systems)} outputs")
         self.metric = metric
-        statistics = _bleu_statistics if metric == "bleu" else _act_statistics
-        self._baseline, self._tagged = statistics(comparison, 0), statistics(comparison, 1)
-        self.lines = np.arange(len(self._baseline))
-        source, translations = (
-            [" ".join(sentence.tokens) for sentence in text.sentences]
-            for text in (comparison.source, comparison.systems[0])
-        )
-        self._tag_set = tagger.policy.tag_set
+        self.baseline, self.tagged = bleu_statistics(comparison) if metric == "bleu" else _act_counts(comparison)
+        self.lines = np.arange(len(comparison))
+        self._tag_set = model.tag_set
         # Only the lines on which a word takes a tag: no threshold moves any other.
-        self._decisions: dict[int, list[TagDecision]] = {}
+        self._decisions: dict[int, list[TagDecision]] = defaultdict(list)
         self._lines_with: dict[str, set[int]] = defaultdict(set)
-        for line, decisions in enumerate(tagger.label_all(source, translations)):
+        for line, decisions in enumerate(_decisions(comparison, model)):
             for decision in decisions:
                 if decision.likeliest_tag:
-                    self._decisions.setdefault(line, []).append(decision)
+                    self._decisions[line].append(decision)
                     self._lines_with[decision.connective].add(line)
         self.connectives = sorted(self._lines_with)
 
-    def lines_with(self, connective: str) -> Array:
-        """The lines on which a connective takes a tag."""
-        return np.array(sorted(self._lines_with[connective]))
+    def lines_by_connective(self) -> dict[str, Array]:
+        """`all` the lines, and for each connective those on which it takes a tag."""
+        return {"all": self.lines} | {name: np.array(sorted(self._lines_with[name])) for name in self.connectives}
 
-    def baseline(self, lines: Array) -> float:
-        """The score of BASE, in the paper's terms."""
-        return self._score(self._baseline[lines])
-
-    def tagged(self, lines: Array) -> float:
-        """The score of TTC."""
-        return self._score(self._tagged[lines])
-
-    def combined(self, thresholds: dict[str, float], lines: Array) -> float:
-        """The score of COMB, by the router's rule."""
+    def combined(self, thresholds: Mapping[str, float]) -> Array:
+        """Each line's counts from the system that the router would send it to."""
         policy = Policy(self._tag_set, thresholds)
-        is_routed = np.zeros(len(self.lines), bool)
-        for line, decisions in self._decisions.items():
-            is_routed[line] = policy.routes_to_tagged(decisions)
-        return self._score(np.where(is_routed[:, None], self._tagged, self._baseline)[lines])
+        routed = [line for line, decisions in self._decisions.items() if policy.routes_to_tagged(decisions)]
+        counts: Array = self.baseline.copy()
+        counts[routed] = self.tagged[routed]
+        return counts
+
+    def score(self, counts: Array, lines: Array) -> float:
+        """The metric on some lines."""
+        totals = counts[lines].sum(axis=0)
+        if self.metric == "bleu":
+            return bleu_of(totals)
+        agreeing, occurrences = totals
+        return float(100 * agreeing / max(occurrences, 1))
 
     def curve(self, lines: Array, grid: Sequence[float] = GRID) -> list[float]:
-        """COMB with one threshold for all connectives, for each value of the grid."""
-        return [self.combined(dict.fromkeys(self.connectives, value), lines) for value in grid]
-
-    def _score(self, statistics: Array) -> float:
-        totals = statistics.sum(axis=0).tolist()
-        if self.metric == "act":
-            return float(100 * totals[0] / max(totals[1], 1))
-        return BLEU.compute_bleu(totals[2:6], totals[6:], totals[0], totals[1], smooth_method="exp").score
+        """The score with one threshold for all connectives, for each value of the grid."""
+        return [self.score(self.combined(dict.fromkeys(self.connectives, value)), lines) for value in grid]
 
 
-def _bleu_statistics(comparison: Comparison, system: int) -> Array:
-    bleu = BLEU(effective_order=True)
-    pairs = zip(comparison.systems[system].plain, comparison.reference.plain, strict=True)
-    scores = (bleu.sentence_score(output, [reference]) for output, reference in pairs)
-    return np.array([[score.sys_len, score.ref_len, *score.counts, *score.totals] for score in scores])
+def _decisions(comparison: Comparison, model: Model) -> Iterator[list[TagDecision]]:
+    """A classifier that reads the baseline's translation finds it with the comparison's lexicon."""
+    tagger = Tagger(replace(model, lexicon=comparison.lexicon or model.lexicon))
+    baseline = iter(comparison.systems[0].tokenised_lines)
+    for lines in in_chunks(comparison.source.tokenised_lines):
+        translations = [next(baseline) for _ in lines] if tagger.needs_translation else None
+        yield from tagger.label_all(lines, translations)
 
 
-def _act_statistics(comparison: Comparison, system: int) -> Array:
-    statistics = np.zeros((len(comparison.source.sentences), 2), int)
+def _act_counts(comparison: Comparison) -> Array:
+    """By system and line: the connectives that agree with the reference, and all of them."""
+    if not comparison.lexicon:
+        raise MtconnError("ACT needs a lexicon for this language pair; give one with --target, or use --metric bleu")
+    counts = np.zeros((2, len(comparison), 2), int)
     for item in comparison.items:
-        statistics[item.line] += item.agrees(system), 1
-    return statistics
+        for system in (0, 1):
+            counts[system, item.line] += item.agrees(system), 1
+    return counts

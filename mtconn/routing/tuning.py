@@ -1,19 +1,19 @@
 """Choosing the routing thresholds on tuning data, and testing them."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
-from scipy.stats import ttest_rel
 
+from mtconn.arguments import check_choice
+from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
 from mtconn.classifier.thresholds import show_threshold, write_thresholds
 from mtconn.errors import MtconnError
-from mtconn.evaluation.comparison import Comparison
+from mtconn.evaluation.comparison import Comparison, check_comparison
 from mtconn.files.display import table
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import protect_inputs
-from mtconn.routing.outcomes import GRID, Array, Outcomes
-from mtconn.routing.plot import plot_curves
-from mtconn.tagging.tagger import Tagger
+from mtconn.routing.outcomes import GRID, METRICS, Array, Outcomes
+from mtconn.routing.plot import check_plot_name, plot_curves
 
 _FOLDS = 5
 
@@ -39,13 +39,12 @@ class TuningReport:
     test: dict[str, RoutedScores]
 
     def __str__(self) -> str:
-        limits = {name: show_threshold(value) for name, value in self.thresholds.items()}
         header = [f"{self.metric.upper()} on", "threshold", "lines", "BASE", "TTC", "COMB", "t-test p"]
-        rows = [
-            (f"{data}: {name}", limits.get(name), *vars(scores).values())
-            for data, parts in (("tuning", self.tuning), ("test", self.test))
-            for name, scores in parts.items()
-        ]
+        rows = []
+        for data, by_connective in (("tuning", self.tuning), ("test", self.test)):
+            for name, scores in by_connective.items():
+                threshold = show_threshold(self.thresholds[name]) if name in self.thresholds else None
+                rows.append((f"{data}: {name}", threshold, *astuple(scores)))
         return table(header, rows, digits=3)
 
 
@@ -53,61 +52,79 @@ def tune(
     tuning: Comparison,
     output: StrPath,
     *,
-    model: StrPath = "eu",
+    model: StrPath = DEFAULT_MODEL,
     metric: str = "bleu",
     test: Comparison | None = None,
     plot: StrPath | None = None,
 ) -> TuningReport:
     """Write the thresholds that score best. The tagged system's input must have been tagged with threshold 0."""
-    protect_inputs([output, plot], [model, *tuning.files, *(test.files if test else ())])
-    tagger = Tagger(model, threshold=0)
-    outcomes = Outcomes(tuning, tagger, metric)
+    check_choice("metric", metric, METRICS)
+    comparisons = [tuning] if test is None else [tuning, test]
+    for comparison in comparisons:
+        check_comparison(comparison)
+        protect_inputs([output, plot], [model_file(model), *comparison.files])
+    if plot:
+        check_plot_name(plot)
+    loaded = load_model(model)
+    outcomes = Outcomes(tuning, loaded, metric)
     if not outcomes.connectives:
-        raise MtconnError(f"{tuning.source.name}: no connective takes a tag; give the untagged English tuning text")
-    thresholds = _best_thresholds(outcomes, tagger.connectives)
-    tested = _scores(Outcomes(test, tagger, metric), thresholds, with_test=True) if test else {}
+        raise MtconnError(f"{tuning.source.name}: no word takes a tag; give the source text of the model's language")
+    thresholds = _best_thresholds(outcomes, loaded.classifier.connectives)
+    tested = {} if test is None else _scores(Outcomes(test, loaded, metric), thresholds, with_t_test=True)
     if plot:
         plot_curves(plot, outcomes, thresholds)
     write_thresholds(output, thresholds)
-    return TuningReport(metric, thresholds, _scores(outcomes, thresholds, with_test=False), tested)
+    return TuningReport(metric, thresholds, _scores(outcomes, thresholds, with_t_test=False), tested)
 
 
 def _best_thresholds(outcomes: Outcomes, connectives: tuple[str, ...]) -> dict[str, float]:
     """The best common threshold first, the highest of equals. A connective leaves it only for a steady gain."""
-    common = max(zip(outcomes.curve(outcomes.lines), GRID, strict=True))[1]
+    _, common = max(zip(outcomes.curve(outcomes.lines), GRID, strict=True))
     thresholds = dict.fromkeys(connectives, common)
-    # A gain must survive the loss of any one fold, so that a single sentence cannot set a threshold.
-    samples = [outcomes.lines[outcomes.lines % _FOLDS != fold] for fold in range(_FOLDS)]
+    nearest_first = sorted(GRID, key=lambda value: abs(value - common))
     for connective in outcomes.connectives:
-        trials = (thresholds | {connective: value} for value in sorted(GRID, key=lambda value: abs(value - common)))
-        steady = [
-            trial
-            for trial in trials
-            if all(outcomes.combined(trial, lines) > outcomes.combined(thresholds, lines) for lines in samples)
-        ]
-        thresholds = max(steady, key=lambda trial: outcomes.combined(trial, outcomes.lines), default=thresholds)
+        current = outcomes.combined(thresholds)
+        scores = {}
+        for value in nearest_first:
+            trial = outcomes.combined(thresholds | {connective: value})
+            if _gains_steadily(outcomes, trial, current):
+                scores[value] = outcomes.score(trial, outcomes.lines)
+        if scores:
+            thresholds[connective] = max(scores, key=scores.__getitem__)
     return thresholds
 
 
-def _scores(outcomes: Outcomes, thresholds: dict[str, float], with_test: bool) -> dict[str, RoutedScores]:
-    parts = {"all": outcomes.lines} | {name: outcomes.lines_with(name) for name in outcomes.connectives}
-    return {
-        name: RoutedScores(
-            len(lines),
-            outcomes.baseline(lines),
-            outcomes.tagged(lines),
-            outcomes.combined(thresholds, lines),
-            _t_test(outcomes, thresholds, lines) if with_test else None,
+def _gains_steadily(outcomes: Outcomes, trial: Array, current: Array) -> bool:
+    """A gain must survive the loss of any one fold, so that a single sentence cannot set a threshold."""
+    for fold in range(_FOLDS):
+        kept = outcomes.lines[outcomes.lines % _FOLDS != fold]
+        if outcomes.score(trial, kept) <= outcomes.score(current, kept):
+            return False
+    return True
+
+
+def _scores(outcomes: Outcomes, thresholds: dict[str, float], with_t_test: bool) -> dict[str, RoutedScores]:
+    combined = outcomes.combined(thresholds)
+    scores = {}
+    for name, lines in outcomes.lines_by_connective().items():
+        scores[name] = RoutedScores(
+            lines=len(lines),
+            base=outcomes.score(outcomes.baseline, lines),
+            ttc=outcomes.score(outcomes.tagged, lines),
+            comb=outcomes.score(combined, lines),
+            p_value=_t_test(outcomes, combined, lines) if with_t_test else None,
         )
-        for name, lines in parts.items()
-    }
+    return scores
 
 
-def _t_test(outcomes: Outcomes, thresholds: dict[str, float], lines: Array) -> float | None:
+def _t_test(outcomes: Outcomes, combined: Array, lines: Array) -> float | None:
+    """None where there are too few lines, or the folds all differ alike."""
+    from scipy.stats import ttest_1samp
+
     if len(lines) < _FOLDS:
         return None
-    rival = max(outcomes.baseline, outcomes.tagged, key=lambda score: score(lines))
-    folds = np.array_split(lines, _FOLDS)
-    combined, rivals = [outcomes.combined(thresholds, fold) for fold in folds], list(map(rival, folds))
-    varies = np.ptp(np.subtract(combined, rivals)) > 0
-    return float(ttest_rel(combined, rivals).pvalue) if varies else None
+    rival = max(outcomes.baseline, outcomes.tagged, key=lambda counts: outcomes.score(counts, lines))
+    gains = [outcomes.score(combined, fold) - outcomes.score(rival, fold) for fold in np.array_split(lines, _FOLDS)]
+    if min(gains) == max(gains):
+        return None
+    return float(ttest_1samp(gains, 0).pvalue)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mtconn.errors import bad_line, describe
 from mtconn.tagging.settings import Tagging
 from mtconn.text import subwords
+from mtconn.text.delimiter import BAR, other_delimiter
 from mtconn.text.forms import refuse_xml, warn_if_plain
 from mtconn.text.markup import find_markup
 from mtconn.text.tokens import is_factored, split_tokens
@@ -74,11 +75,15 @@ def _check_opening(lines: list[str], tagging: Tagging, name: object) -> None:
     refuse_xml(name, lines)
     if not tagging.raw:
         warn_if_plain(name, lines)
+    delimiter = other_delimiter(lines[0]) if lines else None
+    if delimiter and tagging.factor_delimiter == BAR:
+        mend = f"if it joins factors, give --factor-delimiter '{delimiter}'"
+        log.warning("warning: %s has %s in every token, so no word is found; %s", describe(name), delimiter, mend)
 
 
 def _checks_for(tagging: Tagging) -> list[_Check]:
     checks = [] if tagging.raw else [_SUBWORDS]
-    if tagging.format == "suffix" and not tagging.raw:
+    if tagging.format == "suffix" and not tagging.raw and tagging.factor_delimiter == BAR:
         checks.append(_BARE_BAR)
     if tagging.format == "lattice":
         checks += [_MARKUP_IN_LATTICE, _EMPTY_ARC]

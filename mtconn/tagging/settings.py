@@ -1,8 +1,10 @@
 """How text is to be tagged."""
 
+import re
 from dataclasses import dataclass
 
 from mtconn.arguments import check_choice, check_probability
+from mtconn.classifier.model import Model
 from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
 from mtconn.errors import MtconnError
 from mtconn.files.reading import StrPath
@@ -10,6 +12,7 @@ from mtconn.spotting.lexicon import DEFAULT_TARGET, lexicon_file
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.formats import FORMATS
 from mtconn.tagging.writer import LabelledLines, Writer
+from mtconn.text.delimiter import BAR
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Tagging:
     `raw` text is tokenised first, and truecased with `truecase_model`. With `keep_text` it comes out as it went in,
     but for the tags. Both imply `raw`. With `context`, each line is read after the one before, up to a blank line.
     `translator` is a decoder's shell command and `translations` a file of its output: `pt-plus` needs one of them.
+    `factor_delimiter` is the system's `[factor-delimiter]`.
     """
 
     model: StrPath = DEFAULT_MODEL
@@ -33,6 +37,7 @@ class Tagging:
     translations: StrPath | None = None
     keep_text: bool = False
     context: bool = False
+    factor_delimiter: str = BAR
 
     def __post_init__(self) -> None:
         check_choice("format", self.format, FORMATS)
@@ -44,6 +49,14 @@ class Tagging:
             raise MtconnError(f"the {self.format} format is tokenised; leave out --keep-text, or use suffix or jsonl")
         if self.truecase_model or self.keep_text:
             object.__setattr__(self, "raw", True)
+        if self.factor_delimiter != BAR:
+            self._check_delimiter()
+
+    def _check_delimiter(self) -> None:
+        if not re.fullmatch(r"[^\w\s]+", self.factor_delimiter):
+            raise MtconnError(f"the factor delimiter is {self.factor_delimiter!r}; give marks other than _, such as ++")
+        if self.format == "xml":
+            raise MtconnError("XML options work only with | between factors; use another --format")
 
     @property
     def files(self) -> list[StrPath | None]:
@@ -58,5 +71,11 @@ class Tagging:
 
     def write(self, lines: list[str], labels: list[list[TagDecision]]) -> list[str]:
         """Tokenised lines, with what a `Tagger` decided for them, in the chosen format."""
-        lexicon = load_model(self.model).lexicon_for(self.target) if self.format == "xml" else None
-        return Writer(self.format, lexicon).write(LabelledLines(lines, labels, lines if self.raw else None))
+        plain = lines if self.raw else None
+        return writer_for(self, load_model(self.model)).write(LabelledLines(lines, labels, plain))
+
+
+def writer_for(settings: Tagging, model: Model) -> Writer:
+    """What writes the chosen format."""
+    lexicon = model.lexicon_for(settings.target) if settings.format == "xml" else None
+    return Writer(settings.format, lexicon, settings.keep_text, settings.factor_delimiter)

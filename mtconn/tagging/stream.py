@@ -13,9 +13,10 @@ from mtconn.spotting.baseline import BaselineTranslations
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.input_checks import checked_chunks
 from mtconn.tagging.raw_text import tokenise_around_markup
-from mtconn.tagging.settings import Tagging
+from mtconn.tagging.settings import Tagging, writer_for
 from mtconn.tagging.tagger import Tagger
-from mtconn.tagging.writer import LabelledLines, Writer
+from mtconn.tagging.writer import LabelledLines
+from mtconn.text.delimiter import BAR, with_bars
 from mtconn.text.markup import find_markup
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tokens import as_moses_input, split_tokens
@@ -45,10 +46,9 @@ class TaggingRun:
             all_labels=settings.all_labels,
             target=settings.target,
         )
-        lexicon = self.tagger.model.lexicon_for(settings.target) if settings.format == "xml" else None
-        self.writer = Writer(settings.format, lexicon, settings.keep_text)
+        self.writer = writer_for(settings, self.tagger.model)
         if settings.raw:
-            self._tokenise("")
+            self._tokenise("")  # loads the tokeniser and the truecaser
 
     def __reduce__(self) -> tuple[type["TaggingRun"], tuple[Tagging]]:
         # A worker loads the files for itself, so a classifier need not be picklable.
@@ -88,18 +88,20 @@ class TaggingRun:
                 yield waiting.get() or [], decisions
 
     def _label_chunk(self, finish: Callable[["TaggingRun", LabelledLines], R], job: _Job) -> R:
-        lines, before = job.lines, job.before
+        lines = [job.before, *job.lines]
         if self.settings.raw:
             lines = list(map(self._tokenise, lines))
-            before = self._tokenise(before)
-        previous = [before, *lines][:-1] if self.settings.context else None
-        decisions = self.tagger.label_all(lines, job.translations, previous=previous)
+        readable = lines
+        if self.settings.factor_delimiter != BAR:
+            readable = [with_bars(line, self.settings.factor_delimiter) for line in lines]
+        previous = readable[:-1] if self.settings.context else None
+        decisions = self.tagger.label_all(readable[1:], job.translations, previous=previous)
         if self.settings.keep_text:
             # The tokeniser cuts a tag off its word, so the tagger cannot see that a plain line has one.
-            decisions = [
-                [] if self.tagger.is_tagged(line) else own for line, own in zip(job.lines, decisions, strict=True)
-            ]
-        return finish(self, LabelledLines(lines, decisions, job.lines if self.settings.raw else None))
+            for index, line in enumerate(job.lines):
+                if self.tagger.is_tagged(line):
+                    decisions[index] = []
+        return finish(self, LabelledLines(lines[1:], decisions, job.lines if self.settings.raw else None))
 
     def _decoder_input(self, line: str) -> str | None:
         if self.settings.raw:

@@ -21,8 +21,7 @@ from mtconn.text import subwords
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.markup import Markup, find_markup
 from mtconn.text.sentence import Sentence
-from mtconn.text.tag_set import TagSet, default_tag_set, tagged_word
-from mtconn.text.tokens import escape, surface
+from mtconn.text.tag_set import TagSet, default_tag_set
 
 # Bounds the memory that a line with very many connectives takes.
 _BATCH_SIZE = 256
@@ -58,8 +57,6 @@ class Tagger:
         self.model = model if isinstance(model, Model) else load_model(model)
         self._target = target
         self._needs = self.model.classifier.needs
-        # Such a model is meant for a rewritten table, which knows its tags on whole, usually spelt words only.
-        self._checks_spelling = self.model.lexicon is not None and not all_labels
         limits = dict(self.model.thresholds)
         if threshold is not None:
             check_probability("threshold", threshold)
@@ -134,9 +131,9 @@ class Tagger:
         if spans and subwords.has_pieces(markup.text):
             pieces = subwords.pieces(sentence.tokens)
             spans = [span for span in spans if pieces.isdisjoint(span.positions)]
-        return _Found(index, sentence, spans, self._kept_bare(spans, sentence, markup))
+        return _Found(index, sentence, spans, self._kept_bare(spans, markup))
 
-    def _kept_bare(self, spans: list[ConnectiveSpan], sentence: Sentence, markup: Markup) -> set[ConnectiveSpan]:
+    def _kept_bare(self, spans: list[ConnectiveSpan], markup: Markup) -> set[ConnectiveSpan]:
         # A tag hides its word from the features of others, so a tagged line is left as it is.
         if self.is_tagged(markup.text):
             return set(spans)
@@ -145,11 +142,6 @@ class Tagger:
             protected, interrupted = markup.protected_tokens(), markup.tokens_after_tags()
             for span in spans:
                 if protected.intersection(span.positions) or interrupted.intersection(range(span.start + 1, span.end)):
-                    bare.add(span)
-        if self._checks_spelling:
-            for span in spans:
-                word = tagged_word(span.connective)
-                if surface(sentence.tokens[span.end - 1]).lower() not in (word, escape(word)):
                     bare.add(span)
         return bare
 

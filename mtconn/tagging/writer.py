@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mtconn.spotting.lexicon import Lexicon
 from mtconn.tagging import formats
 from mtconn.tagging.decision import TagDecision
+from mtconn.text.delimiter import BAR, with_bars, without_bars
 from mtconn.text.markup import find_markup
 from mtconn.text.offsets import token_offsets
 from mtconn.text.tokens import split_tokens
@@ -26,6 +27,7 @@ class Writer:
     format: str
     lexicon: Lexicon | None = None
     keep_text: bool = False
+    factor_delimiter: str = BAR
 
     def write(self, chunk: LabelledLines) -> list[str]:
         """One line for each line."""
@@ -34,11 +36,17 @@ class Writer:
         if self.format == "suffix":
             # Most lines have no connective, and a call for each would double their cost.
             pairs = zip(chunk.lines, chunk.decisions, strict=True)
-            return [formats.suffix(line, decisions) if decisions else line for line, decisions in pairs]
+            return [self.write_line(line, decisions) if decisions else line for line, decisions in pairs]
         return list(map(self.write_line, chunk.lines, chunk.decisions))
 
     def write_line(self, line: str, decisions: list[TagDecision]) -> str:
         """One tokenised line."""
+        if self.factor_delimiter == BAR:
+            return self._formatted(line, decisions)
+        formatted = self._formatted(with_bars(line, self.factor_delimiter), decisions)
+        return without_bars(formatted, self.factor_delimiter)
+
+    def _formatted(self, line: str, decisions: list[TagDecision]) -> str:
         match self.format:
             case "factor":
                 return formats.factor(line, decisions)
