@@ -3,7 +3,7 @@ VENV ?= .venv
 export MTCONN_DATA ?= $(abspath ../shared)
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test lint wheel-check clean
+.PHONY: demo test test-lowest lint wheel-check clean
 .DELETE_ON_ERROR:
 # Through env, so that every version of make finds commands on the PATH above.
 SHELL := env sh
@@ -22,6 +22,9 @@ lint: $(VENV)/installed-dev
 
 wheel-check: $(VENV)/installed
 	sh tests/check_install.sh
+
+test-lowest:
+	PYTHON=$(PYTHON) sh tests/check_lowest.sh
 
 clean:
 	rm -rf build

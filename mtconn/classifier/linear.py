@@ -98,7 +98,8 @@ class LinearClassifier:
         has_rows = sizes > 0
         if has_rows.any():
             scores[has_rows] = np.add.reduceat(weights.astype(np.float64), starts[has_rows])
-        return cast(list[list[float]], scores.tolist())
+        sums: list[list[float]] = scores.tolist()
+        return sums
 
     def _normalised(self, connective: str, scores: list[float]) -> Probabilities:
         profile = self.profiles.get(connective)
