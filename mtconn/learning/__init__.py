@@ -1,0 +1,1 @@
+"""Learning which words are ambiguous, their tags and a classifier, from a parallel corpus alone."""

@@ -1,0 +1,145 @@
+"""Finding a connective's translations as whole phrases, from noisy word links.
+
+First come the target words that the connective itself brings into a sentence. Each is then grown into the
+collocation that it belongs to: a link to *alors* becomes *alors que*.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+from unicodedata import category
+
+from mtconn.learning.background import Background, Phrase
+from mtconn.learning.store import WordPair
+from mtconn.spotting.linked_phrases import LinkedPhrases
+from mtconn.text.connectives import ConnectiveSpan
+
+_FEWEST_USES = 4
+_SMALLEST_SHARE = 0.002
+_LONGEST_PHRASE = 5
+# A word that is linked by accident is no commoner beside the connective than elsewhere.
+_EXCESS_PER_LINK = 0.6
+_LEAST_LIFT = 1.15
+# A connective that is in nearly every line leaves too few others to compare with.
+_LARGEST_SHARE = 0.8
+# A neighbour joins a phrase if it is there this often and seldom translates another source word...
+_JOINING_SHARE = 0.15
+_FREE_SHARE = 0.6
+# ...or if it is nearly always there.
+_FIXED_SHARE = 0.75
+
+
+class Use(NamedTuple):
+    """A connective in a sentence pair."""
+
+    pair: WordPair
+    span: ConnectiveSpan
+
+    @property
+    def linked(self) -> list[int]:
+        """The target positions that have a link to the connective."""
+        return [j for i, j in self.pair.links if self.span.start <= i < self.span.end]
+
+
+class _Place(NamedTuple):
+    """Where a phrase stands in the translation of a use."""
+
+    use: Use
+    start: int
+    end: int
+
+
+def is_word(token: str) -> bool:
+    """Whether a token is letters, perhaps with apostrophes and hyphens: no number, punctuation or markup."""
+    letters = token.replace("'", "").replace("-", "")
+    return bool(letters) and all(category(character)[0] in "LM" for character in letters)
+
+
+def find_translations(uses: Sequence[Use], background: Background, share: float) -> list[str]:
+    """The connective's translations, the most telling first. `share` is its uses per line of the corpus."""
+    fewest = max(_FEWEST_USES, _SMALLEST_SHARE * len(uses))
+    strengths = _anchor_strengths(uses, background, min(share, _LARGEST_SHARE), fewest)
+    places: dict[str, list[_Place]] = defaultdict(list)
+    for use in uses:
+        target = use.pair.target
+        if anchors := [j for j in use.linked if target[j] in strengths]:
+            best = max(anchors, key=lambda j: strengths[target[j]])
+            places[target[best]].append(_Place(use, best, best + 1))
+
+    grown: Counter[Phrase] = Counter()
+    for anchor_places in places.values():
+        grown += _grow(anchor_places, fewest)
+    ranked = sorted(grown, key=lambda phrase: (-max(strengths.get(word, 0) for word in phrase), phrase))
+    candidates = [" ".join(phrase) for phrase in ranked]
+
+    # Phrases compete for the same uses, so only labelling shows which are frequent enough.
+    counts = Counter(label_uses(uses, candidates))
+    return [phrase for phrase in candidates if counts[phrase] >= fewest]
+
+
+def label_uses(uses: Sequence[Use], translations: Sequence[str]) -> list[str | None]:
+    """Which translation each use has, if any of these."""
+    phrases = LinkedPhrases(translations)
+    hits = (phrases.linked(use.span, use.pair.target, use.pair.links) for use in uses)
+    return [hit.phrase if hit else None for hit in hits]
+
+
+def _anchor_strengths(uses: Sequence[Use], background: Background, share: float, fewest: float) -> dict[str, float]:
+    """For each target word that translates the connective, how much its presence tells."""
+    links: Counter[str] = Counter()
+    seen: Counter[str] = Counter()
+    for use in uses:
+        links.update({use.pair.target[j] for j in use.linked})
+        seen.update(use.pair.target)
+    tokens = seen.total()
+
+    strengths = {}
+    for word, count in links.items():
+        if count >= fewest and is_word(word):
+            # How often it would be seen in as much text from the lines without the connective.
+            expected = (background.rate(word) * tokens - share * seen[word]) / (1 - share)
+            if seen[word] - expected >= _EXCESS_PER_LINK * count and seen[word] >= _LEAST_LIFT * expected:
+                strengths[word] = count / seen[word]
+    return strengths
+
+
+def _grow(places: list[_Place], fewest: float) -> Counter[Phrase]:
+    """Count the collocations that the phrase at these places belongs to, itself among them."""
+    use, start, end = places[0]
+    phrase = tuple(use.pair.target[start:end])
+    phrases: Counter[Phrase] = Counter()
+    enough = max(fewest, _JOINING_SHARE * len(places))
+    left = places
+    while left and len(phrase) < _LONGEST_PHRASE and (longer := _best_extension(left, enough, len(places))):
+        phrases += _grow(longer, fewest)
+        taken = {id(place.use) for place in longer}
+        left = [place for place in left if id(place.use) not in taken]
+    if len(left) >= fewest:
+        phrases[phrase] = len(left)
+    return phrases
+
+
+def _best_extension(places: list[_Place], enough: float, total: int) -> list[_Place]:
+    """The places, one word longer, of the commonest neighbour that belongs to the phrase. Empty if none does."""
+    extensions: dict[tuple[bool, str], list[_Place]] = defaultdict(list)
+    for use, start, end in places:
+        target = use.pair.target
+        if start > 0:
+            extensions[False, target[start - 1]].append(_Place(use, start - 1, end))
+        if end < len(target):
+            extensions[True, target[end]].append(_Place(use, start, end + 1))
+
+    for (follows, word), longer in sorted(extensions.items(), key=lambda item: -len(item[1])):
+        if len(longer) < enough:
+            break
+        if is_word(word):
+            free = sum(_is_free(place.use, place.end - 1 if follows else place.start) for place in longer)
+            if free >= _FREE_SHARE * len(longer) or len(longer) >= _FIXED_SHARE * total:
+                return longer
+    return []
+
+
+def _is_free(use: Use, position: int) -> bool:
+    """Whether a target word is linked to the connective, or to nothing."""
+    sources = [i for i, j in use.pair.links if j == position]
+    return not sources or any(use.span.start <= i < use.span.end for i in sources)

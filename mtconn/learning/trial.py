@@ -1,0 +1,87 @@
+"""Whether tags would help, judged on held-out lines against a stand-in for the baseline system.
+
+A phrase table and a language model already know the neighbouring words. So the stand-in picks the translation that
+is likeliest given those. Under a tag it picks the likeliest among the tag's translations.
+"""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtconn.learning.regression import Floats, Numbers, held_out_probabilities
+from mtconn.learning.sample import Sample
+from mtconn.learning.senses import Sense, numbered
+
+UNTAGGED = -1
+_FOLDS = 3
+# The stand-in chooses among this many of the commonest translations, and the commonest of each sense.
+_BASELINE_TRANSLATIONS = 8
+_THRESHOLDS = (0.9, 0.8, 0.7, 0.6, 0.5)
+# A user minds a spoilt translation more than a missed mend.
+_COST_OF_WORSE = 2
+# In standard deviations of a fair coin.
+_LEAST_LEAD = 1.5
+
+
+class Gain(NamedTuple):
+    """Held-out uses that were tagged, and whose translation became the corpus's own or ceased to be it."""
+
+    threshold: float
+    tagged: int
+    better: int
+    worse: int
+
+    @property
+    def worth(self) -> int:
+        """What thresholds are compared by."""
+        return self.better - _COST_OF_WORSE * self.worse
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the gain outweighs the loss, by more than chance would give."""
+        return self.worth > 0 and self.better - self.worse >= _LEAST_LEAD * sqrt(self.better + self.worse)
+
+
+class Trial:
+    """`truth` has the number of each use's sense, and `probabilities` its held-out prediction.
+
+    In both, "none of these senses" comes after the senses.
+    """
+
+    def __init__(self, sample: Sample, senses: Sequence[Sense]) -> None:
+        members = [sense.translations for sense in senses]
+        self.truth = numbered(sample.labels, members)
+        self.probabilities = held_out_probabilities(sample.features, self.truth, len(senses) + 1, _FOLDS)
+
+        commonest = [translation for translation, _ in sample.counts.most_common(_BASELINE_TRANSLATIONS)]
+        choices = list(dict.fromkeys(commonest + [own[0] for own in members]))
+        self._sense_of_choice = numbered(choices, members)
+        self._right_choice = numbered(sample.labels, [[choice] for choice in choices])
+        with_others = held_out_probabilities(sample.near_features, self._right_choice, len(choices) + 1, _FOLDS)
+        self._baseline = with_others[:, :-1]
+
+    def tags(self, threshold: float) -> Numbers:
+        """The sense that each use is tagged with, or UNTAGGED."""
+        best = self.probabilities.argmax(axis=1)
+        is_sense = best < self.probabilities.shape[1] - 1
+        return np.where(is_sense & (self.probabilities.max(axis=1) >= threshold), best, UNTAGGED)
+
+    def gain(self, threshold: float) -> Gain:
+        """What tagging from this threshold would change."""
+        tags = self.tags(threshold)
+        tagged = tags != UNTAGGED
+        before = self._is_right(self._baseline)
+        after = self._is_right(self._baseline * (self._sense_of_choice == tags[:, np.newaxis]))
+        better, worse = tagged & after & ~before, tagged & before & ~after
+        return Gain(threshold, int(tagged.sum()), int(better.sum()), int(worse.sum()))
+
+    def best_gain(self) -> Gain:
+        """The gain at the best threshold; the highest such, if several are as good."""
+        return max(map(self.gain, _THRESHOLDS), key=lambda gain: (gain.is_clear, gain.worth))
+
+    def _is_right(self, preferences: Floats) -> NDArray[np.bool_]:
+        is_right: NDArray[np.bool_] = preferences.argmax(axis=1) == self._right_choice
+        return is_right
