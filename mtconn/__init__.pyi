@@ -12,6 +12,7 @@ from .evaluation.judging import write_judging_sheet as write_judging_sheet
 from .evaluation.page import write_page as write_page
 from .evaluation.report import evaluate as evaluate
 from .evaluation.suspects import write_suspects as write_suspects
+from .learning.learner import learn_model as learn_model
 from .projection.evaluation import evaluate_projection as evaluate_projection
 from .projection.labelling import project_labels as project_labels
 from .projection.learning import train_projected as train_projected
