@@ -11,39 +11,46 @@ from mtconn import Comparison, evaluate
 from mtconn.classifier.storage import model_file
 from mtconn.spotting.lexicon import lexicon_file
 
-# The paper's method takes entries away from the bare word, so every connective must be tagged.
-TAGGING = {"paper": "--threshold 0", "reweight": ""}
+METHODS = ("paper", "reweight")
 
 
 def decode(steps: Steps, moses: Moses, method: str, name: str) -> Path:
-    """The folder with `output` and `alignment` for one test set."""
+    """The folder with `tagged`, `output` and `alignment` for one test set."""
     rewrite = shell('mtconn-rewrite {} "$PWD/model" --method {}', MODEL / "moses.ini", method)
-    model = steps.run(method, [lexicon_file("fr")], rewrite)
-    tag = shell("mtconn-tag < {} ", MODEL / f"{name}.en") + TAGGING[method]
-    translate = shell("{} -f {}", moses.root / "bin/moses", model / "model/moses.ini")
-    command = f"{tag} | {translate} -alignment-output-file alignment > output"
-    return steps.run(f"{method}-{name}", [model, model_file("eu")], command)
+    rewritten = steps.run(method, [lexicon_file("fr"), model_file("eu")], rewrite)
+    tag = shell("mtconn-tag --model {} < {} > tagged", rewritten / "model", MODEL / f"{name}.en")
+    decoder = shell("{} -f {}", moses.root / "bin/moses", rewritten / "model/moses.ini")
+    translate = f"{decoder} -alignment-output-file alignment < tagged > output"
+    return steps.run(f"{method}-{name}", [rewritten], f"{tag} && {translate}")
 
 
-def main(work: Path) -> None:
+def report(name: str, systems: dict[str, tuple[Path, Path]]) -> None:
+    """Score each system's output and its word links on one test set. The first is the baseline."""
+    comparison = Comparison(
+        MODEL / f"{name}.en",
+        MODEL / f"{name}.fr",
+        [output for output, _ in systems.values()],
+        reference_alignment=MODEL / f"{name}.align",
+        alignments=[alignment for _, alignment in systems.values()],
+    )
+    scores = evaluate(comparison)
+    for kind, system in zip(systems, scores.systems, strict=True):
+        system.name = kind
+    print(f"# {name}\n\n{scores}\n\nBy sense_errors.py:")
+    for kind, (output, alignment) in systems.items():
+        print(f"  {kind}: {yardstick(name, output, alignment)}")
+
+
+def main(work: Path, names: list[str]) -> None:
     steps, moses = Steps(work, dry_run=False), Moses.find(threads=2)
-    for name in TEST_SETS:
-        systems = {
-            kind: (MODEL / f"{name}.{kind}.fr", MODEL / f"{name}.{kind}.align") for kind in ("base", "prototype")
-        }
-        for method in TAGGING:
+    for name in names or TEST_SETS:
+        systems = {"baseline": (MODEL / f"{name}.base.fr", MODEL / f"{name}.base.align")}
+        for method in METHODS:
             folder = decode(steps, moses, method, name)
             systems[method] = folder / "output", folder / "alignment"
-        outputs, alignments = zip(*systems.values(), strict=True)
-        source, reference, links = (MODEL / f"{name}.{suffix}" for suffix in ("en", "fr", "align"))
-        report = evaluate(Comparison(source, reference, outputs, reference_alignment=links, alignments=alignments))
-        for kind, system in zip(systems, report.systems, strict=True):
-            system.name = kind
-        print(f"# {name}\n\n{report}\n\nBy sense_errors.py:")
-        for kind, files in systems.items():
-            print(f"  {kind}: {yardstick(name, *files)}")
+        report(name, systems)
 
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), sys.argv[2:])

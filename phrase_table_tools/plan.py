@@ -33,21 +33,18 @@ class Plan:
     def make(cls, model_name: StrPath | None, target: StrPath, method: str) -> "Plan":
         """For exactly what a model can write, or without one for the default tags."""
         check_choice("method", method, METHODS)
-        paper = method == "paper"
-        if model_name is None:
-            model = None
+        model = None if model_name is None else _load(model_name)
+        if model is None:
             tag_set = default_tag_set()
             lexicon = _default_tags_lexicon(target, tag_set)
-            rules = Rules(tag_set, LexiconFit(lexicon, tag_set), paper)
-        else:
-            model = _load(model_name)
+            rules = Rules(tag_set, LexiconFit(lexicon, tag_set))
+        elif model.writable.pairs:
             lexicon = model.lexicon_for(target)
-            rules = Rules(model.writable, model.fit_for(target), paper)
-            if not rules.tag_set.pairs:
-                raise MtconnError(f"the model {model_name} writes no tag; give another")
-        if paper:
-            moved = _never_untagged(model) if model else _never_untagged(_load(None)) & _PAPER_CONNECTIVES
-            rules = replace(rules, moved=moved)
+            rules = Rules(model.writable, model.fit_for(target))
+        else:
+            raise MtconnError(f"the model {model_name} writes no tag; give another")
+        if method == "paper":
+            rules = _as_in_the_paper(rules, model)
         return cls(rules, lexicon, model)
 
     def model_to_store(self) -> "Model":
@@ -90,6 +87,17 @@ def _default_tags_lexicon(target: StrPath, tag_set: TagSet) -> Lexicon:
     if lexicon.source_language != tag_set.language or not has_tags:
         raise MtconnError(f"the lexicon {target} translates none of the default tags; give its model with --model")
     return lexicon
+
+
+def _as_in_the_paper(rules: Rules, model: "Model | None") -> Rules:
+    """The paper knows only senses, so it prefers no translation for its grammar."""
+    fit = rules.fit
+    if isinstance(fit, LexiconFit):
+        fit = replace(fit, open_verb_weight=1.0)
+    moved = _never_untagged(model or _load(None))
+    if model is None:
+        moved &= _PAPER_CONNECTIVES
+    return Rules(rules.tag_set, fit, paper=True, moved=moved)
 
 
 def _never_untagged(model: "Model") -> frozenset[str]:

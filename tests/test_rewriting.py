@@ -408,3 +408,32 @@ def test_the_command_passes_its_options_on(tiny):
     assert b"however" not in result.stderr
     assert "probability_column" in fail("mtconn-rewrite", *options, "Second=1")
     assert run("mtconn-rewrite", *options, "1", "--lattice").returncode == 2
+
+
+def test_a_translation_that_inflects_the_verb_is_a_last_resort_unless_its_entry_reaches_that():
+    header = "connective\ttranslation\tsenses\tinflects"
+    lexicon = write("fr.tsv", [header, "though\tbien qu'\tCONCESSION\tyes", "though\tmême s'\tCONCESSION"])
+    original = [
+        "though it is ||| bien qu&apos; il soit ||| 0.5 1 1 1",
+        "though it ||| bien qu&apos; il ||| 0.5 1 0.5 1",
+        "though it ||| même s&apos; il ||| 0.5 1 0.2 1",
+    ]
+    table = rewritten(original, target=lexicon)
+    assert entries(table, "though_CONCESSION it is") == {"bien qu&apos; il soit": "0.5 1 1 1"}
+    assert entries(table, "though_CONCESSION it") == {
+        "bien qu&apos; il": "0.05 1 0.2 1",
+        "même s&apos; il": "0.5 1 0.8 1",
+    }
+    assert entries(rewritten(original, target=lexicon, method="paper"), "though_CONCESSION it").keys() == {
+        "bien qu&apos; il",
+        "même s&apos; il",
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "links", "copied"),
+    [("yet ,", "0-0 1-1", False), ("yet ,", "0-0 0-2", False), ("yet however", "0-0 1-2", True)],
+)
+def test_an_entry_that_says_its_connective_twice_gets_no_copy(source, links, copied):
+    table = rewritten([f"{source} ||| cependant , cependant ||| 1 1 1 1 ||| {links}"])
+    assert (source.replace("yet", "yet_CONTRAST") in sources(table)) == copied

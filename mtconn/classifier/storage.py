@@ -154,7 +154,8 @@ def _unpacked_lexicon(packed: dict[str, Any], source_language: str) -> Lexicon:
     for fields in packed["translations"]:
         forms, senses = tuple(fields["forms"]), tuple(fields["senses"])
         connective = _checked_name(fields["connective"])
-        translations.append(Translation(connective, forms, senses, bool(fields["weak"]), int(fields["count"])))
+        weak, inflects = bool(fields["weak"]), bool(fields.get("inflects"))
+        translations.append(Translation(connective, forms, senses, weak, int(fields["count"]), inflects))
     lexicon = Lexicon(translations, str(packed["language"]), source_language)
     if not lexicon.tag_set.connectives and translations:
         raise ValueError("translations without senses")

@@ -17,7 +17,7 @@ from mtconn.text.connectives import Inventory
 from mtconn.text.english import AMBIGUOUS, PDTB100
 from mtconn.text.phrases import PhraseFinder
 from mtconn.text.tag_set import TagSet, default_tag_set
-from mtconn.text.tags import COMPOSITE, SenseReader, sheet_notes, source_language, tag_for
+from mtconn.text.tags import COMPOSITE, SenseReader, sheet_notes, source_language
 from mtconn.text.tokens import plain_words
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ DEFAULT_TARGET = "fr"
 LEXICON = SheetFormat(
     "lexicon",
     1,
-    columns=("connective", "translation", "senses", "weak", "count", "language"),
+    columns=("connective", "translation", "senses", "weak", "count", "language", "inflects"),
     required=("connective", "translation", "senses"),
 )
 _FORM = re.compile(r"([^()]+)(?:\(([^() ]+)\))?")
@@ -42,6 +42,7 @@ class Translation:
 
     `forms` are its spellings, the usual one first; `s' (il)` is `s'` where `il` follows.
     A `weak` one is common in other uses, so it needs better evidence.
+    One that `inflects` needs a special form of the next verb, as *bien que* needs the subjunctive.
     """
 
     connective: str
@@ -49,16 +50,12 @@ class Translation:
     senses: tuple[str, ...]
     weak: bool = False
     count: int = 0
+    inflects: bool = False
 
     @property
     def sense(self) -> str | None:
         """Its sense, unless it is ambiguous."""
         return self.senses[0] if len(self.senses) == 1 else None
-
-    @property
-    def tags(self) -> list[str]:
-        """The default tags that it can translate."""
-        return sorted({tag for sense in self.senses if (tag := tag_for(self.connective, sense))})
 
     @property
     def free_forms(self) -> list[str]:
@@ -138,7 +135,8 @@ class Lexicon:
         forms = " / ".join(translation.forms)
         senses = COMPOSITE.join(translation.senses)
         weak = "yes" if translation.weak else ""
-        return translation.connective, forms, senses, weak, translation.count, self.language
+        inflects = "yes" if translation.inflects else ""
+        return translation.connective, forms, senses, weak, translation.count, self.language, inflects
 
 
 def _finder(translations: list[Translation]) -> PhraseFinder[tuple[Translation, int]]:
@@ -197,10 +195,14 @@ def _translation(row: SheetRow, sense_reader: SenseReader) -> Translation:
     senses = sense_reader.read(row, "senses")
     if not senses:
         raise row.error("no sense; give one, or several with / between them")
-    if row["weak"].lower() not in _FLAGS:
-        raise row.error(f"weak is {row['weak']!r}; write yes, or leave it empty")
     count = row.integer("count") if row["count"] else 0
-    return Translation(connective, forms, senses, _FLAGS[row["weak"].lower()], count)
+    return Translation(connective, forms, senses, _flag(row, "weak"), count, _flag(row, "inflects"))
+
+
+def _flag(row: SheetRow, column: str) -> bool:
+    if row[column].lower() not in _FLAGS:
+        raise row.error(f"{column} is {row[column]!r}; write yes, or leave it empty")
+    return _FLAGS[row[column].lower()]
 
 
 def _connective(row: SheetRow) -> str:
