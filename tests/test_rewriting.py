@@ -287,10 +287,10 @@ def test_a_chinese_connective_is_found_however_it_was_cut():
 
 
 def test_a_learnt_model_rewrites_by_its_ratios():
-    ratios = RatioFit({"since": {"car": {"CAUSE": 2.0, "TEMPORAL": 0.1}, "depuis": {"CAUSE": 0.2, "TEMPORAL": 1.5}}})
+    ratios = RatioFit({"since": {"car": {"CAUSE": 1.0, "TEMPORAL": 0.1}, "depuis": {"CAUSE": 0.1, "TEMPORAL": 1.0}}})
     model = model_with_lexicon({"since": {"CAUSE": "car", "TEMPORAL": "depuis"}}, "en", "fr", ratios=ratios)
     table = rewritten(SINCE[:2], model=model)
-    assert entries(table, "since_CAUSE") == {"car": "0.4 0.1 0.625 0.1", "depuis": "0.1 0.1 0.375 0.1"}
+    assert entries(table, "since_CAUSE") == {"car": "0.2 0.1 0.625 0.1", "depuis": "0.05 0.1 0.375 0.1"}
 
 
 SPANISH = {"since": ["desde", "ya que"], "while": ["mientras", "si bien", "si"], "yet": ["sin embargo"]}
