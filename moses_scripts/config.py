@@ -1,22 +1,34 @@
 """An experiment's TOML file."""
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from moses_scripts.conditions import CONDITIONS, ROUTED
-from mtconn.errors import MtconnError, newer_format
-from mtconn.files.reading import StrPath, read_lines
+from moses_scripts import conditions
+from moses_scripts.conditions import BASELINE, CONDITIONS, CONFIGURED, GOLD, LEARNT, ROUTED, SPOTTED
+from mtconn.classifier.model import Model
+from mtconn.classifier.storage import load_model, model_file
+from mtconn.errors import MtconnError, describe, newer_format
+from mtconn.files.places import real_path
+from mtconn.files.reading import DATA, StrPath, read_lines
+from mtconn.spotting.lexicon import DEFAULT_TARGET, lexicon_file, load_lexicon
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TUNE = "tune"
+_ALL_WORDS = "all"
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}", re.IGNORECASE)
+# An empty text stands for a default that depends on the other keys.
 _DEFAULTS: dict[str, Any] = {
     "version": FORMAT_VERSION,
-    "target": "fr",
+    "source": "",
+    "target": "",
+    "model": "",
+    "words": "",
     "work": "work",
-    "conditions": [*CONDITIONS, ROUTED],
+    "conditions": [],
     "gold_labels": "",
     "threads": os.cpu_count() or 1,
     "tuning_rounds": 10,
@@ -25,6 +37,8 @@ _DEFAULTS: dict[str, Any] = {
     "tune": {},
     "test": {},
 }
+_TEXT_DEFAULTS: dict[str, Any] = {"source": [], "target": [], "prepared": False}
+_KINDS = {int: "a number above 0", str: "in quotes", list: "a list", dict: "a table", bool: "true or false"}
 
 
 @dataclass(frozen=True)
@@ -38,9 +52,16 @@ class Texts:
 
 @dataclass(frozen=True)
 class Config:
-    """`held_out` has the tuning set, first, and the test sets by name."""
+    """`held_out` has the tuning set, first, and the test sets by name.
 
-    target: StrPath
+    `lexicon` is None where no file translates between the `languages`, and `model` where the default is to tag.
+    `words` are those that the learnt model is to try: a file, `all`, or None for the connectives.
+    """
+
+    languages: tuple[str, str]
+    lexicon: Path | None
+    model: Path | None
+    words: Path | str | None
     work: Path
     conditions: list[str]
     gold_labels: Path | None
@@ -50,66 +71,160 @@ class Config:
     train: Texts
     held_out: dict[str, Texts]
 
+    @property
+    def files(self) -> list[Path | None]:
+        """All that it names to be read."""
+        files = [self.lexicon, self.model, self.gold_labels, self.words if isinstance(self.words, Path) else None]
+        for texts in (self.train, *self.held_out.values()):
+            files += [*texts.sources, *texts.targets]
+        return files
+
+    @property
+    def uses_shipped_tags(self) -> bool:
+        """Whether only the shipped English models tag, which leave nearly every line as it is."""
+        return self.languages[0] == "en" and bool(self.lexicon) and not self.model and LEARNT not in self.conditions
+
 
 def read_config(path: StrPath) -> Config:
     """Read and check a configuration. Its paths count from its own folder and may use $VARIABLES."""
     try:
         given = tomllib.loads("\n".join(read_lines(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise MtconnError(f"{path}: {error}; mend the TOML") from None
-    if isinstance(version := given.get("version"), int) and version > FORMAT_VERSION:
+    except (ValueError, RecursionError) as error:
+        raise MtconnError(f"{describe(path)}: {error}; mend the TOML") from None
+    version = given.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
         raise newer_format(path, "experiment", version, FORMAT_VERSION)
-    values = _checked(path, "", given, _DEFAULTS)
-    conditions = [str(name).strip().lower() for name in values["conditions"]]
-    if unknown := [name for name in conditions if name not in _DEFAULTS["conditions"]]:
-        raise MtconnError(f"{path}: unknown condition {unknown[0]!r}; use {', '.join(_DEFAULTS['conditions'])}")
-    if not values["test"] or not all(name.isidentifier() and name not in (TUNE, "train") for name in values["test"]):
-        raise MtconnError(f"{path}: give each test set a table with a one-word name, such as [test.news]")
-    work = _resolved(path, values["work"])
+    try:
+        return _config(_checked(given, _DEFAULTS), Path(path).parent)
+    except MtconnError as error:
+        raise MtconnError(f"{describe(path)}: {error}") from None
+
+
+def _config(values: dict[str, Any], folder: Path) -> Config:
+    names = values["test"]
+    if not names or not all(name.isidentifier() and name not in (TUNE, "train") for name in names):
+        raise MtconnError("give each test set a table with a one-word name, such as [test.news]")
+    work = _resolved(folder, values["work"])
     if not all(character.isalnum() or character in "/._-+" for character in str(work)):
-        raise MtconnError(f"{path}: Moses's scripts cannot work in {work}; set work to a path without spaces or signs")
-    lexicon = _resolved(path, values["target"])
+        raise MtconnError(f"Moses's scripts cannot work in {work}; set work to a path without spaces or signs")
+    model_path = _model_file(folder, values["model"]) if values["model"] else None
+    model = load_model(model_path) if model_path else None
+    languages, lexicon = _languages(values, folder, model)
     held_out = {TUNE: values[TUNE]} | values["test"]
     return Config(
-        target=lexicon if lexicon.is_file() else values["target"],
+        languages=languages,
+        lexicon=lexicon,
+        model=model_path,
+        words=_words(folder, values["words"]),
         work=work,
-        conditions=list(dict.fromkeys(["baseline", *conditions])),
-        gold_labels=_file(path, values["gold_labels"]) if values["gold_labels"] else None,
+        conditions=_conditions(values["conditions"], languages, lexicon, model),
+        gold_labels=_file(folder, values["gold_labels"]) if values["gold_labels"] else None,
         threads=values["threads"],
         tuning_rounds=values["tuning_rounds"],
         pop_limit=values["pop_limit"],
-        train=_texts(path, "train", values["train"]),
-        held_out={name: _texts(path, name, table) for name, table in held_out.items()},
+        train=_texts(folder, "train", values["train"]),
+        held_out={name: _texts(folder, name, table) for name, table in held_out.items()},
     )
 
 
-def _checked(path: StrPath, where: str, given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    given = {key.lower(): value for key, value in given.items()}
-    for key, value in given.items():
+def _languages(values: dict[str, Any], folder: Path, model: Model | None) -> tuple[tuple[str, str], Path | None]:
+    """The source and target language, and the lexicon file between them. A model's own lexicon needs no file."""
+    source = values["source"].lower() or (model.language if model else "")
+    if source and not _LANGUAGE_CODE.fullmatch(source):
+        raise MtconnError(f"source is {source!r}; give a language code here, and the files under [train]")
+    if model and model.language != source:
+        raise MtconnError(f"the model reads {model.language}, but source is {source}; change one of them")
+    own_file = _resolved(folder, values["target"])
+    if own_file.is_file():
+        lexicon = load_lexicon(own_file)
+        if source and source != lexicon.source_language:
+            raise MtconnError(f"the lexicon {own_file} translates from {lexicon.source_language}, not from {source}")
+        return (lexicon.source_language, lexicon.language), own_file
+    source, target = source or "en", values["target"].lower()
+    if model and model.lexicon and target in ("", model.lexicon.language):
+        return (source, model.lexicon.language), None
+    if not target and source != "en":
+        raise MtconnError(f"source is {source}; give the target language too")
+    target = target or DEFAULT_TARGET
+    if not _LANGUAGE_CODE.fullmatch(target):
+        raise MtconnError(f"no lexicon {own_file}; give target a language code or a lexicon file")
+    is_shipped = (DATA / "lexicons" / f"{target}.tsv").is_file() and load_lexicon(target).source_language == source
+    return (source, target), lexicon_file(target) if is_shipped else None
+
+
+def _conditions(
+    given: list[object], languages: tuple[str, str], lexicon: Path | None, model: Model | None
+) -> list[str]:
+    """The conditions to run, the baseline first. One that cannot run is refused now, and not after hours."""
+    has_shipped_models = languages[0] == "en" and lexicon is not None
+    names = [str(name).strip().lower() for name in given]
+    if not names and model:
+        names = list(conditions.WITH_OWN_MODEL)
+    elif not names:
+        names = list(conditions.WITH_SHIPPED_MODELS if has_shipped_models else conditions.WITHOUT_MODEL)
+    pair = "-".join(languages)
+    has_own_lexicon = bool(model and model.lexicon and model.lexicon.language == languages[1])
+    for name in names:
+        if name not in conditions.NAMES:
+            raise MtconnError(f"unknown condition {name!r}; use {', '.join(conditions.NAMES)}")
+        if name in (BASELINE, LEARNT, ROUTED):
+            continue
+        condition = CONDITIONS[name]
+        tags_with_own_model = condition.tagger == CONFIGURED and model
+        if not tags_with_own_model and not has_shipped_models:
+            raise MtconnError(f"no shipped model and lexicon serve {name} for {pair}; use the condition learnt")
+        if not lexicon and (not has_own_lexicon or condition.labels in (GOLD, SPOTTED)):
+            raise MtconnError(
+                f"{name} needs a lexicon for {pair}; give its file as target, or use the condition learnt"
+            )
+    return list(dict.fromkeys([BASELINE, *names]))
+
+
+def _checked(given: dict[str, Any], defaults: dict[str, Any], where: str = "") -> dict[str, Any]:
+    values = dict(defaults)
+    for spelling, value in given.items():
+        key = spelling.lower()
         if key not in defaults:
-            raise MtconnError(f"{path}: unknown key {key!r}{where}; use {', '.join(defaults)}")
-        if isinstance(value, str) and isinstance(defaults[key], list):
-            given[key] = [value]
-        elif type(value) is not type(defaults[key]) or (type(value) is int and value < 1):
-            kind = {int: "a number above 0", str: "in quotes", list: "a list", dict: "a table", bool: "true or false"}
-            raise MtconnError(f"{path}: {key}{where} must be {kind[type(defaults[key])]}")
-    return defaults | given
+            raise MtconnError(f"unknown key {key!r}{where}; use {', '.join(defaults)}")
+        kind = type(defaults[key])
+        if kind is list and isinstance(value, str):
+            value = [value]
+        if type(value) is not kind or (kind is int and value < 1):
+            raise MtconnError(f"{key}{where} must be {_KINDS[kind]}")
+        # An empty list of conditions asks for the baseline alone.
+        values[key] = [BASELINE] if key == "conditions" and not value else value
+    return values
 
 
-def _texts(path: StrPath, name: str, table: object) -> Texts:
-    given = table if isinstance(table, dict) else {}
-    values = _checked(path, f" in [{name}]", given, {"source": [], "target": [], "prepared": False})
+def _texts(folder: Path, name: str, table: object) -> Texts:
+    values = _checked(table if isinstance(table, dict) else {}, _TEXT_DEFAULTS, f" in [{name}]")
     if not 0 < len(values["source"]) == len(values["target"]):
-        raise MtconnError(f"{path}: [{name}] needs source and target, with equally many files")
-    sources, targets = ([_file(path, file) for file in values[side]] for side in ("source", "target"))
+        raise MtconnError(f"[{name}] needs source and target, with equally many files")
+    sources = [_file(folder, file) for file in values["source"]]
+    targets = [_file(folder, file) for file in values["target"]]
     return Texts(sources, targets, values["prepared"])
 
 
-def _file(path: StrPath, name: object) -> Path:
-    if not (file := _resolved(path, name)).is_file():
-        raise MtconnError(f"{path}: no file {file}; paths count from the configuration's folder")
+def _model_file(folder: Path, name: str) -> Path:
+    """A shipped model by its name, or else a file or a rewritten folder beside the configuration."""
+    is_shipped = Path(name).name == name and (DATA / "models" / f"{name.lower()}.mtconn").is_file()
+    return model_file(name if is_shipped else _resolved(folder, name))
+
+
+def _words(folder: Path, name: str) -> Path | str | None:
+    if name.lower() == _ALL_WORDS:
+        return _ALL_WORDS
+    return _file(folder, name) if name else None
+
+
+def _file(folder: Path, name: object) -> Path:
+    file = _resolved(folder, name)
+    if not file.is_file():
+        raise MtconnError(f"no file {file}; paths count from the configuration's folder")
     return file
 
 
-def _resolved(path: StrPath, name: object) -> Path:
-    return (Path(path).parent / Path(os.path.expandvars(str(name))).expanduser()).resolve()
+def _resolved(folder: Path, name: object) -> Path:
+    if "\0" in str(name):
+        raise MtconnError(f"{name!r} is no path; remove its NUL")
+    return real_path(folder / os.path.expanduser(os.path.expandvars(str(name))))  # noqa: PTH111 - Path's would raise

@@ -4,25 +4,40 @@ import random
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from moses_scripts.conditions import CONDITIONS, Condition
+from moses_scripts.conditions import BASELINE, CONDITIONS, CONFIGURED, GOLD, LEARNT, SPOTTED, Condition
 from moses_scripts.config import TUNE, Config
 from moses_scripts.moses import Moses
 from moses_scripts.preparation import prepare
 from moses_scripts.steps import Call, Steps, shell
-from mtconn.classifier.recipes import RECIPES
-from mtconn.classifier.storage import model_file
-from mtconn.files.reading import read_lines, read_parallel
+from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
+from mtconn.files.reading import DATA, read_lines, read_parallel
 from mtconn.files.writing import write_lines, write_parallel
 from mtconn.spotting.labels import LabelRow, read_labels, write_labels
-from mtconn.spotting.lexicon import lexicon_file, load_lexicon
 from mtconn.tagging.tagger import Tagger
 from phrase_table_tools.moses_ini import MosesIni
 
 # As many as people labelled for the paper.
 GOLD_SAMPLE = 1195
+LEARNT_MODEL = "learnt.mtconn"
+_DEFAULT_TAGS = DATA / "tags.tsv"
 # pt-plus needs only the connective of each translation, so a narrow search will do.
 _QUICK_POP_LIMIT = 10
+
+
+class TaggingModel(NamedTuple):
+    """A model as the steps see it: `inputs` are the files and steps whose change makes its tags stale."""
+
+    name: str
+    file: Path
+    inputs: list[Path]
+    target_option: str
+    needs_translation: bool = False
+
+    @property
+    def options(self) -> str:
+        return shell(" --model {}", self.file) + self.target_option
 
 
 class Experiment:
@@ -30,41 +45,60 @@ class Experiment:
 
     def __init__(self, config: Config, moses: Moses, steps: Steps) -> None:
         self.config, self.steps, self._moses = config, steps, moses
-        self.lexicon = lexicon_file(config.target)
-        self._corpus, self.held_out = prepare(steps, moses, config, load_lexicon(config.target).language)
+        self._corpus, self.held_out = prepare(steps, moses, config)
 
     def decoded(self, name: str, own_weights: bool) -> Path:
         """`output` and `alignment` for the held-out lines, under a system's own weights or the baseline's."""
         condition = CONDITIONS[name]
-        model, text = self._model(name), self._input(condition.tagger, condition.format)
-        weights = self._tuned(name if own_weights else "baseline")
-        flags = " -xml-input exclusive" if condition.format == "xml" else ""
-        decoder = self._moses.decode("moses.ini", self.config.pop_limit) + flags
+        system, text = self._system(name), self._input(condition)
+        weights = self._tuned(name if own_weights else BASELINE)
+        decoder = self._moses.decode("moses.ini", self.config.pop_limit)
+        if condition.format == "xml":
+            decoder += " -xml-input exclusive"
         return self.steps.run(
-            f"decode-{name}{'-tuned' if own_weights else ''}",
-            [model, weights, text],
-            Call(with_weights, (model / "model/moses.ini", weights / "mert/moses.ini")),
+            f"decode-{name}-tuned" if own_weights else f"decode-{name}",
+            [system, weights, text],
+            Call(with_weights, (system / "model/moses.ini", weights / "mert/moses.ini")),
             decoder + shell(" -alignment-output-file alignment < {} > output", text / "input"),
         )
 
-    def _model(self, name: str) -> Path:
+    def tagger(self, name: str) -> TaggingModel:
+        """A shipped model, the configuration's, or the learnt one."""
+        if name == LEARNT:
+            return TaggingModel(LEARNT, self._learnt / LEARNT_MODEL, [self._learnt], target_option="")
+        if name == CONFIGURED and not self.config.model:
+            name = DEFAULT_MODEL
+        file = self.config.model if self.config.model and name == CONFIGURED else model_file(name)
+        lexicon = self.config.lexicon
+        return TaggingModel(
+            name,
+            file,
+            inputs=[file, _DEFAULT_TAGS, lexicon] if lexicon else [file, _DEFAULT_TAGS],
+            target_option=shell(" --target {}", lexicon) if lexicon else "",
+            needs_translation="translation" in load_model(file).classifier.needs,
+        )
+
+    def _system(self, name: str) -> Path:
         """`model/moses.ini`, with tables filtered to the held-out lines."""
         condition = CONDITIONS[name]
         if condition.rewrite:
-            baseline, weights = self._model("baseline"), self._tuned("baseline")
-            return self.steps.run(
-                f"model-{name}",
-                [baseline, weights, self.lexicon],
-                Call(with_weights, (baseline / "model/moses.ini", weights / "mert/moses.ini")),
-                shell("mtconn-rewrite moses.ini model --method {} --target {}", condition.rewrite, self.lexicon)
-                + " --lattice" * (condition.format == "lattice"),
-            )
-        if name != "baseline" and not condition.labels:
-            return self._model("baseline")
-        trained, text = self._trained(name), self._input(condition.tagger, condition.format)
-        return self.steps.run(
-            f"model-{name}", [trained, text], self._moses.filter(trained / "model/moses.ini", text / "input")
-        )
+            return self._rewritten(name, condition)
+        if name != BASELINE and not condition.labels:
+            return self._system(BASELINE)
+        trained, text = self._trained(name), self._input(condition)
+        command = self._moses.filter(trained / "model/moses.ini", text / "input")
+        return self.steps.run(f"model-{name}", [trained, text], command)
+
+    def _rewritten(self, name: str, condition: Condition) -> Path:
+        baseline, weights = self._system(BASELINE), self._tuned(BASELINE)
+        tagger = self.tagger(condition.tagger or CONFIGURED)
+        command = shell("mtconn-rewrite moses.ini model --method {}", condition.rewrite)
+        # Without --model, the tables get all the default tags, as a user's do.
+        command += tagger.target_option if tagger.name == DEFAULT_MODEL else tagger.options
+        if condition.format == "lattice":
+            command += " --lattice"
+        weighting = Call(with_weights, (baseline / "model/moses.ini", weights / "mert/moses.ini"))
+        return self.steps.run(f"model-{name}", [baseline, weights, *tagger.inputs], weighting, command)
 
     def _trained(self, name: str) -> Path:
         condition = CONDITIONS[name]
@@ -75,70 +109,87 @@ class Experiment:
 
     def _tuned(self, name: str) -> Path:
         """`mert/moses.ini`. A tagged system starts from the baseline's weights."""
-        condition = CONDITIONS[name]
-        model, text = self._model(name), self._input(condition.tagger, condition.format)
-        start = [] if name == "baseline" else [self._tuned("baseline")]
-        first_weights = start[0] / "mert/moses.ini" if start else model / "model/moses.ini"
+        system, text = self._system(name), self._input(CONDITIONS[name])
+        inputs, first_weights = [system, text], system / "model/moses.ini"
+        if name != BASELINE:
+            inputs.append(self._tuned(BASELINE))
+            first_weights = self._tuned(BASELINE) / "mert/moses.ini"
         return self.steps.run(
             f"tune-{name}",
-            [model, text, *start],
+            inputs,
             Call(_tuning_lines, (text / "input", self.held_out)),
-            Call(with_weights, (model / "model/moses.ini", first_weights)),
+            Call(with_weights, (system / "model/moses.ini", first_weights)),
             self._moses.tune("moses.ini", "source", "target", self.config.tuning_rounds, self.config.pop_limit),
         )
 
-    def _input(self, tagger: str | None, form: str) -> Path:
+    def _input(self, condition: Condition) -> Path:
         """`input`: the held-out lines with every label, as in the paper. Routing applies the thresholds."""
         source = self.held_out / "source"
-        if not tagger:
+        if not condition.tagger:
             return self.steps.run("input-bare", [self.held_out], shell("cp {} input", source))
-        inputs = [self.held_out, model_file(tagger), self.lexicon]
-        command = shell(
-            "mtconn-tag {} -o input --model {} --format {} --target {} --threshold 0",
-            source,
-            tagger,
-            form,
-            self.lexicon,
-        )
-        if tagger == "pt-plus":
-            inputs.append(baseline := self.decoded("baseline", own_weights=False))
+        tagger = self.tagger(condition.tagger)
+        inputs = [self.held_out, *tagger.inputs]
+        command = shell("mtconn-tag {} -o input --format {}", source, condition.format) + tagger.options
+        # Learning has chosen thresholds already, on lines that it held out.
+        if tagger.name != LEARNT:
+            command += " --threshold 0"
+        if tagger.needs_translation:
+            baseline = self.decoded(BASELINE, own_weights=False)
+            inputs.append(baseline)
             # Joined as under -print-alignment-info: words ||| links.
             join = shell("paste -d '|' {} /dev/null /dev/null {}", baseline / "output", baseline / "alignment")
             command = f"{join} > translations && {command} --translations translations"
-        return self.steps.run(f"input-{tagger}-{form}", inputs, command)
+        return self.steps.run(f"input-{tagger.name}-{condition.format}", inputs, command)
 
     def _tagged_corpus(self, name: str, condition: Condition) -> Path:
-        inputs = [self._corpus, self.lexicon]
-        actions: list[str | Call] = []
-        if condition.labels == "gold":
-            inputs.append(gold := self.config.gold_labels or self._gold_sample())
-            labels = shell("--gold {}", gold if self.config.gold_labels else gold / "sample.tsv")
-        elif condition.labels == "spotted":
-            labels = "--spot"
-        else:
-            inputs.append(model_file(str(condition.labels)))
-            labels = shell("--model {} --threshold 0", condition.labels)
-        if condition.labels == "pt-plus":
-            inputs += [trained := self._trained("baseline"), weights := self._tuned("baseline")]
-            actions = [
-                Call(_lines_to_translate, (self._corpus / "source",)),
+        tagger = self.tagger(condition.tagger or CONFIGURED)
+        inputs = [self._corpus, *tagger.inputs]
+        preparations: list[str | Call] = []
+        command = f"mtconn-corpus {self._corpus_arguments} tagged" + tagger.options
+        command += shell(" --format {} --jobs {}", condition.format, self.config.threads)
+        if condition.labels == GOLD and self.config.gold_labels:
+            inputs.append(self.config.gold_labels)
+            command += shell(" --gold {}", self.config.gold_labels)
+        elif condition.labels == GOLD:
+            inputs.append(self._gold_sample)
+            command += shell(" --gold {}", self._gold_sample / "sample.tsv")
+        elif condition.labels == SPOTTED:
+            command += " --spot"
+        elif tagger.needs_translation:
+            trained, weights = self._trained(BASELINE), self._tuned(BASELINE)
+            inputs += [trained, weights]
+            preparations = [
+                Call(_lines_to_translate, (self._corpus / "source", tagger.file)),
                 self._moses.filter(trained / "model/moses.ini", "needed"),
                 Call(with_weights, (Path("model/moses.ini"), weights / "mert/moses.ini")),
             ]
-            labels += shell(
-                " --translator {}", f"{self._moses.decode('moses.ini', _QUICK_POP_LIMIT)} -print-alignment-info"
-            )
-        command = shell(
-            "mtconn-corpus {} {} tagged --alignment {} --format {} --target {} --jobs {} ",
-            *(self._corpus / file for file in ("source", "target", "alignment")),
-            *(condition.format, self.lexicon, self.config.threads),
-        )
-        return self.steps.run(f"corpus-{name}", inputs, *actions, command + labels)
+            translator = self._moses.decode("moses.ini", _QUICK_POP_LIMIT) + " -print-alignment-info"
+            command += shell(" --threshold 0 --translator {}", translator)
+        else:
+            command += " --threshold 0"
+        return self.steps.run(f"corpus-{name}", inputs, *preparations, command)
 
+    @property
+    def _corpus_arguments(self) -> str:
+        return shell("{} {} --alignment {}", *(self._corpus / name for name in ("source", "target", "alignment")))
+
+    @cached_property
     def _gold_sample(self) -> Path:
-        files = (self._corpus / name for name in ("source", "target", "alignment"))
-        spot = shell("mtconn-spot {} {} --alignment {} --target {} -o spotted.tsv", *files, self.lexicon)
-        return self.steps.run("gold-sample", [self._corpus, self.lexicon], spot, Call(_sample_labels, (GOLD_SAMPLE,)))
+        tagger = self.tagger(CONFIGURED)
+        spot = f"mtconn-spot {self._corpus_arguments} -o spotted.tsv{tagger.target_option}"
+        sample = Call(_sample_labels, (GOLD_SAMPLE, tagger.file))
+        return self.steps.run("gold-sample", [self._corpus, *tagger.inputs], spot, sample)
+
+    @cached_property
+    def _learnt(self) -> Path:
+        options = shell("--languages {} {} --jobs {}", *self.config.languages, self.config.threads)
+        command = f"mtconn-learn {self._corpus_arguments} {options} -o {LEARNT_MODEL} --html report.html"
+        inputs, words = [self._corpus], self.config.words
+        if words:
+            command += shell(" --words {}", words)
+        if isinstance(words, Path):
+            inputs.append(words)
+        return self.steps.run("learn", inputs, command)
 
     @cached_property
     def _language_model(self) -> Path:
@@ -155,19 +206,21 @@ def with_weights(folder: Path, model: Path, tuned: Path) -> None:
 
 def _tuning_lines(folder: Path, text: Path, held_out: Path) -> None:
     rows = read_parallel(text, held_out / "target", held_out / "set")
-    write_parallel([folder / "source", folder / "target"], (row[:2] for row in rows if row[2] == TUNE))
+    tuning = ((source, target) for source, target, set_name in rows if set_name == TUNE)
+    write_parallel([folder / "source", folder / "target"], tuning)
 
 
-def _lines_to_translate(folder: Path, source: Path) -> None:
-    write_lines(folder / "needed", filter(Tagger("pt-plus").has_candidate, read_lines(source)))
+def _lines_to_translate(folder: Path, source: Path, model: Path) -> None:
+    write_lines(folder / "needed", filter(Tagger(model).has_candidate, read_lines(source)))
 
 
-def _sample_labels(folder: Path, size: int) -> None:
-    """Spotted labels stand in for gold ones: a seeded sample of the default model's connectives."""
+def _sample_labels(folder: Path, size: int, model: Path) -> None:
+    """Spotted labels stand in for gold ones: a seeded sample of a model's connectives."""
+    connectives = load_model(model).classifier.connectives
 
     def eligible() -> Iterator[LabelRow]:
         rows = read_labels(folder / "spotted.tsv")
-        return (row for row in rows if row.sense and row.span.connective in RECIPES["eu"].connectives)
+        return (row for row in rows if row.sense and row.span.connective in connectives)
 
     total = sum(1 for _ in eligible())
     chosen = set(random.Random(0).sample(range(total), min(size, total)))

@@ -32,7 +32,7 @@ class Moses:
             raise MtconnError("MOSES_ROOT is not set; set it to the Moses folder that holds bin/ and scripts/")
         root = Path(os.environ["MOSES_ROOT"]).resolve()
         missing = [name for name in _NEEDED if not os.access(root / name, os.X_OK)]
-        missing += [name for name in ("perl", "bash", "iconv") if not shutil.which(name)]
+        missing += [name for name in ("perl", "bash") if not shutil.which(name)]
         if missing:
             raise MtconnError(f"cannot run {', '.join(missing)}; check MOSES_ROOT ({root}) and finish its build")
         return cls(root, threads)

@@ -1,6 +1,6 @@
 """From an experiment's raw texts to an aligned training corpus and the lines to decode."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -21,13 +21,13 @@ _ALIGNER_SAMPLE = 300_000
 _LENGTH_RATIO = 9
 
 
-def prepare(steps: Steps, moses: Moses, config: Config, language: str) -> tuple[Path, Path]:
+def prepare(steps: Steps, moses: Moses, config: Config) -> tuple[Path, Path]:
     """Two folders, each with `source`, `target` and `alignment`: the training corpus, and the held-out lines.
 
-    The held-out lines are those with a connective, from the tuning set and then each test set.
-    The file `set` names the set of each.
+    The held-out lines come from the tuning set and then each test set; the file `set` names the set of each.
+    With the shipped tags, only those with a connective are kept.
     """
-    languages = dict(zip(SIDES, ("en", language), strict=True))
+    languages = dict(zip(SIDES, config.languages, strict=True))
     casing = [moses.learn_casing(f"tokens.{side}", f"casing.{side}") for side in SIDES]
     train = steps.run(
         "prepare-train",
@@ -35,7 +35,7 @@ def prepare(steps: Steps, moses: Moses, config: Config, language: str) -> tuple[
         *_tokenising(moses, config.train, languages),
         *casing,
         *_truecasing(moses, config.train, Path()),
-        Call(_select, (False,)),
+        Call(_keep_trainable),
     )
     sets = {
         name: steps.run(
@@ -43,7 +43,7 @@ def prepare(steps: Steps, moses: Moses, config: Config, language: str) -> tuple[
             [train, *texts.sources, *texts.targets],
             *_tokenising(moses, texts, languages),
             *_truecasing(moses, texts, train),
-            Call(_select, (True,)),
+            Call(_keep_held_out, (config.uses_shipped_tags,)),
         )
         for name, texts in config.held_out.items()
     }
@@ -61,8 +61,8 @@ def _tokenising(moses: Moses, texts: Texts, languages: dict[str, str]) -> Iterat
 
 def _truecasing(moses: Moses, texts: Texts, casing: Path) -> Iterator[str]:
     for side in SIDES:
-        names = f"tokens.{side}", f"cased.{side}"
-        yield (shell("cp {} {}", *names) if texts.prepared else moses.truecase(str(casing / f"casing.{side}"), *names))
+        model, names = str(casing / f"casing.{side}"), (f"tokens.{side}", f"cased.{side}")
+        yield shell("cp {} {}", *names) if texts.prepared else moses.truecase(model, *names)
 
 
 def _concatenate(folder: Path, sources: list[Path], targets: list[Path]) -> None:
@@ -70,19 +70,26 @@ def _concatenate(folder: Path, sources: list[Path], targets: list[Path]) -> None
     write_parallel([folder / f"raw.{side}" for side in SIDES], rows)
 
 
-def _select(folder: Path, held_out: bool) -> None:
-    """Keep the lines with a connective of a held-out set, or the trainable lines of a corpus."""
-
-    def wanted(row: tuple[str, ...]) -> bool:
-        if held_out:
-            return bool(SCORED.find(plain_words(row[0])))
-        shorter, longer = sorted(len(split_tokens(line)) for line in row)
+def _keep_trainable(folder: Path) -> None:
+    def is_trainable(source: str, target: str) -> bool:
+        shorter, longer = sorted([len(split_tokens(source)), len(split_tokens(target))])
         return 0 < longer <= min(LONGEST_SENTENCE, _LENGTH_RATIO * shorter)
 
+    _keep(folder, is_trainable, f"training needs pairs of 1 to {LONGEST_SENTENCE} tokens")
+
+
+def _keep_held_out(folder: Path, only_with_connectives: bool) -> None:
+    if only_with_connectives:
+        _keep(folder, lambda source, _: bool(SCORED.find(plain_words(source))), "give English lines with connectives")
+    else:
+        _keep(folder, lambda source, _: bool(split_tokens(source)), "give a text that is not empty")
+
+
+def _keep(folder: Path, wanted: Callable[[str, str], bool], mend: str) -> None:
     rows = read_parallel(*(folder / f"cased.{side}" for side in SIDES))
-    write_parallel([folder / side for side in SIDES], (row for row in rows if wanted(row)))
+    write_parallel([folder / side for side in SIDES], (row for row in rows if wanted(*row)))
     if not (folder / "source").stat().st_size:
-        raise MtconnError(f"{folder.name}: no usable line; a held-out set needs English lines with connectives")
+        raise MtconnError(f"{folder.name}: no usable line; {mend}")
 
 
 def _align(folder: Path, train: Path, *held_out: Path) -> None:
@@ -95,9 +102,9 @@ def _align(folder: Path, train: Path, *held_out: Path) -> None:
 
 
 def _gather(folder: Path, sets: dict[str, Path], links: Path) -> None:
-    rows = (
-        (*row, name)
-        for name, part in sets.items()
-        for row in read_parallel(part / "source", part / "target", links / part.name)
-    )
-    write_parallel([folder / name for name in (*SIDES, "alignment", "set")], rows)
+    def rows() -> Iterator[tuple[str, ...]]:
+        for name, part in sets.items():
+            for row in read_parallel(part / "source", part / "target", links / part.name):
+                yield *row, name
+
+    write_parallel([folder / name for name in (*SIDES, "alignment", "set")], rows())

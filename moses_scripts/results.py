@@ -1,31 +1,43 @@
 """Running an experiment to its end: routing, scoring and the table of results."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from moses_scripts.conditions import CONDITIONS, ROUTED
-from moses_scripts.config import TUNE, read_config
+from moses_scripts.conditions import BASELINE, CONDITIONS, CONFIGURED, GOLD, LEARNT, ROUTED
+from moses_scripts.config import TUNE, Config, read_config
 from moses_scripts.experiment import GOLD_SAMPLE, Experiment
 from moses_scripts.moses import Moses
 from moses_scripts.steps import Call, Steps
+from mtconn.classifier.storage import DEFAULT_MODEL
 from mtconn.errors import MtconnError
 from mtconn.evaluation.comparison import Comparison
-from mtconn.evaluation.report import NOTES, evaluate
+from mtconn.evaluation.metrics import Delta
+from mtconn.evaluation.report import EvaluationReport, SystemReport, evaluate
 from mtconn.files.display import table
 from mtconn.files.reading import StrPath, read_lines, read_parallel
 from mtconn.files.writing import write_lines, write_parallel
 from mtconn.routing.outcomes import METRICS
 from mtconn.routing.router import combine
 from mtconn.routing.tuning import tune
+from mtconn.spotting.lexicon import DEFAULT_TARGET
 from mtconn.tagging.settings import Tagging
+
+_COLUMNS = ("mean", "sense errors", "Δ +/−", "word match", "tags")
+_NOTES = (
+    "BLEU is on detokenised text, and mean is its mean over 1,000 bootstrap resamples.",
+    "Sense errors and Δ (better/worse than the baseline) use the lexicon or the model's own; "
+    "for tags made with it, the gain is partly circular.",
+    "Word match counts connectives translated by the reference's own word, and uses no lexicon. "
+    "Tags are those that reached the translation.",
+    "results.json has every score, with its significance.",
+)
 
 
 class System(NamedTuple):
-    """A row of the table. `routable` systems read the default model's tags, one for each connective."""
+    """A row of the table. A `routable` system reads the configured model's tags, one for each connective."""
 
     name: str
     title: str
@@ -34,97 +46,153 @@ class System(NamedTuple):
     routable: bool
 
 
+class Scoring(NamedTuple):
+    """What says which words to score, and which of their translations mean the same."""
+
+    languages: tuple[str, str]
+    target: StrPath
+    model: Path | None
+
+    def compare(self, folder: Path, systems: list[str]) -> Comparison:
+        return Comparison(
+            folder / "source",
+            folder / "target",
+            [folder / f"{system}.output" for system in systems],
+            target=self.target,
+            reference_alignment=folder / "alignment",
+            alignments=[folder / f"{system}.alignment" for system in systems],
+            model=self.model,
+            languages=self.languages,
+        )
+
+
 def run_experiment(config_file: StrPath, *, dry_run: bool = False) -> str:
     """Run every step that is not up to date, and return the table. A dry run only prints those steps."""
     config = read_config(config_file)
-    experiment = Experiment(config, Moses.find(config.threads), Steps(config.work, dry_run))
-    systems = list(_systems(experiment))
-    routed = ROUTED in config.conditions
-    if routed and not any(system.routable for system in systems):
+    if ROUTED in config.conditions and not any(_is_routable(name, config) for name in config.conditions):
         raise MtconnError(f"{config_file}: routed needs a tagged condition too, such as reweight")
-    results = experiment.steps.run(
-        "results",
-        [experiment.held_out, experiment.lexicon, *(system.decoded for system in systems)],
-        Call(_score, (experiment.held_out, list(config.held_out), systems, experiment.lexicon, routed)),
-    )
-    return f"The results will be in {results}" if dry_run else "\n".join(read_lines(results / "results.md"))
+    moses = Moses.find(config.threads)
+    steps = Steps(config.work, dry_run)
+    steps.protect([config_file, *config.files])
+    with steps.locked():
+        results = _results(Experiment(config, moses, steps))
+        return f"The results will be in {results}" if dry_run else "\n".join(read_lines(results / "results.md"))
 
 
-def _systems(experiment: Experiment) -> Iterator[System]:
-    for name in experiment.config.conditions:
-        if condition := CONDITIONS.get(name):
-            sampled = name == "gold" and not experiment.config.gold_labels
-            title = f"corpus, sample of {GOLD_SAMPLE} spotted labels" if sampled else condition.title
-            routable = condition.tagger == "eu" and condition.format != "lattice"
-            yield System(name, title, "baseline's", experiment.decoded(name, own_weights=False), routable)
-            if condition.labels:
-                yield System(f"{name}-tuned", title, "own", experiment.decoded(name, own_weights=True), routable)
+def _results(experiment: Experiment) -> Path:
+    config, held_out = experiment.config, experiment.held_out
+    systems = _systems(experiment)
+    model = config.model
+    if LEARNT in config.conditions and not model and not config.lexicon:
+        model = experiment.tagger(LEARNT).file
+    scoring = Scoring(config.languages, config.lexicon or DEFAULT_TARGET, model)
+    routed = ROUTED in config.conditions
+    inputs = [held_out, *(system.decoded for system in systems), *experiment.tagger(CONFIGURED).inputs]
+    score = Call(_score, (held_out, list(config.held_out), systems, scoring, routed))
+    return experiment.steps.run("results", inputs, score)
 
 
-def _score(folder: Path, held_out: Path, sets: list[str], systems: list[System], lexicon: Path, routed: bool) -> None:
+def _systems(experiment: Experiment) -> list[System]:
+    config, systems = experiment.config, []
+    for name in config.conditions:
+        if name == ROUTED:
+            continue
+        condition = CONDITIONS[name]
+        title = condition.title.format(model=config.model.stem if config.model else DEFAULT_MODEL)
+        if condition.labels == GOLD and not config.gold_labels:
+            title = f"corpus, sample of {GOLD_SAMPLE} spotted labels"
+        routable = _is_routable(name, config)
+        systems.append(System(name, title, "baseline's", experiment.decoded(name, own_weights=False), routable))
+        if condition.labels:
+            systems.append(System(f"{name}-tuned", title, "own", experiment.decoded(name, own_weights=True), routable))
+    return systems
+
+
+def _is_routable(name: str, config: Config) -> bool:
+    if name == ROUTED or CONDITIONS[name].format == "lattice":
+        return False
+    tagger = CONDITIONS[name].tagger
+    return tagger == CONFIGURED or (tagger == DEFAULT_MODEL and not config.model)
+
+
+def _score(
+    folder: Path, held_out: Path, sets: list[str], systems: list[System], scoring: Scoring, routed: bool
+) -> None:
     """Write a folder of translations for each set, `results.md` and `results.json`."""
     for name in sets:
         _extract(held_out, name, {held_out / file: folder / name / file for file in ("source", "target", "alignment")})
         for system in systems:
-            outputs = _files(folder / name, system.name)
-            _extract(held_out, name, {system.decoded / "output": outputs[0], system.decoded / "alignment": outputs[1]})
+            copies = {
+                system.decoded / kind: folder / name / f"{system.name}.{kind}" for kind in ("output", "alignment")
+            }
+            _extract(held_out, name, copies)
     tests = [name for name in sets if name != TUNE]
-    rows = [*systems, *(_route(folder, tests, systems, lexicon, metric) for metric in METRICS if routed)]
-    reports = {name: evaluate(_compare(folder / name, [row.name for row in rows], lexicon)) for name in tests}
-    header = ["system", "weights"]
-    cells: list[list[object]] = [[row.title, row.weights] for row in rows]
-    for name, report in reports.items():
-        header += [f"{name} BLEU", "mean", "sense errors", "Δ +/−", "tags"]
-        for line, scored in zip(cells, report.systems, strict=True):
-            bleu, delta = scored.overall.bleu, scored.overall.delta
-            changes = f"{delta.better}/{delta.worse}" if delta else None
-            line += [bleu.score, bleu.bootstrap_mean, scored.overall.sense_errors.errors, changes, scored.leaked_tags]
-    sizes = [
-        f"{name}: {report.lines} lines; the reference shows a sense for "
-        f"{report.systems[0].overall.sense_errors.occurrences} of {report.occurrences} connectives."
-        for name, report in reports.items()
-    ]
-    write_lines(folder / "results.md", [table(header, cells), "", *sizes, *NOTES])
-    write_lines(folder / "results.json", [json.dumps({name: asdict(report) for name, report in reports.items()})])
-
-
-def _route(folder: Path, tests: list[str], systems: list[System], lexicon: Path, metric: str) -> System:
-    """The routed system. The tuning set alone picks both the tagged system and its thresholds."""
-    thresholds, name = folder / f"thresholds-{metric}.tsv", f"{ROUTED}-{metric}"
-
-    def tuning_score(system: System) -> float:
-        comparison = _compare(folder / TUNE, ["baseline", system.name], lexicon)
-        return tune(comparison, thresholds, metric=metric).tuning["all"].comb
-
-    best = max((system for system in systems if system.routable), key=tuning_score)
-    tuning = _compare(folder / TUNE, ["baseline", best.name], lexicon)
-    plot = folder / f"thresholds-{metric}.png" if find_spec("matplotlib") else None
-    for test in tests:
-        tested = _compare(folder / test, ["baseline", best.name], lexicon)
-        report = tune(tuning, thresholds, metric=metric, test=tested, plot=plot)
-        write_lines(folder / test / f"{name}.md", [str(report)])
-        files = zip(*(_files(folder / test, each) for each in (name, "baseline", best.name)), strict=True)
-        for output, baseline, tagged in files:
-            combine(folder / test / "source", output, baseline, tagged, Tagging(thresholds=thresholds))
-    return best._replace(name=name, title=f"routed for {metric.upper()}: {best.title}")
+    rows = list(systems)
+    if routed:
+        rows += [_route(folder, tests, systems, scoring, metric) for metric in METRICS]
+    names = [row.name for row in rows]
+    reports = {test: evaluate(scoring.compare(folder / test, names)) for test in tests}
+    write_lines(folder / "results.md", _summary(rows, reports))
+    write_lines(folder / "results.json", [json.dumps({test: asdict(report) for test, report in reports.items()})])
 
 
 def _extract(held_out: Path, name: str, copies: dict[Path, Path]) -> None:
+    """Copy one set's lines of some files that run parallel to the held-out lines."""
     rows = read_parallel(held_out / "set", *copies)
     write_parallel(list(copies.values()), (row[1:] for row in rows if row[0] == name))
 
 
-def _files(folder: Path, system: str) -> tuple[Path, Path]:
-    return folder / f"{system}.output", folder / f"{system}.alignment"
+def _route(folder: Path, tests: list[str], systems: list[System], scoring: Scoring, metric: str) -> System:
+    """The routed system. The tuning set alone picks both the tagged system and its thresholds."""
+    thresholds, name = folder / f"thresholds-{metric}.tsv", f"{ROUTED}-{metric}"
+    model = scoring.model or DEFAULT_MODEL
+
+    def tuning_score(system: System) -> float:
+        comparison = scoring.compare(folder / TUNE, [BASELINE, system.name])
+        return tune(comparison, thresholds, model=model, metric=metric).tuning["all"].comb
+
+    best = max((system for system in systems if system.routable), key=tuning_score)
+    tuning = scoring.compare(folder / TUNE, [BASELINE, best.name])
+    plot = folder / f"thresholds-{metric}.png" if find_spec("matplotlib") else None
+    tagging = Tagging(model, thresholds=thresholds, target=scoring.target)
+    for test in tests:
+        texts = folder / test
+        tested = scoring.compare(texts, [BASELINE, best.name])
+        report = tune(tuning, thresholds, model=model, metric=metric, test=tested, plot=plot)
+        write_lines(texts / f"{name}.md", [str(report)])
+        for kind in ("output", "alignment"):
+            baseline, tagged = texts / f"{BASELINE}.{kind}", texts / f"{best.name}.{kind}"
+            combine(texts / "source", texts / f"{name}.{kind}", baseline, tagged, tagging)
+    return best._replace(name=name, title=f"routed for {metric.upper()}: {best.title}")
 
 
-def _compare(folder: Path, systems: list[str], lexicon: Path) -> Comparison:
-    outputs, alignments = zip(*(_files(folder, system) for system in systems), strict=True)
-    return Comparison(
-        folder / "source",
-        folder / "target",
-        outputs,
-        target=lexicon,
-        reference_alignment=folder / "alignment",
-        alignments=alignments,
-    )
+def _summary(rows: list[System], reports: dict[str, EvaluationReport]) -> list[str]:
+    header = ["system", "weights"]
+    cells: list[list[object]] = [[row.title, row.weights] for row in rows]
+    sizes = []
+    for test, report in reports.items():
+        header += [f"{test} BLEU", *_COLUMNS]
+        for row_cells, scored in zip(cells, report.systems, strict=True):
+            row_cells += _cells(scored)
+        with_sense = report.systems[0].overall.sense_errors.occurrences
+        sizes.append(
+            f"{test}: {report.lines} lines; the reference shows a sense for {with_sense} of {report.occurrences} "
+            "connectives."
+        )
+    return [table(header, cells), "", *sizes, *_NOTES]
+
+
+def _cells(scored: SystemReport) -> list[object]:
+    bleu, senses, words = scored.overall.bleu, scored.overall.sense_errors, scored.overall.word_match
+    return [
+        bleu.score,
+        bleu.bootstrap_mean,
+        senses.errors if senses.occurrences else None,
+        _changes(scored.overall.delta),
+        f"{words.matches} of {words.occurrences}" if words else None,
+        scored.leaked_tags,
+    ]
+
+
+def _changes(delta: Delta | None) -> str | None:
+    return f"{delta.better}/{delta.worse}" if delta else None

@@ -1,25 +1,30 @@
 """The one way to run a logged step, once, and again only when something that it depends on has changed."""
 
+import fcntl
 import hashlib
 import logging
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple
 
-import subprocess_tee
-
+from mtconn import __version__
 from mtconn.errors import MtconnError
-from mtconn.files.writing import write_lines
+from mtconn.files.reading import BLOCK_BYTES, StrPath, read_lines
+from mtconn.files.writing import encode_lines, protect_inputs, write_lines
+from mtconn.processes.children import started
 
 log = logging.getLogger(__name__)
-_STAMP = "done"
+# The file that marks a step as whole. It holds the step's stamp, then the names of all that the step made.
+_DONE = "done"
 
 
 class Call(NamedTuple):
@@ -38,20 +43,41 @@ def shell(template: str, *values: object) -> str:
 
 
 class Steps:
-    """Each step fills the folder `work/NAME` and writes `work/logs/NAME.log`."""
+    """Each step fills the folder `work/NAME`, which it empties first, and writes `work/logs/NAME.log`."""
 
     def __init__(self, work: Path, dry_run: bool) -> None:
         self._work, self._dry_run = work, dry_run
+        self._logs = work / "logs"
         self._stamps: dict[Path, str] = {}
+
+    def protect(self, inputs: Iterable[StrPath | None]) -> None:
+        """Refuse to start if one of the user's files lies where a step may delete it."""
+        logs = sorted(self._logs.glob("*.log"))
+        protect_inputs([*logs, *(self._work / file.stem for file in logs)], inputs)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out of the work folder. The system lifts the lock when we end, however that is."""
+        if self._dry_run:
+            yield
+            return
+        self._work.mkdir(parents=True, exist_ok=True)
+        with (self._work / ".lock").open("ab") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                problem = f"another experiment is running in {self._work}"
+                raise MtconnError(f"{problem}; wait for it, or choose another work folder") from None
+            yield
 
     def run(self, name: str, inputs: Sequence[Path], *actions: str | Call) -> Path:
         """Do the actions in the step's folder, unless that is up to date. Inputs are files or other steps."""
         folder = self._work / name
         if folder in self._stamps:
             return folder
-        description = [*map(self._fingerprint, inputs), *map(str, actions)]
-        key = hashlib.sha256("\n".join(description).encode()).hexdigest()
-        stamp = (folder / _STAMP).read_text().strip() if (folder / _STAMP).exists() else ""
+        description = [__version__, *map(self._fingerprint, inputs), *map(str, actions)]
+        key = hashlib.sha256(encode_lines(description)).hexdigest()
+        stamp, _ = _read_done(folder)
         if stamp.startswith(key):
             log.info("%s: up to date", name)
         else:
@@ -60,8 +86,9 @@ class Steps:
             if self._dry_run:
                 write_lines("-", [f"{name}:", *(f"    {action}" for action in actions)])
             else:
+                self._empty(folder)
                 self._execute(folder, actions)
-                write_lines(folder / _STAMP, [stamp])
+                write_lines(folder / _DONE, [stamp, _DONE, *sorted(path.name for path in folder.iterdir())])
         self._stamps[folder] = stamp
         return folder
 
@@ -71,43 +98,61 @@ class Steps:
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
+    def _log_of(self, folder: Path) -> Path:
+        return self._logs / f"{folder.name}.log"
+
+    def _empty(self, folder: Path) -> None:
+        if not folder.exists():
+            return
+        if not self._log_of(folder).exists():
+            raise MtconnError(f"{folder} was not made by this experiment; move it, or choose another work folder")
+        _, made = _read_done(folder)
+        for path in folder.iterdir():
+            if made and path.name not in made and not path.name.startswith("."):
+                raise MtconnError(
+                    f"{path} was not made by this experiment and would be deleted; move it, then run again"
+                )
+        (folder / _DONE).unlink(missing_ok=True)  # first, so that a half-emptied folder never passes for whole
+        shutil.rmtree(folder)
+
     def _execute(self, folder: Path, actions: Sequence[str | Call]) -> None:
-        log_path = self._work / "logs" / f"{folder.name}.log"
-        if folder.exists():
-            if not log_path.exists():
-                raise MtconnError(f"{folder} was not made by this experiment; move it, or choose another work folder")
-            shutil.rmtree(folder)
-        log_path.parent.mkdir(parents=True, exist_ok=True)
+        log_path = self._log_of(folder)
+        self._logs.mkdir(parents=True, exist_ok=True)
         log.info("%s: running", folder.name)
-        started = time.monotonic()
-        with log_path.open("w", encoding="utf-8", buffering=1) as log_file:
+        start = time.monotonic()
+        with log_path.open("wb", buffering=0) as log_file:
             folder.mkdir()
             for action in actions:
-                print(f"$ {action}", file=log_file)
+                log_file.write(encode_lines([f"$ {action}"]))
                 if isinstance(action, Call):
                     action.function(folder, *action.arguments)
                 elif status := _run_command(action, folder, log_file):
                     raise MtconnError(f"step {folder.name} failed with status {status}; see {log_path}, then run again")
-        log.info("%s: done in %.0f s", folder.name, time.monotonic() - started)
+        log.info("%s: done in %.0f s", folder.name, time.monotonic() - start)
 
 
-class _LiveLog:
-    """A log file that a terminal sees too."""
-
-    def __init__(self, file: TextIO) -> None:
-        self._streams = [file, sys.stderr] if sys.stderr.isatty() else [file]
-
-    def write(self, text: str) -> None:
-        for stream in self._streams:
-            stream.write(text)
+def _read_done(folder: Path) -> tuple[str, list[str]]:
+    """A step's stamp and the names that it made; nothing for one that is not whole."""
+    lines = list(read_lines(folder / _DONE, errors="surrogateescape")) if (folder / _DONE).exists() else []
+    return (lines[0], lines[1:]) if lines else ("", [])
 
 
-def _run_command(command: str, folder: Path, log_file: TextIO) -> int:
+def _run_command(command: str, folder: Path, log_file: IO[bytes]) -> int:
+    """Run a command, and copy what it prints to its log and to a terminal: as bytes, since Moses cuts words."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    live = _LiveLog(log_file)
-    # subprocess-tee stops at bytes that are not UTF-8, which Moses logs when it cuts a word; iconv drops them.
-    script = f"({command}) 2>&1 </dev/null | (iconv -c -f UTF-8 -t UTF-8 || true)"
-    arguments = ["bash", "-o", "pipefail", "-c", script]
-    return subprocess_tee.run(
-        arguments, cwd=folder, env=os.environ | {"PATH": path}, stdout=live, stderr=live
-    ).returncode
+    with started(
+        ["bash", "-o", "pipefail", "-c", command],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        bufsize=0,
+    ) as process:
+        assert process.stdout
+        while printed := process.stdout.read(BLOCK_BYTES):
+            log_file.write(printed)
+            if sys.stderr.isatty():
+                sys.stderr.write(printed.decode(errors="replace"))
+                sys.stderr.flush()
+        return process.wait()

@@ -133,11 +133,9 @@ def test_a_stored_experiment_keeps_its_meaning(stored):
     config = read_config("experiment.toml")
     trained = ["gold", "spotted", "eu", "pt-full", "pt-plus", "factored"]
     assert config.conditions == ["baseline", "paper", "reweight", "xml", "lattice", *trained, "routed"]
-    assert (Path(config.target).name, config.gold_labels.name, config.work.name) == (
-        "lexicon.tsv",
-        "labels.tsv",
-        "work",
-    )
+    assert (config.languages, config.model, config.uses_shipped_tags) == (("en", "fr"), None, True)
+    names = [path.name for path in (config.lexicon, config.gold_labels, config.work)]
+    assert names == ["lexicon.tsv", "labels.tsv", "work"]
     assert (config.threads, config.tuning_rounds, config.pop_limit) == (1, 2, 50)
     assert {name: texts.prepared for name, texts in config.held_out.items()} == {"tune": True, "demo": False}
 
