@@ -1,92 +1,160 @@
-"""Coverage-guided fuzzing of every parser, by `make fuzz`. Anything but a one-line error is a fault."""
+"""Damage a valid input of every parser in seeded, random ways: `make fuzz`. Anything but a one-line error is a fault.
 
-import json
+Inputs are changed token by token, so that most still get past the outer syntax. One that brings a new kind of
+error, or that is accepted, may be changed further.
+"""
+
+import argparse
 import logging
 import os
-import shutil
+import random
+import re
+import signal
 import sys
 import tempfile
-import zipfile
-from contextlib import suppress
+import time
+import traceback
+import warnings
+from contextlib import chdir
 from pathlib import Path
 
-import atheris
+from mtconn import MtconnError
+from mtconn.files.display import table
+from tests.fuzz_parsers import parsers
 
-with atheris.instrument_imports(include=["mtconn", "phrase_table_tools", "moses_scripts"]):
-    from moses_scripts.config import read_config
-    from mtconn import Bitext, LabelledCorpus, MtconnError, Tagger, study_projection
-    from mtconn.spotting.lexicon import load_lexicon
-    from mtconn.text.english import AMBIGUOUS
-    from phrase_table_tools import rewrite_model, rewrite_table
-
-from tests import test_treebanks as treebanks
-from tests.support import DEMO, FIXTURES, write
-from tests.test_experiment import CONFIG
-from tests.test_text import LEXICON
-
-MODEL = zipfile.ZipFile(FIXTURES / "format-1.mtconn")
-SPAN = {"connective": "but", "start": 0, "end": 1, "paired": None}
-RECORD = {"english": "but", "target": "但", "tree": "(A _)"}
-RECORD["connectives"] = [{"english": SPAN, "sense": "X", "linked": [0], "target": SPAN}]
-HEADER = {"format": "mtconn projection", "version": 1, "language": "zh", "connectives": ["但"]}
+_TOKEN = re.compile(rb'"[^"\n]{0,40}"|[\w.+-]+|.', re.DOTALL)
+_ODD_TOKENS = [
+    *b"0 -1 1 2 99 0.5 -0.0 1e999 1e-999 nan NaN inf Infinity 99999999999999999999 0,9 1..0 0-99 0p0".split(),
+    *b'null true [] {} [[]] [null] {"a":1} "" " "" \' _ __ | || ||| @@ < > /> </ <a> & &#124; &#0; &#xD800;'.split(),
+    *rb"# = , ; : / \ ( ) [ ] { } % * ? + $ ~ ~nobodyx . .. - since since_CAUSE NONE \u0000 \ud800".split(),
+    *(text.encode() for text in ("²", "٣", "İ", "ß", "但", "…", "’", "e\u0301", "\u00a0", "\u2028", "\ufeff")),
+    *(b" ", b"\t", b"\n", b"\r", b"\r\n", b"\0", b"\xff", b"\xc3", b"9" * 5000, b"(" * 2000, b"[" * 2000),
+]
+_MOST_SEEDS = 50
+_HANG_SECONDS = 20
 
 
-def rewrite():
-    shutil.rmtree("tagged", ignore_errors=True)
-    rewrite_model("model/moses.ini", "tagged", lattice=True)
+class Hang(BaseException):
+    """No `except Exception` in a parser may swallow it."""
 
 
-def load_packed():
-    with zipfile.ZipFile("packed", "w") as archive:
-        archive.write("model.json")
-        archive.writestr("weights.f32", MODEL.read("weights.f32"))
-    Tagger("packed").tag("since it rained")
+def _raise_hang(*_):
+    raise Hang
 
 
-def parsers():
-    """Valid files by name, each with the call that reads it."""
-    shutil.copytree(DEMO / "model", "model")
-    write("a.en", ["a b c"]), write("a.fr", ["x y"]), write("links", ["0-0 2-1"]), write("c.toml", CONFIG)
-    write("lexicon", LEXICON), write("model.json", MODEL.read("model.json")), shutil.copy(MODEL.filename, "zipped")
-    write("labels", "line,sense,before,connective,after\n1,cause,a,since,b\n")
-    write("projection", [json.dumps(HEADER), json.dumps(RECORD)])
-    gum, task, _ = treebanks.gum(), treebanks.conll16(), treebanks.pdtb2()
-    Path("pipes").rename("pipes2")
-    second, third = LabelledCorpus(["pipes2"], "pdtb2", "raw", "trees"), treebanks.pdtb3()
-    readers = {"gum/dep/doc.conllu": gum, "task/relations.json": task, "task/parses.json": task}
-    readers |= {"pipes2/02/wsj_0201.pipe": second, "trees/wsj_0201.mrg": second, "pipes/doc": third}
-    readers |= {"raw/doc.txt": third, "labels": LabelledCorpus(["labels"])}
-    return {name: lambda treebank=treebank: treebank.corpus(AMBIGUOUS) for name, treebank in readers.items()} | {
-        "model/phrase-table": lambda: rewrite_table("model/phrase-table", "table"),
-        "model/reordering-table": rewrite,
-        "model/moses.ini": rewrite,
-        "links": lambda: list(Bitext("a.en", "a.fr", "links").pairs("fr")),
-        "lexicon": lambda: load_lexicon("lexicon").hits("since", ["desde"]),
-        "model.json": load_packed,
-        "zipped": lambda: Tagger("zipped"),
-        "projection": lambda: study_projection("projection"),
-        "c.toml": lambda: read_config("c.toml"),
-    }
+def mutate(data, chance):
+    tokens = _TOKEN.findall(data) or [b""]
+    for _ in range(chance.choice((1, 1, 1, 2, 2, 4))):
+        at = chance.randrange(len(tokens))
+        end = at + chance.choice((1, 1, 2, 3, 10, 50))
+        match chance.randrange(8):
+            case 0 | 1:
+                tokens[at] = chance.choice(_ODD_TOKENS)
+            case 2:
+                tokens[at] += chance.choice(_ODD_TOKENS)
+            case 3:
+                tokens[at] = chance.choice(tokens)
+            case 4:
+                tokens[at:end] = [b""]
+            case 5:
+                tokens.insert(chance.choice((at, chance.randrange(len(tokens)))), b"".join(tokens[at:end]))
+            case 6:
+                cut = chance.randrange(len(tokens[at]) + 1)
+                tokens[at] = tokens[at][:cut] + chance.randbytes(chance.randrange(2)) + tokens[at][cut + 1 :]
+            case 7:
+                # One step to the side keeps a list or a bracket whole more often than a jump does.
+                tokens[at:end] = [chance.choice(_ODD_TOKENS), *tokens[at:end][1:-1]]
+    return b"".join(tokens)
+
+
+class Target:
+    """A file, the call that reads it, and what came of the inputs tried so far."""
+
+    def __init__(self, name, parse):
+        self.name, self._path, self._parse = name, Path(name), parse
+        self._valid = self._path.read_bytes()
+        self._seeds = [self._valid]
+        self._refusals = set()
+        self.inputs = self.accepted = 0
+        self.seconds = 0.0
+        self.faults = {}
+        parse()  # the valid input must pass, or nothing behind the first check is tried
+
+    def run(self, count, chance):
+        signal.signal(signal.SIGVTALRM, _raise_hang)
+        start = time.process_time()
+        for _ in range(count):
+            seed = self._valid if chance.random() < 0.5 else chance.choice(self._seeds)
+            self._try(mutate(seed, chance), chance)
+        self._path.write_bytes(self._valid)
+        self.seconds += time.process_time() - start
+
+    def _try(self, data, chance):
+        self.inputs += 1
+        self._path.unlink()  # quicker than emptying it, which some file systems answer with a flush
+        self._path.write_bytes(data)
+        signal.setitimer(signal.ITIMER_VIRTUAL, _HANG_SECONDS)
+        try:
+            self._parse()
+        except (MtconnError, OSError) as error:
+            kind = str(error)[-20:]
+            if kind not in self._refusals and len(self._refusals) < 10 * _MOST_SEEDS:
+                self._refusals.add(kind)
+                self._keep(data, chance)
+        except (Exception, Hang) as error:
+            self.faults.setdefault(_place_of(error), (data, traceback.format_exc()))
+        else:
+            self.accepted += 1
+            self._keep(data, chance)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def _keep(self, data, chance):
+        if len(data) < 2 * len(self._valid) + 200:
+            self._seeds.append(data)
+            if len(self._seeds) > _MOST_SEEDS:
+                del self._seeds[chance.randrange(_MOST_SEEDS)]
+
+
+def fuzz(inputs, seed=0, only=""):
+    """Try so many inputs, in the working folder, giving each parser about the same time."""
+    chance = random.Random(seed)
+    targets = [Target(name, parse) for name, parse in parsers().items() if re.search(only, name)]
+    batch = 20
+    for _ in range(inputs // batch):
+        min(targets, key=lambda target: target.seconds).run(batch, chance)
+    return targets
+
+
+def _place_of(error):
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if "site-packages" not in frame.filename and "/lib/" not in frame.filename]
+    return f"{type(error).__name__} in {Path(own[-1].filename).name}, line {own[-1].lineno}"
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("faults", type=Path, help="the folder for each input that shows a fault, and its traceback")
+    parser.add_argument("--inputs", type=int, default=1_000_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", metavar="PATTERN", help="only the parsers of files with such a name")
+    args = parser.parse_args()
     logging.disable()
-    os.chdir(tempfile.mkdtemp())
-    cases = [(Path(name), Path(name).read_bytes(), parse) for name, parse in parsers().items()]
-    for number, (_, valid, _) in enumerate(cases):
-        write(f"seeds/{number}", bytes([number]) + valid)
-
-    def try_input(data):
-        """The first byte picks the file, and the rest replaces it."""
-        path, valid, parse = cases[data[0] % len(cases) if data else 0]
-        path.write_bytes(data[1:])
-        with suppress(MtconnError, OSError):
-            parse()
-        path.write_bytes(valid)
-
-    atheris.Setup([*sys.argv, "seeds"], try_input)
-    atheris.Fuzz()
+    warnings.simplefilter("ignore")
+    os.environ.pop("MOSES_ROOT", None)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        targets = fuzz(args.inputs, args.seed, args.only)
+    rows = [(target.name, target.inputs, target.accepted, len(target.faults)) for target in targets]
+    print(table(["file", "inputs", "accepted", "faults"], rows))
+    args.faults.mkdir(parents=True, exist_ok=True)
+    for target in targets:
+        for number, (place, (data, trace)) in enumerate(target.faults.items(), 1):
+            saved = args.faults / f"{target.name.replace('/', '-')}.{number}"
+            saved.write_bytes(data)
+            Path(f"{saved}.txt").write_text(trace, errors="backslashreplace")
+            print(f"{saved}: {place}: {trace.splitlines()[-1][:100]!a}")
+    return any(target.faults for target in targets)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

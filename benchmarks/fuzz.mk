@@ -1,0 +1,5 @@
+.PHONY: fuzz
+
+fuzz: | $(VENV)/installed-dev
+	rm -rf build/fuzz
+	python -m tests.fuzz build/fuzz
