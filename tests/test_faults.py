@@ -1,6 +1,8 @@
 """Kills, full disks and lost workers; and what every command does alike."""
 
+import json
 import os
+import re
 import signal
 import time
 import tomllib
@@ -11,9 +13,11 @@ import pytest
 from distributed import Client, LocalCluster
 
 from mtconn import __version__
-from tests.support import CAUSAL, DEMO, ROOT, TAGGED, fail, lines, start, succeed, write
+from mtconn.cli import common
+from tests.release_interface import output_of
+from tests.support import CAUSAL, DEMO, ROOT, TAGGED, fail, lines, run, start, succeed, write
 
-COMMANDS = list(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"])
+COMMANDS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 
 
 def wait_for(condition):
@@ -25,8 +29,8 @@ def wait_for(condition):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_a_version_and_an_example(command):
-    assert succeed(command, "--version") == f"{command} {__version__}\n"
-    assert command in succeed(command, "--help").partition("example:")[2]
+    assert output_of(f"{command} --version") == f"{command} {__version__}\n"
+    assert command in output_of(f"{command} --help").partition("example:")[2]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +68,60 @@ def test_a_full_disk_leaves_nothing(command):
     write("in", [CAUSAL] * 500)
     assert "File too large" in fail("sh", "-c", f"ulimit -f 1; exec {command}", env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert os.listdir() == ["in"]
+
+
+def test_a_full_folder_for_temporary_files_is_named(tmp_path):
+    write("in", [CAUSAL] * 500)
+    command = "ulimit -f 1; exec mtconn-route in --baseline cat --tagged cat -o out"
+    message = fail("sh", "-c", command, env={"TMPDIR": tmp_path, "PYTHONDONTWRITEBYTECODE": "1"})
+    assert f"temporary files in {tmp_path} (TMPDIR): File too large" in message
+
+
+@pytest.mark.parametrize("to_group", [False, True])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_workers_quietly(ending, to_group):
+    with start("mtconn-tag", "--jobs", "2", bufsize=0, process_group=0) as process:
+        process.stdin.write(f"{CAUSAL}\n".encode())
+        assert process.stdout.readline().decode() == f"{TAGGED}\n"
+        (os.killpg if to_group else os.kill)(process.pid, ending)
+        assert process.wait(60) == 128 + ending
+        assert process.communicate(timeout=60)[1] == b""
+
+
+@pytest.mark.parametrize(
+    ("on_import", "status", "message"),
+    [
+        ("import os, signal; os.kill(os.getpid(), signal.SIGINT)", -signal.SIGINT, ""),
+        ("raise MemoryError", 1, "mtconn-tag: error: cannot load a library (out of memory)"),
+    ],
+)
+def test_trouble_during_start_up_prints_no_traceback(on_import, status, message, tmp_path):
+    assert all(target.startswith("moses_scripts.cli.dispatch:") for target in COMMANDS.values())
+    write("argparse.py", on_import)
+    result = run("mtconn", "tag", env={"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])})
+    assert (result.returncode, result.stderr.decode().partition(";")[0]) == (status, message)
+
+
+def test_running_out_of_memory_is_one_line(capsys):
+    assert common.command(lambda: bytearray(2**60))() == 1
+    assert "error: out of memory" in capsys.readouterr().err
+
+
+def test_a_file_name_need_not_be_utf8():
+    name = write(os.fsdecode(b"caf\xe9"), lines(DEMO / "reference.fr"))
+    compared = ["mtconn-eval", "--source", DEMO / "input.en", "--reference", name, name]
+    assert json.loads(succeed(*compared, "--json", "--html", "page"))["systems"][0]["name"].startswith("caf\\")
+    assert "caf\\" in Path("page").read_text()
+    assert "two\\nlines" in fail("mtconn-tag", "two\nlines")
+
+
+def test_mtconn_alone_lists_every_command_and_runs_each():
+    listed = re.findall(r"^  ([a-z]+)  ", succeed("mtconn"), re.MULTILINE)
+    assert sorted(["mtconn", *(f"mtconn-{name}" for name in listed)]) == sorted(COMMANDS)
+    assert succeed("mtconn", "tag", stdin=CAUSAL) == f"{TAGGED}\n"
+    assert fail("mtconn", "tag", "gone").startswith("mtconn-tag: error: gone")
+    misspelt = run("mtconn", "rewite")
+    assert (misspelt.returncode, misspelt.stderr) == (2, b"mtconn: error: no command 'rewite'; did you mean rewrite?\n")
 
 
 def test_a_full_standard_output_is_an_error():

@@ -47,7 +47,6 @@ def test_utf16_is_named_with_or_without_a_bom(encoding, text):
 
 @pytest.mark.parametrize("text", ["a\rb", "a\rb\r", "a\rb\n", "a\rb\r\n", "a\rb\r\n\n", "a b\r" * 2**21])
 def test_lines_that_end_in_cr_alone_are_named(text):
-    text = "a\r" * 3 + text
     with pytest.raises(MtconnError, match="line 1: lines end in CR alone"):
         list(read_lines(write("text", text)))
 

@@ -10,6 +10,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from mtconn import __version__
 from mtconn.errors import MtconnError, printable, temporary_files
@@ -186,11 +187,20 @@ def add_treebank(parser: argparse.ArgumentParser, default_format: str) -> None:
 
 def show(report: object, as_json: bool = False) -> None:
     """Write a report, which is a dataclass, to standard output."""
+    from mtconn.files.writing import write_file
+
+    with write_file("-") as stream:
+        for piece in _as_json(report) if as_json else [str(report)]:
+            stream.write(printable(piece).encode())
+        stream.write(b"\n")
+
+
+def _as_json(report: object) -> Iterator[str]:
+    """The JSON of `dataclasses.asdict`, piece by piece, since a report may list every line."""
     import dataclasses
     import json
 
-    from mtconn.files.writing import write_lines
+    def fields_of(value: Any) -> dict[str, object]:
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
-    if as_json and dataclasses.is_dataclass(report) and not isinstance(report, type):
-        report = json.dumps(dataclasses.asdict(report), ensure_ascii=False, indent=2)
-    write_lines("-", [printable(str(report))])
+    return json.JSONEncoder(ensure_ascii=False, indent=2, default=fields_of).iterencode(report)

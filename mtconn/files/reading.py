@@ -173,7 +173,7 @@ def _refusing_cr_alone(blocks: Iterator[bytes], name: object) -> Iterator[bytes]
     first = next(blocks, None)
     if first is None:
         return
-    if b"\n" not in first.rstrip() and first.rstrip().count(b"\r") > 3:
+    if b"\n" not in first.rstrip() and has_inner_cr(first):
         second = next(blocks, None)
         if second is None:
             raise bad_line(name, 1, _CR_ALONE)
