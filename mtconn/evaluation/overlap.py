@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
@@ -20,6 +21,7 @@ _CHRF_ORDERS = CHRF.CHAR_ORDER
 _BATCH_CHARACTERS = 30_000
 # A batch of sentences: the outputs, then each reference.
 Sides = Sequence[Sequence[str]]
+Scores = NDArray[np.float64]
 
 
 class BleuCounter:
@@ -35,8 +37,7 @@ class BleuCounter:
             self.metric = BLEU(tokenize="char", references=placeholders)
 
     def __call__(self, sides: Sides) -> Counts:
-        tokenised = [[self.metric.tokenizer(sentence.rstrip()) for sentence in side] for side in sides]
-        symbols = ngrams.words(tokenised)
+        symbols = ngrams.words([list(map(self._tokenise, side)) for side in sides])
         output_lengths = symbols.lengths[0]
         # The reference that is closest in length counts, and of two the shorter.
         candidates = np.sort(symbols.lengths[1:], axis=0)
@@ -46,12 +47,31 @@ class BleuCounter:
         totals = ngrams.totals(output_lengths, _BLEU_ORDERS)
         return np.column_stack([output_lengths, reference_lengths, matches, totals])
 
+    def _tokenise(self, sentence: str) -> str:
+        if self.metric.tokenizer_signature == "13a":
+            # This tokeniser never looks across a space, and it remembers its answers: words repeat, sentences do not.
+            return " ".join(map(self.metric.tokenizer, sentence.split()))
+        return str(self.metric.tokenizer(sentence.rstrip()))
+
 
 def bleu_of(counts: Sequence[int] | Counts) -> float:
     """BLEU from the sum of some lines' counts."""
     output_length, reference_length, *by_order = map(int, counts)
     matches, totals = by_order[:_BLEU_ORDERS], by_order[_BLEU_ORDERS:]
     return BLEU.compute_bleu(matches, totals, output_length, reference_length, smooth_method="exp").score
+
+
+def bleu_of_rows(rows: Scores) -> Scores:
+    """`bleu_of` for thousands of sums at once."""
+    matches = rows[:, 2 : 2 + _BLEU_ORDERS]
+    needs_smoothing = (matches == 0).any(axis=1)
+    usual = rows[~needs_smoothing]
+    precisions = usual[:, 2 : 2 + _BLEU_ORDERS] / usual[:, 2 + _BLEU_ORDERS :]
+    log_brevity_penalty = np.minimum(0, 1 - usual[:, 1] / usual[:, 0])
+    scores = np.empty(len(rows))
+    scores[~needs_smoothing] = 100 * np.exp(log_brevity_penalty + np.log(precisions).mean(axis=1))
+    scores[needs_smoothing] = list(map(bleu_of, rows[needs_smoothing]))
+    return scores
 
 
 def count_chrf(sides: Sides) -> Counts:

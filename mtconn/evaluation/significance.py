@@ -4,15 +4,13 @@ import os
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtconn.errors import MtconnError
 from mtconn.evaluation.ngrams import Counts
-from mtconn.evaluation.overlap import bleu_of
+from mtconn.evaluation.overlap import Scores, bleu_of_rows
 
 RESAMPLES = 1000
 _DRAWS_AT_ONCE = 500_000
-Scores = NDArray[np.float64]
 
 
 def sign_test(better: int, worse: int) -> float:
@@ -38,8 +36,7 @@ def resampled_bleu(counts: Counts) -> Scores:
     systems, lines, _ = counts.shape
     by_line = np.hstack(list(counts), dtype=np.float64)
     sums = np.vstack([times_drawn @ by_line for times_drawn in _resamples(lines)])
-    rows = sums.astype(np.int64).reshape(RESAMPLES * systems, -1).tolist()
-    return np.array(list(map(bleu_of, rows))).reshape(RESAMPLES, systems).T
+    return bleu_of_rows(sums.reshape(RESAMPLES * systems, -1)).reshape(RESAMPLES, systems).T
 
 
 def _resamples(lines: int) -> Iterator[Scores]:
