@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from mtconn.errors import MtconnError
 from mtconn.evaluation.comparison import Comparison, check_comparison
 from mtconn.evaluation.decisions import decisions_on, tagger_for
-from mtconn.evaluation.items import Item, by_line
-from mtconn.evaluation.layout import Layout, printable
+from mtconn.evaluation.items import by_line
+from mtconn.evaluation.layout import Layout, harmless
 from mtconn.evaluation.marks import changed_tokens, pieces
 from mtconn.evaluation.texts import Offsets, characters_of
 from mtconn.spotting.lexicon import Hit
@@ -58,7 +58,7 @@ class Change:
                 labelled = f"{piece.text} {labels.get(piece.end, '')}".rstrip()
                 source += _painted(f"[[{labelled}]]", _BOLD, colour)
             else:
-                source += printable(piece.text)
+                source += harmless(piece.text)
         before = _with_changes(self.baseline, self.removed, "[-{}-]", _RED, colour)
         after = _with_changes(self.system, self.added, "{{+{}+}}", _GREEN, colour)
         return f"line {self.line}\n  {source}\n- {before}\n+ {after}"
@@ -97,12 +97,12 @@ def diff_translations(comparison: Comparison) -> DiffReport:
     if len(comparison.systems) != 2:
         raise MtconnError(f"a diff takes a baseline and one system, not {len(comparison.systems)} outputs")
     baseline, system = comparison.systems
-    changes = [change for change, _ in changes_of(comparison, 1)]
+    changes = list(changes_of(comparison, 1))
     return DiffReport(len(comparison), baseline.name, system.name, changes, comparison.warnings)
 
 
-def changes_of(comparison: Comparison, system: int) -> Iterator[tuple[Change, list[Item]]]:
-    """Each line on which a system differs from the baseline, with its items."""
+def changes_of(comparison: Comparison, system: int) -> Iterator[Change]:
+    """Each line on which a system differs from the baseline."""
     baseline, output = comparison.systems[0], comparison.systems[system]
     items_on = dict(by_line(comparison.items))
     lines = [(line, items_on.get(line, [])) for line in range(len(comparison)) if output.differs(baseline, line)]
@@ -116,7 +116,7 @@ def changes_of(comparison: Comparison, system: int) -> Iterator[tuple[Change, li
             translations = characters_of_hit(before, item.outputs[0]), characters_of_hit(after, item.outputs[system])
             connectives.append(SourceConnective(item.candidate.connective, start, end, tag, confidence, *translations))
         removed, added = changed_tokens(baseline.spellings(line), output.spellings(line))
-        change = Change(
+        yield Change(
             line + 1,
             comparison.source.lines[line],
             baseline.lines[line],
@@ -125,7 +125,6 @@ def changes_of(comparison: Comparison, system: int) -> Iterator[tuple[Change, li
             removed=[characters_of(before, tokens.start, tokens.stop) for tokens in removed],
             added=[characters_of(after, tokens.start, tokens.stop) for tokens in added],
         )
-        yield change, items
 
 
 def characters_of_hit(offsets: list[Offsets], hit: Hit | None) -> Offsets | None:
@@ -142,9 +141,9 @@ def _tag_and_confidence(decision: TagDecision | None) -> tuple[str | None, float
 def _with_changes(text: str, changes: list[Offsets], mark: str, paint: str, colour: bool) -> str:
     parts = []
     for piece in pieces(text, (), changes):
-        parts.append(_painted(mark.format(piece.text), paint, colour) if piece.is_changed else printable(piece.text))
+        parts.append(_painted(mark.format(piece.text), paint, colour) if piece.is_changed else harmless(piece.text))
     return "".join(parts)
 
 
 def _painted(text: str, paint: str, colour: bool) -> str:
-    return f"{paint}{printable(text)}{_RESET}" if colour else printable(text)
+    return f"{paint}{harmless(text)}{_RESET}" if colour else harmless(text)

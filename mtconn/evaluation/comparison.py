@@ -10,7 +10,7 @@ from mtconn.errors import MtconnError
 from mtconn.evaluation.finding import ItemFinder, Side
 from mtconn.evaluation.inputs import Input, InputReader
 from mtconn.evaluation.items import Item
-from mtconn.evaluation.language_check import check_languages
+from mtconn.evaluation.language_check import LanguageCheck
 from mtconn.evaluation.language_pair import LanguagePair, language_pair
 from mtconn.evaluation.lazy_lines import mapped, sample_of
 from mtconn.evaluation.leaks import TagFinder
@@ -55,6 +55,8 @@ class Comparison:
         given_source = reader.text("the source", source)
         references = _read_references(reader, given_source, reference, more_references, reference_alignment)
         outputs = _read_outputs(reader, systems, alignments)
+        if not references:
+            given_source = reader.unwrapped(given_source, self.pair.source, outputs[0])
         reader.check_lengths()
         if not given_source.lines:
             raise MtconnError(f"{given_source.name} is empty; there is nothing to score")
@@ -126,10 +128,17 @@ class Comparison:
     def _review(self, insisted: bool) -> None:
         """Refuse texts in the wrong language, and warn of whatever else makes the scores mislead."""
         reference = self.references[0] if self.references else None
-        self.warnings += check_languages(self.pair, self.items, self.source, reference, self.systems, insisted)
+        standard = reference or self.systems[0]
+        languages = LanguageCheck(self.pair, insisted)
+        languages.check_source(self.source, len(self.items))
+        if reference:
+            languages.check_translation(reference, [item.reference for item in self.items], is_standard=True)
+        for index, system in enumerate(self.systems):
+            hits = [item.outputs[index] for item in self.items]
+            languages.check_translation(system, hits, is_standard=system is standard)
+        self.warnings += languages.warnings
         if not self.items:
             self.warnings.append(f"{self.source.name} has no {self.pair.source} connective to score")
-        standard = reference or self.systems[0]
         for system in self.systems:
             self.warnings += mismatches(standard, system)
         self.warnings = list(dict.fromkeys(self.warnings))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from mtconn.alignment.aligner import Pair, align
 from mtconn.alignment.links import Links, format_links, links_on_line
-from mtconn.evaluation.items import Item
+from mtconn.errors import bad_line
+from mtconn.evaluation.items import Item, act_case, sense_shown
 from mtconn.evaluation.language_pair import LanguagePair
 from mtconn.evaluation.lazy_lines import stored
 from mtconn.evaluation.paraphrases import Paraphrases
@@ -19,6 +20,8 @@ from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tokens import plain_words, split_tokens
 
 _PAIRS_TO_LEARN_FROM = 20_000
+# A line's connectives are all in memory at once.
+_MOST_ON_A_LINE = 120_000
 
 
 class LinkLines(NamedTuple):
@@ -95,7 +98,11 @@ class ItemFinder:
         text = self._source.lines[line]
         if text.isascii() and not self._connectives.inventory.may_occur(text):
             return []
-        return self._connectives.find(plain_words(self._source.tokenised_lines[line]))
+        spans = self._connectives.find(plain_words(self._source.tokenised_lines[line]))
+        if len(spans) > _MOST_ON_A_LINE:
+            problem = f"more than {_MOST_ON_A_LINE:,} connectives; put one sentence on each line"
+            raise bad_line(self._source.name, line + 1, problem)
+        return spans
 
     def _links_on(self, line: int, side: Side) -> Links:
         if not side.links:
@@ -165,12 +172,15 @@ def _item(
     outputs: Sequence[_Rendering],
     word_matches: tuple[bool, ...],
 ) -> Item:
+    expected = [reference.hit for reference in references] or [None]
     return Item(
         line,
         span,
-        reference=references[0].hit if references else None,
+        reference=expected[0],
         outputs=tuple(output.hit for output in outputs),
-        more_references=tuple(reference.hit for reference in references[1:]),
+        more_references=tuple(expected[1:]),
         paraphrases=tuple(output.paraphrase for output in outputs),
         word_matches=word_matches,
+        cases=tuple(act_case(expected, output.hit) for output in outputs),
+        expected_sense=sense_shown(expected),
     )

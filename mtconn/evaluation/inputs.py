@@ -1,13 +1,16 @@
 """Reading the files of a comparison, which must have one line each for every sentence."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, describe
 from mtconn.evaluation.finding import LinkLines
 from mtconn.evaluation.forms import content_of, reference_columns
 from mtconn.evaluation.lazy_lines import stored
-from mtconn.files.reading import StrPath, TextInput, in_step, is_path, read_lines
+from mtconn.files.reading import StrPath, TextInput, in_chunks, in_step, is_path, read_lines
+from mtconn.text.documents import unwrap
+from mtconn.text.forms import looks_plain
 
 
 class Input(NamedTuple):
@@ -40,6 +43,17 @@ class InputReader:
             self.warnings.append(f"{name} has tabs on every line, and is read as {len(columns)} references")
         first = self._input(name, columns[0], self._links(role, alignment))
         return [first, *(self._input(name, column, None) for column in columns[1:])]
+
+    def unwrapped(self, source: Input, language: str, translation: Input) -> Input:
+        """A document with its paragraphs on one line each, if that is how `mtconn-translate` made this translation."""
+        if len(source.lines) <= len(translation.lines) or not looks_plain(source.lines):
+            return source
+        paragraphs = stored(chain.from_iterable(unwrap(in_chunks(source.lines), language)))
+        if len(paragraphs) != len(translation.lines):
+            return source
+        self.warnings.append(f"{source.name} has wrapped paragraphs; line numbers are those of {translation.name}")
+        self._lengths[source.name] = len(paragraphs)
+        return source._replace(lines=paragraphs)
 
     def check_lengths(self) -> None:
         """Refuse inputs that differ in length."""

@@ -1,6 +1,6 @@
 """One occurrence of a connective in the source, with what each translation makes of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ class Item(NamedTuple):
 
     `paraphrases` has, for each system without a listed translation, the senses of any paraphrase in its place.
     `word_matches` says whether each system has the reference's own word. It is empty if no links tell.
+    `cases` and `expected_sense` are what `act_case` and `sense_shown` give.
     """
 
     line: int
@@ -25,23 +26,17 @@ class Item(NamedTuple):
     more_references: tuple[Hit | None, ...]
     paraphrases: tuple[tuple[str, ...], ...]
     word_matches: tuple[bool, ...]
+    cases: tuple[int, ...]
+    expected_sense: str | None
 
     @property
     def references(self) -> tuple[Hit | None, ...]:
         """The listed translation in each reference."""
         return self.reference, *self.more_references
 
-    @property
-    def expected_sense(self) -> str | None:
-        """The sense of the first reference that shows a single one."""
-        for hit in self.references:
-            if hit and hit.translation.sense:
-                return hit.translation.sense
-        return None
-
     def case(self, system: int) -> int:
-        """ACT's case, from 1 to 6, against the reference that suits the system best."""
-        return min(_case(reference, self.outputs[system]) for reference in self.references)
+        """ACT's case, from 1 to 6."""
+        return self.cases[system]
 
     def agrees(self, system: int) -> bool:
         """Whether a system's translation has the reference's sense."""
@@ -58,6 +53,19 @@ class Item(NamedTuple):
     def verdict(self, system: int) -> str:
         """Automatic ΔConnectives, against the first system."""
         return verdict_of(self.agrees(0), self.agrees(system))
+
+
+def sense_shown(references: Sequence[Hit | None]) -> str | None:
+    """The sense of the first reference that shows a single one."""
+    for hit in references:
+        if hit and hit.translation.sense:
+            return hit.translation.sense
+    return None
+
+
+def act_case(references: Sequence[Hit | None], output: Hit | None) -> int:
+    """ACT's case against the reference that suits an output best."""
+    return min([_case(reference, output) for reference in references])
 
 
 def _case(reference: Hit | None, output: Hit | None) -> int:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from mtconn.errors import MtconnError
-from mtconn.evaluation.items import Item
 from mtconn.evaluation.language_pair import LanguagePair
 from mtconn.evaluation.texts import Text
+from mtconn.spotting.lexicon import Hit
 from mtconn.text.language_id import identify_language
 from mtconn.text.tokens import unescape
 
@@ -16,62 +16,59 @@ _SAMPLE_LINES = 50
 _SAMPLE_CHARACTERS = 300
 
 
-def check_languages(
-    pair: LanguagePair,
-    items: Sequence[Item],
-    source: Text,
-    reference: Text | None,
-    systems: Sequence[Text],
-    insisted: bool,
-) -> list[str]:
-    """Warnings about outputs. A wrong source or reference is refused, unless the user `insisted` on the languages.
+class LanguageCheck:
+    """Looks into a text's language only if it shows too few connectives.
 
-    A text's language is looked into only if it shows too few connectives.
+    Where the user `insisted` on the languages, what would be refused is only among the `warnings`.
     """
-    faults = []
-    if len(items) * _MOST_LINES_PER_CONNECTIVE < len(source.lines):
-        faults.append(_wrong_source(source))
-    if reference and _is_doubtful(pair, [item.reference for item in items]):
-        faults.append(_wrong_target(pair, reference))
-    warnings = []
-    for index, system in enumerate(systems):
-        if _is_doubtful(pair, [item.outputs[index] for item in items]):
-            warnings.append(_wrong_target(pair, system))
-    if not reference:
-        # The baseline then stands for the target language.
-        faults += warnings[:1]
-        warnings = warnings[1:]
-    for fault in filter(None, faults):
-        if not insisted:
-            raise MtconnError(f"{fault} (--languages {pair.source} {pair.target} overrules this guess)")
-    return list(filter(None, [*faults, *warnings]))
 
+    def __init__(self, pair: LanguagePair, insisted: bool) -> None:
+        self.warnings: list[str] = []
+        self._pair = pair
+        self._insisted = insisted
 
-def _is_doubtful(pair: LanguagePair, translations: Sequence[object]) -> bool:
-    if not pair.lexicon:
-        return pair.target_assumed
-    if pair.target == pair.source:
-        # The lexicon does not name its language.
-        return False
-    return sum(map(bool, translations)) <= _LEAST_SHARE_TRANSLATED * len(translations)
+    def check_source(self, source: Text, connectives: int) -> None:
+        """Refuse a source in another language."""
+        if connectives * _MOST_LINES_PER_CONNECTIVE >= len(source.lines):
+            return
+        found = _other_language(source)
+        if found:
+            self._refuse(
+                f"the language of the source {source.name} looks like {found}, not {source.language}; "
+                f"check the order of the files, or give --model or --languages {found} TARGET"
+            )
 
+    def check_translation(self, text: Text, hits: Sequence[Hit | None], is_standard: bool) -> None:
+        """Refuse the text that others are measured against, if its connectives were sought in the wrong language."""
+        if not self._is_doubtful(hits):
+            return
+        found = _other_language(text)
+        fault = f"the language of {text.name} looks like {found}, not {text.language}"
+        mend = f"give --target {found}, or a lexicon file for it"
+        if found == self._pair.source:
+            self.warnings.append(f"{fault}; check that it is a translation")
+        elif found and is_standard and hits:
+            self._refuse(f"{fault}; {mend}")
+        elif found:
+            self.warnings.append(f"{fault}; {mend}")
+        elif is_standard and self._pair.lexicon and hits and not any(hits):
+            self.warnings.append(
+                f"{text.name} has no {text.language} translation of any connective; "
+                "if it is in another language, give --target"
+            )
 
-def _wrong_source(source: Text) -> str | None:
-    found = _other_language(source)
-    if not found:
-        return None
-    return (
-        f"the language of the source {source.name} looks like {found}, not {source.language}; "
-        f"check the order of the files, or give --model or --languages {found} TARGET"
-    )
+    def _is_doubtful(self, hits: Sequence[Hit | None]) -> bool:
+        if not self._pair.lexicon:
+            return self._pair.target_assumed
+        if self._pair.target == self._pair.source:
+            # The lexicon does not name its language.
+            return False
+        return sum(1 for hit in hits if hit) <= _LEAST_SHARE_TRANSLATED * len(hits)
 
-
-def _wrong_target(pair: LanguagePair, text: Text) -> str | None:
-    found = _other_language(text)
-    if not found:
-        return None
-    mend = "check the order of the files" if found == pair.source else f"give --target {found}, or its lexicon file"
-    return f"the language of {text.name} looks like {found}, not {text.language}; {mend}"
+    def _refuse(self, fault: str) -> None:
+        if not self._insisted:
+            raise MtconnError(f"{fault} (--languages {self._pair.source} {self._pair.target} overrules this guess)")
+        self.warnings.append(fault)
 
 
 def _other_language(text: Text) -> str | None:

@@ -31,10 +31,10 @@ class Layout(NamedTuple):
         sections = [self.summary]
         sections += [f"{each.title}\n{table(each.header, each.rows)}" for each in self.tables if each.rows]
         sections.append("\n".join([*self.notes, *(f"Warning: {warning}." for warning in self.warnings)]))
-        return printable("\n\n".join(filter(None, sections)))
+        return harmless("\n\n".join(filter(None, sections)))
 
 
-def printable(text: str) -> str:
+def harmless(text: str) -> str:
     """Text with its control characters spelt out."""
     return _CONTROL.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Counts = NDArray[np.int32]
+_STARTS_AT_ONCE = 500_000
 
 
 class Symbols(NamedTuple):
@@ -48,17 +49,25 @@ def totals(lengths: Counts, orders: int) -> Counts:
 
 def matches(symbols: Symbols, orders: int) -> Counts:
     """Like `totals`, for an output's n-grams that a reference has. None counts more often than one reference has it."""
-    sides, sentences = symbols.lengths.shape
-    lengths = symbols.lengths.ravel()
-    alphabet = int(symbols.numbers.max(initial=0)) + 1
-    found = np.zeros((sentences, orders), np.int32)
+    # N-grams that start differently never match, so a huge line can be taken in parts.
+    parts = 1 + len(symbols.numbers) // _STARTS_AT_ONCE
+    part_of_start = symbols.numbers % parts
+    found = np.zeros((symbols.lengths.shape[1], orders), np.int32)
+    for part in range(parts):
+        found += _matches_from(np.flatnonzero(part_of_start == part), symbols, orders)
+    return found
 
-    # These four have an entry for each place where an n-gram starts. Equal n-grams of one sentence share a number.
-    start = np.arange(len(symbols.numbers), dtype=np.int32)
-    end = np.repeat(np.cumsum(lengths, dtype=np.int32), lengths)
-    side = np.repeat(np.arange(sides, dtype=np.int32), symbols.lengths.sum(axis=1))
-    ngram = np.repeat(np.tile(np.arange(sentences), sides), lengths)
+
+def _matches_from(start: NDArray[np.intp], symbols: Symbols, orders: int) -> Counts:
+    """`matches` for the n-grams that start at some places."""
+    sides, sentences = symbols.lengths.shape
+    alphabet = int(symbols.numbers.max(initial=0)) + 1
+    ends = np.cumsum(symbols.lengths)
+    holder = np.repeat(np.arange(len(ends), dtype=np.int32), symbols.lengths.ravel())[start]
+    # Like `start`, these have an entry for each place. Equal n-grams of one sentence share a number in `ngram`.
+    end, side, ngram = ends[holder], holder // sentences, (holder % sentences).astype(np.intp)
     sentence_of_ngram = np.arange(sentences)
+    found = np.zeros((sentences, orders), np.int32)
     for order in range(orders):
         distinct, ngram = np.unique(ngram * alphabet + symbols.numbers[start + order], return_inverse=True)
         sentence_of_ngram = sentence_of_ngram[distinct // alphabet]

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 _BLEU_ORDERS = 4
 _CHRF_ORDERS = CHRF.CHAR_ORDER
 # Small enough for the processor's cache.
-_BATCH_CHARACTERS = 30_000
+_BATCH_CHARACTERS = 15_000
 # A batch of sentences: the outputs, then each reference.
 Sides = Sequence[Sequence[str]]
 Scores = NDArray[np.float64]
@@ -50,7 +50,7 @@ class BleuCounter:
     def _tokenise(self, sentence: str) -> str:
         if self.metric.tokenizer_signature == "13a":
             # This tokeniser never looks across a space, and it remembers its answers: words repeat, sentences do not.
-            return " ".join(map(self.metric.tokenizer, sentence.split()))
+            return " ".join([word if word.isalnum() else self.metric.tokenizer(word) for word in sentence.split()])
         return str(self.metric.tokenizer(sentence.rstrip()))
 
 

@@ -7,11 +7,13 @@ from mtconn.errors import MtconnError
 from mtconn.evaluation.changes import Change, DiffReport, SourceConnective, changes_of, characters_of_hit
 from mtconn.evaluation.checking import CheckReport
 from mtconn.evaluation.comparison import Comparison, check_comparison
-from mtconn.evaluation.items import Item, verdict_of
+from mtconn.evaluation.items import Item, by_line, verdict_of
 from mtconn.evaluation.marks import Piece, pieces
 from mtconn.evaluation.report import EvaluationReport
 from mtconn.files.reading import DATA, StrPath
 from mtconn.files.writing import protect_inputs, write_file
+
+Report = EvaluationReport | CheckReport | DiffReport
 
 
 class _Row(NamedTuple):
@@ -27,12 +29,12 @@ class _Row(NamedTuple):
     output: Iterator[Piece]
 
 
-def write_page(path: StrPath, comparison: Comparison, report: EvaluationReport | CheckReport | DiffReport) -> None:
+def write_page(path: StrPath, comparison: Comparison, report: Report) -> None:
     """Write one page that needs no other file and no network."""
     from jinja2 import Environment, FileSystemLoader
 
     check_comparison(comparison)
-    if not isinstance(report, EvaluationReport | CheckReport | DiffReport):
+    if not isinstance(report, Report):
         raise MtconnError("report is no report; give what evaluate, check_connectives or diff_translations returns")
     protect_inputs([path], comparison.files)
     template = Environment(loader=FileSystemLoader(DATA), autoescape=True).get_template("report.html")
@@ -41,16 +43,18 @@ def write_page(path: StrPath, comparison: Comparison, report: EvaluationReport |
         systems=len(comparison.systems),
         has_reference=bool(comparison.references),
         connectives=list(comparison.by_connective()),
-        rows=_rows(comparison),
+        rows=_rows(comparison, report),
     )
     with write_file(path) as stream:
-        stream.writelines(part.encode(errors="backslashreplace") for part in parts)
+        stream.writelines(part.encode() for part in parts)
 
 
-def _rows(comparison: Comparison) -> Iterator[_Row]:
+def _rows(comparison: Comparison, report: Report) -> Iterator[_Row]:
+    items_on = dict(by_line(comparison.items))
     for system in range(1, len(comparison.systems)):
-        for change, items in changes_of(comparison, system):
-            yield _row(comparison, system, change, items)
+        changes = report.changes if isinstance(report, DiffReport) else changes_of(comparison, system)
+        for change in changes:
+            yield _row(comparison, system, change, items_on.get(change.line - 1, []))
 
 
 def _row(comparison: Comparison, system: int, change: Change, items: list[Item]) -> _Row:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 _KANA = re.compile("[\u3040-\u30ff]")
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -35,8 +37,12 @@ def identify_language(lines: Iterable[str]) -> str | None:
     words = _WORD.findall(text.lower())
     if len(set(words)) < _FEWEST_WORDS:
         return None
+    language, probability = _identifier().classify(text)
+    return str(language) if probability >= _SURE else None
+
+
+@cache
+def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    language, probability = identifier.classify(text)
-    return str(language) if probability >= _SURE else None
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
