@@ -7,8 +7,8 @@ from mtconn.errors import describe
 from mtconn.spotting.lexicon import Lexicon
 from mtconn.text.tag_set import TagSet
 from mtconn.text.tokens import as_word, escape
-from phrase_table_tools.carriers import Carriers, spellings, tags_by_carrier
-from phrase_table_tools.copies import Mark, Reading, tagged_copy
+from phrase_table_tools.carriers import Carriers, spellings
+from phrase_table_tools.copies import Mark, Reading, Rules, tagged_copy
 from phrase_table_tools.entries import Entry
 from phrase_table_tools.layout import Layout
 from phrase_table_tools.phrase_table import PhraseTable
@@ -22,18 +22,17 @@ _LISTED_SCORE = "0.1"
 _PHRASE_PENALTY = "2.718"
 
 
-def add_one_word_entries(paths: Sequence[DecodingPath], tag_set: TagSet, lexicon: Lexicon) -> None:
+def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules, lexicon: Lexicon) -> None:
     """Give the model, not each table, an entry for every tagged token: the untagged word's, else the lexicon's."""
-    carriers = tags_by_carrier(tag_set)
     tables = [table for path in paths for table in path]
     for table in tables:
-        for token, mark in _missing(table, carriers, paths):
+        for token, mark in _missing(table, rules.carriers, paths):
             _add(table, token, mark, table.survey.entries_by_token.get(token, []))
     for table in tables:
-        for token, mark in _missing(table, carriers, paths):
+        for token, mark in _missing(table, rules.carriers, paths):
             _add(table, token, mark, _listed_entries(token, mark, lexicon, table.layout))
     if all(_is_factored(table.layout) for table in tables):
-        _warn_of_unseen_words(tables, tag_set)
+        _warn_of_unseen_words(tables, rules.tag_set)
 
 
 def keep_words_that_stay_untagged(table: PhraseTable, words: frozenset[str]) -> None:

@@ -14,7 +14,9 @@ log = logging.getLogger(__name__)
 
 Phrases = list[list[str]]
 # If the lexicon knows this much of how a table translates the connectives, the two agree and nothing more is asked.
-_CONVINCING_SHARE = 0.3
+_CONVINCING_SHARE = 0.2
+# A table from another source language cannot reach even this, whatever its target.
+_CHANCE_SHARE = 0.05
 # One listed translation outweighs a guess at the language of fewer different words than this.
 _TELLING_WORDS = 50
 
@@ -28,12 +30,13 @@ def check_languages(tables: Sequence[PhraseTable], lexicon: Lexicon) -> None:
     sources, targets = _samples(tables)
     has_connectives = any(table.survey.examples for table in tables)
 
-    found = _other_language(sources, lexicon.source_language, doubted=not has_connectives)
-    if found:
-        raise MtconnError(
-            f"{name}: its source language looks like {found}, but the model reads {lexicon.source_language}; "
-            "give --model, with a model that mtconn-learn made for these languages"
-        )
+    if share < _CHANCE_SHARE:
+        found = _other_language(sources, lexicon.source_language, doubted=not has_connectives)
+        if found:
+            raise MtconnError(
+                f"{name}: its source language looks like {found}, but the model reads {lexicon.source_language}; "
+                "give --model, with a model that mtconn-learn made for these languages"
+            )
     # A lexicon that names no language has that of its source.
     if lexicon.language != lexicon.source_language:
         found = _other_language(targets, lexicon.language, doubted=not share)

@@ -8,7 +8,7 @@ LATTICE_WEIGHT = 0.5
 _LATTICE_INPUT = "2"
 _INPUT_FEATURE = "InputFeature num-features=1 num-input-features=1 real-word-count=0"
 # They take the input for a plain sentence, and abort the decoder.
-_NEED_A_SENTENCE = ("OpSequenceModel",)
+_NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequenceModel", "VW")
 
 
 def takes_lattices(ini: MosesIni) -> bool:

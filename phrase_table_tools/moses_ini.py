@@ -116,7 +116,7 @@ class MosesIni:
         """The different files that a path could mean."""
         places: dict[Path, Path] = {}
         for path in (self.folder / value, Path(value).absolute()):
-            if _exists_with_any_suffix(path):
+            if _is_there(path):
                 places.setdefault(real_path(path), path)
         return list(places.values())
 
@@ -148,7 +148,8 @@ class MosesIni:
             seen.append(kind)
 
 
-def _exists_with_any_suffix(path: Path) -> bool:
-    """A path that ends in a dot, or to which Moses adds one, names all the files of a binarised model."""
-    prefix = glob.escape(path.name.removesuffix("."))
-    return path.exists() or any(path.parent.glob(f"{prefix}.*"))
+def _is_there(path: Path) -> bool:
+    """A path that ends in a dot names all the files that start with it."""
+    if path.name.endswith(".") and any(path.parent.glob(f"{glob.escape(path.name)}*")):
+        return True
+    return any(Path(f"{path}{suffix}").exists() for suffix in ("", ".gz", *BINARY_SUFFIXES))

@@ -36,6 +36,6 @@ def draft_tables(tables: Sequence[PhraseTable], paths: Sequence[DecodingPath], p
     for table in tables:
         table.draft(workers)
     check_languages(tables, plan.lexicon)
-    add_one_word_entries(paths, plan.rules.tag_set, plan.lexicon)
+    add_one_word_entries(paths, plan.rules, plan.lexicon)
     for table in tables:
         keep_words_that_stay_untagged(table, plan.words_in_lookalikes())

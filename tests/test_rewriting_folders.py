@@ -194,7 +194,7 @@ def test_a_path_with_two_meanings_earns_a_warning(tiny, caplog):
 
 
 def test_every_kind_of_file_is_carried_over(tiny):
-    for name in ("labels", "weights", "words", "lexicon", "binary.minphr"):
+    for name in ("labels", "weights", "words", "lexicon", "binary.minphr", "corpus.en.mct"):
         write(f"model/{name}", "")
     sections = (
         "[unknown-lhs]\nlabels\n[weight-file]\nweights\n[alternate-weight-setting]\nid=a weight-file=weights x=1\n"
@@ -203,6 +203,7 @@ def test_every_kind_of_file_is_carried_over(tiny):
         ("[weight]", f"{sections}[weight]"),
         ("path=reordering-table", "path=reordering-table sparse-words-source-top=words sparse-phrase=1"),
         *added_feature("Other name=Other lex-e2f=lexicon table-limit=20 factor=words path=binary"),
+        *added_feature("Prefixed name=Prefixed path=corpus."),
     ]
     rewrite_model(system(edits=edits), "tagged", model=tiny)
     ini, model = MosesIni("tagged/moses.ini"), Path("model").resolve()
@@ -211,6 +212,7 @@ def test_every_kind_of_file_is_carried_over(tiny):
         f"{model}/weights",
         f"id=a weight-file={model}/weights x=1",
     ]
+    assert options_of("Prefixed")["path"] == f"{model}/corpus."
     assert options_of("LexicalReordering0")["sparse-words-source-top"] == f"{model}/words"
     assert list(options_of("Other").values()) == ["Other", f"{model}/lexicon", "20", "words", f"{model}/binary"]
 
@@ -252,8 +254,9 @@ def test_a_tuned_lattice_weight_is_kept(tiny):
         ([("Memory", "Compact")], {}, r"line \d+: .*binarised; give the text table"),
         ([("path=reordering-table", "path=packed")], {}, "binarised; give the text table"),
         ([("path=phrase-table", "path=gone")], {}, r"line \d+: no file gone; make the path absolute"),
-        ([("path=phrase-table", "path=lm")], {}, "no file .*lm; give the path of a text table"),
+        ([("path=phrase-table", "path=..")], {}, "no file .*; give the path of a text table"),
         ([("path=lm.arpa", "path=/absent/lm")], {}, "no file /absent/lm; check the path"),
+        ([("path=lm.arpa", "path=lm")], {}, "no file lm;"),
         ([("path=lm.arpa", "path=")], {}, "an empty path"),
         ([("path=lm.arpa", "path=my lm")], {}, "'lm' is no key=value"),
         ([(" path=phrase-table", "")], {}, "names no file"),
