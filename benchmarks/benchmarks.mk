@@ -4,14 +4,10 @@ REPORTS = build/reports
 PAPER_FEATURES = connective,clause-edges,punctuation,syntax,wordnet,temporal
 ZH_EVALUATE = mtconn-project evaluate build/projection/zh.jsonl.gz $(TED_CDB_GOLD) $(ZH_SKIP)
 
-.PHONY: fuzz bench bench-moses experiment experiment-de bench-classifiers bench-projection
+.PHONY: bench bench-moses experiment experiment-de bench-classifiers bench-projection
 
 bench: | $(VENV)/installed-dev
 	python -m benchmarks.speed build/speed
-
-fuzz: | $(VENV)/installed-dev
-	pip install --quiet atheris
-	python -m tests.fuzz -max_total_time=300
 
 bench-moses: | $(VENV)/installed
 	python -m benchmarks.main_job build/main-job

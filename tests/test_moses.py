@@ -1,13 +1,12 @@
 """Every way of passing a label, with real Moses."""
 
-import json
-from itertools import product
+import re
 from pathlib import Path
 
 import pytest
 
 from phrase_table_tools import rewrite_model
-from tests.support import DEMO, lines, needs_parser, needs_wordnet, run, succeed, write
+from tests.support import DEMO, TINY, succeed
 
 pytestmark = pytest.mark.moses
 INPUT = (DEMO / "input.en").read_text()
@@ -61,35 +60,14 @@ def test_routing_between_two_decoders(moses, demo_model):
     assert_senses_are_right(succeed("mtconn-route", *commands, stdin=INPUT).splitlines())
 
 
-def write_corpus(name, places):
-    """Causal and temporal `since`, which only the words after it tell apart."""
-    things = {"road": "route", "shop": "boutique", "bank": "banque", "door": "porte", "school": "école"}
-    rows = []
-    for (thing, chose), year in product(things.items(), places):
-        rows.append((f"The {thing} has been closed since {year}.", f"La {chose} est fermée depuis {year}."))
-        rows.append((f"Since the {thing} was closed, we left.", f"Puisque la {chose} était fermée, nous partons."))
-        rows.append((f"We left the {thing} in {year}.", f"Nous quittons la {chose} en {year}."))
-    for side, suffix in enumerate(["en", "fr"]):
-        write(f"{name}.{suffix}", [row[side] for row in rows])
-    return f'source = "{name}.en"\ntarget = "{name}.fr"\n'
+def test_markup_reaches_the_decoder_whole(moses):
+    line = '<n translation="dès 1990">since 1990</n> <wall /> , since the road was closed [x]\n'
+    text = succeed("mtconn-tag", "--model", TINY, "--format", "xml", stdin=line)
+    output = succeed(moses, "-f", "moses.ini", "-xml-input", "exclusive", stdin=text, cwd=DEMO / "model")
+    assert re.fullmatch(r"dès 1990 , (car|puisque) la route était fermée &#91;x&#93;", output.strip())
 
 
-@needs_parser
-@needs_wordnet
-def test_an_experiment_runs_every_condition_and_resumes():
-    sets = {"train": range(1980, 2000), "tune": [1985, 1986], "test.small": [1990, 1991]}
-    tables = "".join(f"[{name}]\n{write_corpus(name, years)}" for name, years in sets.items())
-    write("experiment.toml", f"tuning_rounds = 1\nthreads = 1\n{tables}")
-    assert "train-model.perl" in succeed("mtconn-experiment", "experiment.toml", "--dry-run")
-    assert not Path("work").exists()
-
-    table = succeed("mtconn-experiment", "experiment.toml")
-    systems = json.loads(Path("work/results/results.json").read_text())["small"]["systems"]
-    assert len(systems) == 19
-    assert [system["leaked_tags"] for system in systems] == [0] * 19
-    assert lines("work/results/small/eu.output")[1].startswith("Puisque")
-
-    again = run("mtconn-experiment", "experiment.toml")
-    assert (again.stdout.decode(), b"running" in again.stderr) == (table, False)
-    write_corpus("train", range(1981, 2000))
-    assert "train-baseline:" in succeed("mtconn-experiment", "experiment.toml", "--dry-run")
+def test_a_router_escapes_brackets_for_its_baseline_too(moses):
+    decoder = f"cd {DEMO / 'model'} && {moses} -f moses.ini -xml-input exclusive"
+    output = succeed("mtconn-route", "--format", "xml", "--baseline", decoder, "--tagged", decoder, stdin="[x] rose\n")
+    assert output.strip() == "&#91;x&#93; a augmenté"

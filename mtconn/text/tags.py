@@ -90,24 +90,3 @@ class SenseReader:
             raise row.error(f"unknown sense {sense}; write {nearest[0]}, the nearest known one, or {declaring}")
         # No refusal, because a stored sheet may use any name without declaring it.
         log.warning("warning: %s, line %d: unknown sense %s; %s", describe(row.path), row.line, sense, declaring)
-
-
-def known_tags() -> dict[str, tuple[str, ...]]:
-    """The default tag set's tags."""
-    from mtconn.text.tag_set import default_tag_set
-
-    return {name: default_tag_set().tags_of(name) for name in default_tag_set().connectives}
-
-
-def tag_for(connective: str, sense: str) -> str | None:
-    """The default tag set's tag for a sense."""
-    from mtconn.text.tag_set import default_tag_set
-
-    return default_tag_set().tag_for(connective, sense)
-
-
-def count_tags(line: str) -> int:
-    """The default tag set's count."""
-    from mtconn.text.tag_set import default_tag_set
-
-    return default_tag_set().count_in(line)
