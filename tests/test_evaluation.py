@@ -412,6 +412,7 @@ def test_a_long_line_is_not_repeated_for_each_of_its_errors():
     )
     last = system.suspects[-1]
     assert (len(system.suspects), last.start) == (301, 5100)
+    assert system.suspects[9].context() == "since it rains , since it rains , since it rains"
     assert (last.source[-6:], last.translation[-9:]) == ("yet .…", "encore .…")
     assert max(len(each.source + each.reference + each.translation) for each in system.suspects) < 400
 

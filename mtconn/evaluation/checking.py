@@ -18,7 +18,6 @@ DEFAULT_THRESHOLD = 0.4
 # Where an output has no listed translation, half the references of that set have none either.
 _MISSING_WEIGHT = 0.5
 _SHOWN_SUSPECTS = 20
-_SHOWN_CONTEXT = 30
 
 
 @dataclass
@@ -115,6 +114,5 @@ def _doubt(item: Item, system: int, decision: TagDecision, tag_set: TagSet) -> _
 
 
 def _cells(suspect: Suspect) -> tuple[object, ...]:
-    context = suspect.source[max(0, suspect.start - _SHOWN_CONTEXT) : suspect.end + _SHOWN_CONTEXT]
     found = f"{suspect.system_words} ({suspect.found_sense})" if suspect.system_words else "none found"
-    return suspect.line, suspect.confidence, context, f"{suspect.connective}: {suspect.expected_sense}", found
+    return suspect.line, suspect.confidence, suspect.context(), f"{suspect.connective}: {suspect.expected_sense}", found

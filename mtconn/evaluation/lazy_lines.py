@@ -57,5 +57,6 @@ def stored(lines: Iterable[str]) -> Sequence[str]:
 
 def sample_of(lines: Sequence[str]) -> list[str]:
     """A few hundred lines from all over a text, none of them blank."""
-    step = max(1, len(lines) // _SAMPLE_LINES)
+    # An odd step, since every other line may be blank.
+    step = 2 * (len(lines) // (2 * _SAMPLE_LINES)) + 1
     return [line for line in lines[::step] if line.strip()]

@@ -13,6 +13,7 @@ from mtconn.files.sheets import SheetFormat
 from mtconn.files.writing import protect_inputs
 from mtconn.spotting.lexicon import Hit
 from mtconn.text.tags import COMPOSITE
+from mtconn.text.tokens import unescape
 
 if TYPE_CHECKING:
     from mtconn.evaluation.checking import CheckReport
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 # Each suspect repeats its sentences, so a line that is a whole document is cut down.
 _LONGEST_SENTENCE = 2000
 _EXCERPT_REACH = 60
+_CUT = "…"
+_WORDS_BEFORE = 4
+_WORDS_ONWARDS = 7
 
 
 @dataclass
@@ -43,6 +47,14 @@ class Suspect:
     source: str
     reference: str | None
     translation: str
+
+    def context(self) -> str:
+        """A few words of the source around the connective."""
+        is_excerpt = self.source.startswith(_CUT) and self.source.endswith(_CUT)
+        start = min(self.start, _EXCERPT_REACH) + len(_CUT) if is_excerpt else self.start
+        before = self.source[:start].split()[-_WORDS_BEFORE:]
+        onwards = self.source[start:].split()[:_WORDS_ONWARDS]
+        return unescape(" ".join([*before, *onwards]))
 
 
 _COLUMNS = ("system", *(field.name for field in fields(Suspect)))
@@ -74,7 +86,7 @@ class _Line:
         if len(self.text) <= _LONGEST_SENTENCE:
             return self.text
         middle = round(place * len(self.text))
-        return f"…{self.text[max(0, middle - _EXCERPT_REACH) : middle + _EXCERPT_REACH]}…"
+        return _CUT + self.text[max(0, middle - _EXCERPT_REACH) : middle + _EXCERPT_REACH] + _CUT
 
 
 class SuspectLine:
