@@ -2,9 +2,8 @@
 
 REPORTS = build/reports
 PAPER_FEATURES = connective,clause-edges,punctuation,syntax,wordnet,temporal
-ZH_EVALUATE = mtconn-project evaluate build/projection/zh.jsonl.gz $(TED_CDB_GOLD) $(ZH_SKIP)
 
-.PHONY: bench bench-moses experiment experiment-de bench-classifiers bench-projection
+.PHONY: bench bench-moses experiment experiment-de bench-classifiers
 
 bench: | $(VENV)/installed-dev
 	python -m benchmarks.speed build/speed
@@ -21,8 +20,6 @@ experiment-de: | $(VENV)/installed-dev
 
 bench-classifiers: $(addprefix $(REPORTS)/, eu eu-shared eu-paper pt pt-separate pt-paper pt-oracle pt-full \
 	pt-plus pt-ted pt-full-ted pdtb100 pdtb100-ted)
-
-bench-projection: $(addprefix $(REPORTS)/, zh zh-test zh-paper zh-rich-test zh-study fr-study)
 
 $(REPORTS)/%: | $(VENV)/installed-dev
 	mkdir -p $(@D) && $(report-$*) > $@
@@ -47,12 +44,3 @@ report-pt-ted = $(score-ted) pt
 report-pt-full-ted = $(score-ted) pt-full
 report-pdtb100 = mtconn-train $(GUM) --format gum --score pdtb100
 report-pdtb100-ted = $(score-ted) pdtb100
-
-$(addprefix $(REPORTS)/, zh zh-test zh-paper zh-rich-test zh-study): build/projection/zh.jsonl.gz $(TED_CDB)
-report-zh = $(ZH_EVALUATE)
-report-zh-test = $(ZH_EVALUATE) --on test
-report-zh-paper = $(ZH_EVALUATE) --paper-features --ablate
-report-zh-rich-test = $(ZH_EVALUATE) --on test --features connective,adjacent-marks,mark-distances,neighbours,punctuation
-report-zh-study = python -m benchmarks.chinese_originals build/projection/zh.jsonl.gz | mtconn-project study - $(TED_CDB_GOLD)
-report-fr-study = mtconn-project label --raw --language fr $(addprefix $(DATA)/en-fr/europarl-test., en.gz fr.gz) \
-	| mtconn-project study -

@@ -4,14 +4,9 @@ DATA = $(MTCONN_DATA)/data
 MODELS = mtconn/data/models
 GUM = build/data/gum
 TED_MDB = build/data/ted-mdb/English
-TED_CDB = build/data/TED_CDB_Data
 GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
-TED_CDB_GOLD = $(TED_CDB)/Ann/tokens --text $(TED_CDB)/raw/tokens --splits $(DATA)/en-zh/tedcdb.splits.tsv
-ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
-# Chosen on TED-CDB's dev split, which seldom counts the translations of these adverbs as connectives.
-ZH_SKIP = --skip "also,in fact,indeed,later"
 
-.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh eu-thresholds lexicon-fr lexicon-de
+.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 eu-thresholds lexicon-fr lexicon-de
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
 model-eu: build/labels/europarl.tsv build/labels/news.tsv
@@ -26,9 +21,6 @@ model-pt-plus: build/translations/gum.fr
 model-pdtb100: $(GUM)
 	mtconn-train $< --format gum --recipe pdtb100 --no-report -o $(MODELS)/pdtb100.mtconn
 
-model-zh: build/projection/zh.jsonl.gz
-	mtconn-project train $< $(ZH_SKIP) -o $(MODELS)/zh.mtconn
-
 build/data/europarl.%.gz:
 	mkdir -p $(@D) && cat $(DATA)/en-fr/europarl-20*.$*.gz > $@
 
@@ -42,9 +34,6 @@ lexicon-fr lexicon-de: lexicon-%: | $(VENV)/installed
 build/data/de-corpus.%.gz:
 	mkdir -p $(@D) && cat $(DATA)/en-de/europarl-comtrans.$*.gz $(DATA)/en-de/newstest201[5-9].$*.gz > $@
 
-build/data/zh-corpus.%.gz:
-	mkdir -p $(@D) && cat $(ZH_CORPORA:%=$(DATA)/en-zh/%.$*.gz) > $@
-
 $(GUM): | $(VENV)/installed
 	mkdir -p build/data && tar xf $(DATA)/senses/gum-gdtb-v11.tar.xz -C build/data
 
@@ -52,9 +41,6 @@ $(GUM): | $(VENV)/installed
 $(TED_MDB):
 	mkdir -p build/data && tar xf $(DATA)/senses/ted-mdb-en-de.tar.xz -C build/data
 	cd $@/ann/01 && (echo; cat talk_2150_en_intra.txt) >> talk_2150_en_inter.txt && rm talk_2150_en_intra.txt
-
-$(TED_CDB):
-	mkdir -p build/data && tar xf $(DATA)/en-zh/tedcdb.tar.gz -C build/data
 
 build/labels/europarl.tsv: build/data/europarl.en.gz build/data/europarl.fr.gz | $(VENV)/installed
 	mtconn-spot --raw $^ -o $@
@@ -79,6 +65,3 @@ build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
 # GDTB has no "meanwhile". So few spotted uses teach its senses without making the model sure of them.
 build/labels/meanwhile.tsv: build/labels/europarl.tsv
 	awk -F '\t' 'NR <= 2 || (tolower($$4) == "meanwhile" && $$2 && ++n <= 20)' $< | sed 's/\tTEMPORAL\t/\tSYNCHRONY\t/' > $@
-
-build/projection/zh.jsonl.gz: build/data/zh-corpus.en.gz build/data/zh-corpus.zh.gz | $(VENV)/installed-dev
-	mtconn-project label --raw $^ -o $@

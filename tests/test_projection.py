@@ -107,10 +107,10 @@ def test_raw_text_is_segmented_aligned_and_labelled():
 
 
 @pytest.mark.parametrize(
-    ("links", "message"), [("", "differ in length from line 2"), ("0-99", "links, line 1: link 0-99")]
+    ("links", "message"), [([""], "differ in length from line 2"), (["0-99"] * 246, "links, line 1: link 0-99")]
 )
 def test_faulty_files_are_named_with_the_line(corpus, links, message):
-    write("links", [links])
+    write("links", links)
     with pytest.raises(MtconnError, match=message):
         project_labels(corpus, "out")
 
