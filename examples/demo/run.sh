@@ -1,20 +1,22 @@
 #!/bin/sh
-# The main job on a toy model, with mtconn-decode standing in for Moses: run.sh WORK_DIR
+# The README's path, on a toy model and a toy corpus: run.sh WORK_DIR
+# Without Moses, mtconn-translate warns and uses its stand-in decoder.
 set -eu
 demo=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1"
 cd "$1"
-rm -rf tagged-model
+rm -rf tagged
+cp -R "$demo/model" "$demo/document.txt" .
+python3 "$demo/make_corpus.py"
 
-echo "== Rewrite the model"
-mtconn-rewrite "$demo/model/moses.ini" tagged-model 2>&1
+step() {
+    printf '\n$ %s\n' "$1"
+    sh -c "$1" 2>&1
+}
 
-echo
-echo "== Tag and translate"
-mtconn-decode -f "$demo/model/moses.ini" < "$demo/input.en" > baseline.fr
-mtconn-tag < "$demo/input.en" | tee tagged.en | mtconn-decode -f tagged-model/moses.ini > output.fr
-paste tagged.en baseline.fr output.fr | awk -F '\t' '{ printf "\n%s\n  before: %s\n  after:  %s\n", $1, $2, $3 }'
-
-echo
-echo "== Score"
-mtconn-eval --source "$demo/input.en" --reference "$demo/reference.fr" baseline.fr output.fr --html report.html
+step "mtconn-learn corpus.en corpus.fr --languages en fr --alignment corpus.align -o my.model"
+step "mtconn-rewrite --model my.model model/moses.ini tagged/"
+step "mtconn-translate model/ --languages en fr < document.txt > baseline.fr"
+step "mtconn-translate tagged/ < document.txt > document.fr"
+step "cat document.fr"
+step "mtconn-diff --model tagged/ --source document.txt baseline.fr document.fr"
