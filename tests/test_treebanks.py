@@ -1,6 +1,7 @@
 """Each corpus reader, on one small text written out in its format."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +70,29 @@ def test_every_reader_gives_the_same_examples(treebank):
     assert since.arguments == (["we", "left"], ["it", "rained"])
     assert (still.span.connective, still.label) == ("still", "NONE")
     assert (corpus.unplaced, corpus.missed) == (0, [])
+
+
+def test_a_conllu_file_may_hold_several_documents():
+    gum()
+    first = Path("gum/dep/doc.conllu").read_text()
+    write("gum/dep/doc.conllu", first + first.replace("id = doc", "id = other") + first.replace(" id = doc", ""))
+    write("gum/splits.md", ["## test", "* other"])
+    examples = LabelledCorpus(["gum"], "gum").corpus(AMBIGUOUS).examples
+    assert [example.label for example in examples] == ["ASYNCHRONOUS/CAUSE", "NONE"] * 3
+    assert [example[:2] for example in examples[::2]] == [("doc", "train"), ("other", "test"), ("doc-3", "train")]
+
+
+def test_the_annotation_tools_own_files_are_no_annotation():
+    corpus = pdtb3()
+    write("pipes/adjudication_groups.xml", "<groups/>")
+    assert len(corpus.corpus(AMBIGUOUS).examples) == 2
+
+
+@pytest.mark.parametrize("treebank", [pdtb2, pdtb3, conll16, gum])
+def test_in_context_a_sentence_knows_the_one_before(treebank):
+    since, still = treebank().corpus(AMBIGUOUS, context=True).examples
+    assert (since.sentence.previous, still.sentence.previous.tokens) == (None, SENTENCES[0])
+    assert treebank().corpus(AMBIGUOUS).examples[1].sentence.previous is None
 
 
 def test_trees_lose_their_traces_and_function_tags():

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from mtconn.text.connectives import ConnectiveSpan, Inventory, connective_name
@@ -55,6 +55,12 @@ class Document:
     def words(self) -> list[str]:
         """Every word, at the position that relations give it."""
         return [word for sentence in self.sentences for word in sentence.words]
+
+    def link_sentences(self) -> None:
+        """Tell each sentence the one before it."""
+        for before, sentence in pairwise(self.sentences):
+            # A copy, or every sentence would hold a chain of all the earlier ones.
+            sentence.previous = Sentence(before.tokens, before.words)
 
     def placed_sentences(self) -> Iterator[tuple[Sentence, int]]:
         """Each sentence with the position of its first word."""

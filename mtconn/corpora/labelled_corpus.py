@@ -32,10 +32,14 @@ class LabelledCorpus:
     trees: StrPath | None = None
     splits: StrPath | None = None
 
-    def corpus(self, inventory: Inventory, top_level: bool = False, language: str = "en") -> Corpus:
-        """An example for each use of the inventory's words."""
+    def corpus(
+        self, inventory: Inventory, top_level: bool = False, language: str = "en", context: bool = False
+    ) -> Corpus:
+        """An example for each use of the inventory's words. With `context`, its sentence knows the one before."""
         if self.format != "labels":
-            return corpus_of(self.documents(language), inventory, top_level)
+            return corpus_of(self.documents(language, context), inventory, top_level)
+        if context:
+            raise MtconnError("a label file does not hold the sentence before; drop --context, or give a treebank")
         return Corpus(
             [
                 LabelledOccurrence(
@@ -47,12 +51,14 @@ class LabelledCorpus:
             ]
         )
 
-    def documents(self, language: str) -> Iterator[Document]:
+    def documents(self, language: str, context: bool = False) -> Iterator[Document]:
         """The documents of any format but `labels`."""
         splits = dict(self._splits(self.splits)) if self.splits else {}
         for path in self.paths:
             for document in self._read(Path(path), language):
                 document.split = splits.get(document.name, document.split)
+                if context:
+                    document.link_sentences()
                 yield document
 
     def _read(self, path: Path, language: str) -> Iterator[Document]:

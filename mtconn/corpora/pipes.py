@@ -57,11 +57,16 @@ def read_pipes(path: Path, layout: Layout, texts: Path, trees: Path | None, lang
 
 
 def files_by_name(path: Path) -> dict[str, Path]:
-    """A file, or the visible files under a folder, by name without suffix."""
+    """A file, or the visible files of a corpus under a folder, by name without suffix."""
     if not path.exists():
         raise MtconnError(f"{path}: no such file or folder; check the path")
-    files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
-    return {file.stem.strip(): file for file in files if file.is_file() and not file.name.startswith("README")}
+    files = filter(_is_corpus_file, sorted(path.rglob("[!.]*"))) if path.is_dir() else [path]
+    return {file.stem.strip(): file for file in files}
+
+
+def _is_corpus_file(file: Path) -> bool:
+    """The PDTB's annotation tool keeps XML beside the annotation, such as TED-MDB's `adjudication_groups.xml`."""
+    return file.is_file() and file.suffix.lower() != ".xml" and not file.name.upper().startswith(("README", "LICEN"))
 
 
 def wsj_split(name: str) -> str:
