@@ -1,4 +1,5 @@
 from .alignment.bitext import Bitext as Bitext
+from .classifier.fine_tuning import FineTuning as FineTuning
 from .classifier.recipes import RECIPES as RECIPES
 from .classifier.training import Training as Training
 from .classifier.training import score_model as score_model

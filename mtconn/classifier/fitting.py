@@ -135,6 +135,11 @@ def _sharpness(learner: Learner, matrix: Any, labels: Array, documents: Array) -
             known = test[np.isin(labels[test], classes)]
             scores = matrix[known] @ learner(matrix[train], labels[train])
             held_out.append((scores, np.searchsorted(classes, labels[known])))
+    return best_sharpness(held_out)
+
+
+def best_sharpness(held_out: Sequence[tuple[Array, Array]]) -> float:
+    """The factor under which matrices of scores best predict their rows' right columns."""
 
     def loss(factor: float) -> float:
         log_probabilities = ((special.log_softmax(factor * scores, axis=1), gold) for scores, gold in held_out)

@@ -29,6 +29,7 @@ _LIGHT = (
     *("connective", "clause-edges", "punctuation", "temporal"),
     *("neighbours", "word-classes", "shape", "cues", "clause-words"),
 )
+ANY_LANGUAGE_GROUPS = ("connective", "punctuation", "neighbours", "mark-distances", "clause-words")
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {

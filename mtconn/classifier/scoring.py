@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sklearn.metrics import f1_score
@@ -45,6 +45,15 @@ class ConnectiveReport:
 
 
 @dataclass
+class GenreReport:
+    """The scores on one genre, beside those of the commonest class."""
+
+    examples: int
+    model: ClassifierScores
+    commonest: ClassifierScores
+
+
+@dataclass
 class CalibrationBin:
     """Answers of similar confidence."""
 
@@ -78,6 +87,16 @@ def commonest_class(predictions: Sequence[Prediction]) -> list[Prediction]:
     return [p._replace(probabilities=dict(p.training or {NOT_CONNECTIVE: 1})) for p in predictions]
 
 
+def genre_reports(genres: Sequence[str], predictions: Sequence[Prediction]) -> dict[str, GenreReport]:
+    """`genres` has the genre of each prediction."""
+    by_genre = defaultdict(list)
+    for genre, prediction in zip(genres, predictions, strict=True):
+        by_genre[genre].append(prediction)
+    return {
+        genre: GenreReport(len(own), scores_of(own), scores_of(commonest_class(own))) for genre, own in by_genre.items()
+    }
+
+
 @dataclass
 class ClassifierReport:
     """Everything that `mtconn-train` reports. `confusion` counts answers by gold class."""
@@ -93,6 +112,7 @@ class ClassifierReport:
     calibration: list[CalibrationBin]
     calibration_error: float
     ablations: dict[str, ClassifierScores]
+    genres: dict[str, GenreReport] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -158,6 +178,9 @@ class ClassifierReport:
             f"Expected calibration error: {self.calibration_error:.3f}\n"
             + table(["answers", "confidence", "accuracy"], [list(vars(b).values()) for b in self.calibration]),
         ]
+        if self.genres:
+            rows = [(name, r.examples, r.model.accuracy, r.commonest.accuracy) for name, r in self.genres.items()]
+            sections.append(table(["genre", "examples", "accuracy", "commonest"], rows))
         return "\n\n".join(sections)
 
 

@@ -1,12 +1,14 @@
 """mtconn-train"""
 
 import argparse
-from dataclasses import replace
+from dataclasses import fields, replace
 
+from mtconn.classifier.fine_tuning import FineTuning
 from mtconn.classifier.recipes import RECIPES
 from mtconn.classifier.training import Training, score_model
 from mtconn.cli import common
 from mtconn.corpora.labelled_corpus import LabelledCorpus
+from mtconn.errors import MtconnError
 from mtconn.features.groups import GROUPS
 from mtconn.spotting.baseline import BaselineTranslations
 
@@ -16,6 +18,7 @@ def _parser() -> argparse.ArgumentParser:
         "mtconn-train",
         "Train a sense classifier, and report its scores on the test split or by cross-validation.",
         "mtconn-train labels.tsv --output my.mtconn\n"
+        "  mtconn-train gum/ --format gum --recipe pt --encoder FacebookAI/roberta-base --context -o pt.mtconn\n"
         "  mtconn-train pdtb/ --format pdtb2 --text raw/ --trees mrg/ --recipe pt-full --oracle",
     )
     parser.add_argument("corpus", nargs="+", help="labelled files or folders")
@@ -26,13 +29,18 @@ def _parser() -> argparse.ArgumentParser:
     model.add_argument("--connectives", type=common.comma_list, metavar="A,B", help="the words to label")
     model.add_argument("--design", choices=("separate", "shared"), help="a model per connective, or one for all")
     model.add_argument("--oracle", action="store_true", help="use the corpus's own trees and clauses")
+    model.add_argument("--context", action="store_true", help="read each sentence after the one before it")
     model.add_argument("--extra", action="append", default=[], metavar="FILE", help="labels only to train on")
     model.add_argument("--thresholds", metavar="FILE", help="store these in the model")
+    _add_encoder(parser)
     common.add_baseline(parser)
     common.add_target(parser)
     action = parser.add_argument_group("what to do")
     action.add_argument("-o", "--output", metavar="FILE", help="write the model")
-    action.add_argument("--folds", type=common.fold_count, metavar="N", help="cross-validate over documents")
+    trial = action.add_mutually_exclusive_group()
+    trial.add_argument("--on", choices=("dev", "test"), help="the split to score (default: test)")
+    trial.add_argument("--folds", type=common.fold_count, metavar="N", help="cross-validate over documents")
+    trial.add_argument("--by-genre", action="store_true", help="cross-validate over GUM's genres")
     action.add_argument("--ablate", action="store_true", help="also score without each group, and each alone")
     only = action.add_mutually_exclusive_group()
     only.add_argument("--no-report", action="store_true", help="write the model without scoring it")
@@ -42,21 +50,49 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_encoder(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("encoder (needs the extra of that name)")
+    group.add_argument("--encoder", metavar="NAME|DIR", help="fine-tune this pretrained model, in place of features")
+    group.add_argument("--epochs", type=common.positive, metavar="N", help=f"default: {FineTuning.epochs}")
+    group.add_argument("--learning-rate", type=float, metavar="R", help=f"default: {FineTuning.learning_rate}")
+    group.add_argument("--layers", type=common.positive, metavar="N", help="keep only the lower N layers")
+    group.add_argument("--frozen-layers", type=int, metavar="N", help="do not train the lowest N")
+    group.add_argument("--most-uses", type=common.positive, metavar="N", help="of a connective to draw in an epoch")
+    group.add_argument("--device", help="such as cuda or mps (default: $MTCONN_DEVICE, or cpu)")
+
+
+def _fine_tuning(args: argparse.Namespace) -> FineTuning | None:
+    settings = {field.name: getattr(args, field.name) for field in fields(FineTuning)}
+    given = {name: value for name, value in settings.items() if value is not None}
+    if given and args.score:
+        raise MtconnError("--score trains nothing; drop the encoder's options, and choose a device with MTCONN_DEVICE")
+    if given and args.encoder is None:
+        raise MtconnError(f"--{next(iter(given)).replace('_', '-')} is for fine-tuning; give --encoder too")
+    if given and (args.features or args.ablate):
+        raise MtconnError("an encoder has no feature groups; drop --features and --ablate")
+    return FineTuning(**given) if given else None
+
+
 @common.command
 def main() -> None:
     args = _parser().parse_args()
     treebank = LabelledCorpus(args.corpus, args.format, args.text, args.trees, args.splits)
     baseline = BaselineTranslations(args.translator, args.translations, args.target)
+    fine_tuning = _fine_tuning(args)
     if args.score:
-        common.show(score_model(args.score, treebank, baseline), args.json)
+        if args.by_genre:
+            raise MtconnError("--by-genre trains a model for each genre; drop it, or drop --score")
+        common.show(score_model(args.score, treebank, baseline, on=args.on, context=args.context), args.json)
         return
     changes = {"groups": args.features, "connectives": args.connectives, "design": args.design}
     recipe = replace(RECIPES[args.recipe], **{name: value for name, value in changes.items() if value})
-    training = Training(treebank, recipe, args.extra, args.oracle, baseline)
+    training = Training(
+        treebank, recipe, args.extra, args.oracle, baseline, fine_tuning=fine_tuning, context=args.context
+    )
     if args.write_sentences:
         training.write_sentences(args.write_sentences)
         return
     if args.output:
         training.save(args.output, args.thresholds)
     if not args.no_report:
-        common.show(training.report(args.folds, args.ablate), args.json)
+        common.show(training.report(args.folds, args.ablate, on=args.on, by_genre=args.by_genre), args.json)
