@@ -25,7 +25,7 @@ FOLDER_MODEL = "model.mtconn"
 _HEADER = "model.json"
 # In MiB, unpacked. Within these limits, tagging with anything but an encoder takes under 512 MB.
 _HEADER_LIMIT = 24
-_ARRAY_LIMITS = {"linear": 96, "learnt": 96, "encoder": 1536}
+_ARRAY_LIMITS = {"linear": 96, "learnt": 96, "network": 16, "encoder": 1536}
 _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 _CONTENT_DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 
