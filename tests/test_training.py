@@ -31,9 +31,74 @@ def test_a_model_learns_the_users_labels(design):
     assert [tagger.label(f"so since {word}")[0].tag for word in ("red", "blue")] == ["CAUSE", "TEMPORAL"]
 
 
-def test_probabilities_are_calibrated():
-    Training(labels(900, noise=0.2)).save("own.mtconn")
-    assert Tagger("own.mtconn").label("so since red")[0].confidence == pytest.approx(0.8, abs=0.04)
+def test_calibration_restores_what_regularisation_flattened():
+    """Four labels in five are right."""
+
+    def confidence(**changes):
+        recipe = replace(RECIPES["eu"], groups=("neighbours",), **changes)
+        Training(labels(900, noise=0.2), recipe).save("own.mtconn")
+        return Tagger("own.mtconn").label("so since blue")[0].confidence
+
+    assert confidence() == pytest.approx(0.8, abs=0.04)
+    assert confidence(strength=0.003, calibrated=False) < 0.65
+    assert confidence(strength=0.003) > 0.72
+
+
+def test_calibration_tempers_a_model_that_has_memorised_noise():
+    """Each line has a word of its own, seen twice in one document, and a sense by the toss of a coin."""
+    chance = random.Random(0)
+    rows = ["line\tsense\tbefore\tconnective\tafter"]
+    for number in range(300):
+        rows += [f"{number * 10 + 1}\t{chance.choice(['CAUSE', 'TEMPORAL'])}\tso\tsince\tw{number} v{number % 50}"] * 2
+    corpus, recipe = LabelledCorpus([write("noise.tsv", rows)]), replace(RECIPES["eu"], strength=10)
+    assert Training(corpus, replace(recipe, calibrated=False)).report(folds=3).calibration_error > 0.2
+    assert Training(corpus, recipe).report(folds=3).calibration_error < 0.12
+
+
+def test_a_label_file_brings_its_language():
+    rows = ["# source: fr", "sense\tbefore\tconnective\tafter"]
+    rows += ["CONDITION\t\tsi\til pleut", "DEGREE\til est\tsi\tgrand"] * 20
+    french = LabelledCorpus([write("fr.tsv", rows)])
+    Training(french).save("fr.mtconn")
+    tagger = Tagger("fr.mtconn")
+    assert (tagger.language, tagger.connectives) == ("fr", ("si",))
+    assert tagger.tag("il est si grand") == "il est si_DEGREE grand"
+    for call in (lambda: Training(labels(), extra=["fr.tsv"]), lambda: score_model("pt", french)):
+        with pytest.raises(MtconnError, match=r"fr\.tsv: its sentences are in fr"):
+            call()
+
+
+def genres():
+    """In news `since` is causal, and in the two other genres temporal."""
+    rows = []
+    for genre, sense in [
+        ("news", "Contingency.Cause"),
+        ("bio", "Temporal.Asynchronous"),
+        ("vlog", "Temporal.Asynchronous"),
+    ]:
+        for title in "ab":
+            rows += [
+                f"# newdoc id = GUM_{genre}_{title}",
+                "\t".join(["1", "since", *"_" * 7, f"PDTB=Explicit:{sense}:since:1:_:_"]),
+            ]
+    splits = write("splits.tsv", ["doc\tsplit", "GUM_news_a\tdev", "GUM_news_b\tdev"])
+    return LabelledCorpus([write("all.conllu", rows)], "gum", splits=splits)
+
+
+def test_a_genre_is_scored_by_a_model_that_never_saw_it():
+    report = Training(genres(), RECIPES["pt"]).report(by_genre=True)
+    assert (report.method.partition(",")[0], list(report.genres)) == ("3 folds by genre", ["bio", "news", "vlog"])
+    assert (report.genres["news"].examples, report.genres["news"].model.accuracy) == (2, 0)
+    with pytest.raises(MtconnError, match="two genres or more"):
+        Training(labels()).report(by_genre=True)
+
+
+def test_the_dev_split_is_scored_by_a_model_that_never_saw_it():
+    training = Training(genres(), RECIPES["pt"])
+    assert training.report(on="dev").confusion == {"CAUSE": {"ASYNCHRONOUS": 2}}
+    for choices, message in [({"on": "test"}, "no test split"), ({"on": "dev", "folds": 2}, "only one of")]:
+        with pytest.raises(MtconnError, match=message):
+            training.report(**choices)
 
 
 def test_the_report_has_baseline_confusion_and_ablations():
