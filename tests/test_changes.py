@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from mtconn import Comparison, MtconnError, evaluate, write_page
+from mtconn import Comparison, MtconnError, Tagger, evaluate, write_page
 from mtconn.evaluation.changes import SourceConnective, diff_translations
 from mtconn.evaluation.checking import check_connectives
 from tests.comparisons import compare
@@ -85,6 +85,21 @@ def test_a_diff_lists_the_changed_lines_with_their_tags(comparison):
         "line 4\n  it rains .\n- il pleut .\n+ il pleut {+fort+} .",
         "4 of 5 lines changed from baseline to system 1, 3 of them with a connective",
     ]
+
+
+def test_a_paragraph_is_labelled_a_sentence_at_a_time_as_it_was_translated(tiny, monkeypatch):
+    read = []
+    label_all = Tagger.label_all
+
+    def remember_lines(tagger, lines, *arguments, **options):
+        read.extend(lines)
+        return label_all(tagger, lines, *arguments, **options)
+
+    monkeypatch.setattr(Tagger, "label_all", remember_lines)
+    paragraph = "Mr. Li has waited since 1990. Since it’s late, he left."
+    report = diff_translations(Comparison([paragraph], None, [["Depuis, oui."], ["Car, oui."]], model=tiny))
+    assert read == ["Mr. Li has waited since 1990 .", "Since it &apos;s late , he left ."]
+    assert "[[since TEMPORAL 0.90]] 1990. [[Since CAUSE 0.90]] it’s" in str(report)
 
 
 def test_a_word_under_its_threshold_shows_no_tag():
