@@ -2,43 +2,19 @@
 
 import argparse
 import subprocess
-import sys
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.command_cost import Cost, cost
 from benchmarks.common import MODEL
 from moses_scripts.steps import shell
 from mtconn.files.display import table
 
 HEADER = ["tags", "jobs", "seconds", "CPU seconds", "MB", "of zcat and gzip", "the same in CPU time", "target"]
-# Run by a fresh interpreter, since a child's peak memory starts at its parent's.
-_MEASURE = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(["bash", "-o", "pipefail", "-c", sys.argv[1]], stderr=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-"""
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-def cost(command: str, tries: int) -> Cost:
-    """The quickest of some tries. Memory is the peak of the largest process."""
-    costs = []
-    for _ in range(tries):
-        run = subprocess.run([sys.executable, "-c", _MEASURE, command], stdout=subprocess.PIPE, check=True)
-        costs.append(Cost(*map(float, run.stdout.split())))
-    return min(costs)
 
 
 def cost_of_compressing_additions(original: Path, rewritten: Path, tries: int) -> Cost:
     added = rewritten.with_name("added")
-    cost(shell("LC_ALL=C comm -13 <(zcat {}) <(zcat {}) > {}", original, rewritten, added), tries=1)
+    cost(shell("LC_ALL=C comm -13 <(zcat {}) <(zcat {}) > {}", original, rewritten, added))
     return cost(shell("gzip < {} > {}", added, added.with_suffix(".gz")), tries)
 
 

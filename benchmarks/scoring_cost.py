@@ -1,11 +1,10 @@
 """The time and memory that scoring takes, on copies of the recorded Europarl output."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.command_cost import cost
 from benchmarks.common import MODEL
 from mtconn.files.display import table
 from mtconn.files.reading import read_lines
@@ -21,23 +20,6 @@ COMMANDS = {
     "tune": "mtconn-tune --source source --reference reference baseline system -o thresholds",
 }
 SACREBLEU = "sacrebleu plain/reference -i plain/baseline plain/system --paired-bs"
-# Run by a fresh interpreter, since a child's peak memory starts at its parent's.
-_MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1], shell=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
-"""
-
-
-class Cost(NamedTuple):
-    cpu_seconds: float
-    megabytes: float
-
-
-def cost(command: str) -> Cost:
-    run = subprocess.run([sys.executable, "-c", _MEASURE, command], stdout=subprocess.PIPE, check=True)
-    return Cost(*map(float, run.stdout.split()))
 
 
 def write_copies(copies: int) -> None:
@@ -63,7 +45,8 @@ def speed_rows(copies: int, tries: int) -> list[tuple[object, ...]]:
 
 
 def memory_rows(size: str) -> list[tuple[object, ...]]:
-    return [(name, size, *cost(command)) for name, command in COMMANDS.items()]
+    costs = {name: cost(command) for name, command in COMMANDS.items()}
+    return [(name, size, used.cpu_seconds, used.megabytes) for name, used in costs.items()]
 
 
 def write_long_line() -> None:
