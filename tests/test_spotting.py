@@ -3,6 +3,7 @@ import pytest
 from mtconn import Bitext, MtconnError, spot_corpus
 from mtconn.spotting.labels import read_labels
 from mtconn.spotting.lexicon import load_lexicon
+from mtconn.spotting.linking import with_needed_links
 from mtconn.spotting.spotter import spot_all
 from tests.support import succeed, write
 
@@ -45,6 +46,23 @@ def test_a_link_outweighs_nearness():
     target = "depuis a b c d e f puisque".split()
     (hit,) = spot_all(lexicon, lexicon.inventory.find(["since", "x"]), 2, target, [(0, 7), (1, 0), (1, 1)])
     assert hit.translation.sense == "CAUSE"
+
+
+@pytest.mark.parametrize(
+    ("french", "is_aligned"),
+    [
+        ("puisque il pleut", False),
+        ("puisque il pleut depuis hier", True),
+        ("comme il pleut", True),
+        ("il pleut", True),
+        ("il pleut beaucoup ici ce soir et demain puisque", True),
+    ],
+    ids=["evident", "a rival", "weak", "none", "far away"],
+)
+def test_only_pairs_whose_translation_is_in_doubt_are_aligned(french, is_aligned):
+    corpus = Bitext(["since it rains"] * 3, [french] * 3)
+    pairs = list(with_needed_links(load_lexicon("fr"), corpus.pairs("fr")))
+    assert [(pair.line, bool(pair.links)) for pair in pairs] == [(1, is_aligned), (2, is_aligned), (3, is_aligned)]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Word alignment for users who have none: sil-thot's fast_align, run in both directions."""
 
 import importlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 from types import ModuleType
@@ -29,33 +29,54 @@ class Pair(NamedTuple):
     links: Links
 
 
-def align(
-    pairs: Iterable[Pair], sample: int, agreed_only: bool = False, wanted: Callable[[Pair], bool] | None = None
-) -> Iterator[Pair]:
-    """The pairs with links: by grow-diag-final-and, or only those on which both directions agree.
+class Aligner:
+    """Links by grow-diag-final-and, or only those on which both directions agree. Its memory grows with `examples`."""
 
-    The aligner learns from the first `sample` pairs, which bounds its memory, and is applied to all.
-    A pair that is not `wanted` may be learnt from, but is left out.
-    """
-    thot = _import_thot()
-    pairs = iter(pairs)
-    forward, backward = thot.FastAlignModel(), thot.FastAlignModel()
-    with closing(Spool[Pair]()) as learnt_from:
-        for pair in islice(pairs, sample):
-            learnt_from.put(pair)
-            if _alignable(pair):
-                source, target = _stems(pair.source), _stems(pair.target)
-                forward.add_sentence_pair(source, target)
-                backward.add_sentence_pair(target, source)
-        learnt_from.end()
+    def __init__(self, examples: Iterable[Pair], agreed_only: bool = False) -> None:
+        thot = _import_thot()
+        forward, backward = thot.FastAlignModel(), thot.FastAlignModel()
+        for pair in filter(_alignable, examples):
+            source, target = _stems(pair.source), _stems(pair.target)
+            forward.add_sentence_pair(source, target)
+            backward.add_sentence_pair(target, source)
         _train(forward)
         _train(backward)
-        both = thot.SymmetrizedAligner(forward, backward)
         heuristics = thot.SymmetrizationHeuristic
-        both.heuristic = heuristics.INTERSECTION if agreed_only else heuristics.GROW_DIAG_FINAL_AND
-        everything = chain(progress(learnt_from, "aligning"), pairs)
-        for batch in in_chunks(filter(wanted, everything)):
-            yield from _align_batch(both, batch)
+        self._both = thot.SymmetrizedAligner(forward, backward)
+        self._both.heuristic = heuristics.INTERSECTION if agreed_only else heuristics.GROW_DIAG_FINAL_AND
+        # The symmetrised aligner only points to these.
+        self._directions = forward, backward
+
+    def linked(self, batch: list[Pair]) -> Iterator[Pair]:
+        """The pairs with their links. An empty or overlong one gets none."""
+        usable = list(filter(_alignable, batch))
+        sources = [_stems(pair.source) for pair in usable]
+        targets = [_stems(pair.target) for pair in usable]
+        alignments = iter(self._both.get_best_alignments(sources, targets))
+        for pair in batch:
+            if not _alignable(pair):
+                yield pair
+                continue
+            _score, matrix = next(alignments)
+            rows, columns = matrix.to_numpy().nonzero()
+            yield pair._replace(links=list(zip(rows.tolist(), columns.tolist(), strict=True)))
+
+
+def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iterator[Pair]:
+    """All the pairs with links, from an `Aligner` that learns from the first `sample` of them."""
+    pairs = iter(pairs)
+    with closing(Spool[Pair]()) as first:
+        aligner = Aligner(kept_in(first, islice(pairs, sample)), agreed_only)
+        for batch in in_chunks(chain(progress(first, "aligning"), pairs)):
+            yield from aligner.linked(batch)
+
+
+def kept_in(spool: Spool[Pair], pairs: Iterable[Pair]) -> Iterator[Pair]:
+    """The pairs, which can then be read once more from the spool."""
+    for pair in pairs:
+        spool.put(pair)
+        yield pair
+    spool.end()
 
 
 def _import_thot() -> ModuleType:
@@ -74,20 +95,6 @@ def _train(model: Any) -> None:
     for _ in progress(range(_ROUNDS), "learning links", "rounds"):
         model.train()
     model.end_training()
-
-
-def _align_batch(aligner: Any, batch: list[Pair]) -> Iterator[Pair]:
-    usable = list(filter(_alignable, batch))
-    sources = [_stems(pair.source) for pair in usable]
-    targets = [_stems(pair.target) for pair in usable]
-    alignments = iter(aligner.get_best_alignments(sources, targets))
-    for pair in batch:
-        if not _alignable(pair):
-            yield pair
-            continue
-        _score, matrix = next(alignments)
-        rows, columns = matrix.to_numpy().nonzero()
-        yield pair._replace(links=list(zip(rows.tolist(), columns.tolist(), strict=True)))
 
 
 def _alignable(pair: Pair) -> bool:

@@ -5,20 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from mtconn.alignment.aligner import Pair, align
+from mtconn.alignment.aligner import Pair
 from mtconn.alignment.bitext import Bitext
 from mtconn.files.display import percent, table
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import protect_inputs
 from mtconn.spotting.labels import LabelRow, write_labels
 from mtconn.spotting.lexicon import Lexicon, Translation, lexicon_file, load_lexicon
+from mtconn.spotting.linking import with_needed_links
 from mtconn.spotting.spotter import spot_all
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tags import COMPOSITE
 
 log = logging.getLogger(__name__)
-# Connectives are common words, so the aligner learns them from few pairs.
-ALIGNER_SAMPLE = 30_000
 _UNLISTED_SHOWN = 8
 _UNLISTED_KEPT = 5000
 # The right lexicon finds most translations.
@@ -94,10 +93,9 @@ def spot_corpus(
 
 
 def _labels(corpus: Bitext, lexicon: Lexicon, report: SpottingReport) -> Iterator[LabelRow]:
-    inventory = lexicon.inventory
-    pairs = corpus.pairs(lexicon.language, inventory.may_occur, lexicon.source_language)
+    pairs = corpus.pairs(lexicon.language, lexicon.inventory.may_occur, lexicon.source_language)
     if not corpus.aligned:
-        pairs = align(pairs, ALIGNER_SAMPLE, wanted=lambda pair: bool(inventory.find(pair.source.words)))
+        pairs = with_needed_links(lexicon, pairs)
     for pair in pairs:
         for span, translation in spot_pair(lexicon, pair):
             report.add(pair, span, translation)

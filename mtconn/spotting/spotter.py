@@ -59,6 +59,13 @@ class Spotter:
         reach = _REACH + drift
         return self._nearest(self._hits_between(span.connective, expected - reach, expected + reach), expected, drift)
 
+    def is_evident(self, span: ConnectiveSpan) -> bool:
+        """Whether the translation that is found is no weak one, and the sentence holds no other that is listed."""
+        found = self.spot(span)
+        if not found or found.translation.weak:
+            return False
+        return all(hit.translation == found.translation for hit in self._hits[span.connective])
+
     def linked_to(self, start: int, end: int) -> list[int]:
         """The target position of each link from these source positions."""
         return [target for source in range(start, end) for target in self._targets_of.get(source, ())]
