@@ -93,17 +93,21 @@ def with_neighbours(inputs: Tensor, dilation: int) -> Tensor:
 
 
 class Student:
-    """A network in training. `vectors` is a file of `word_vectors.py`, and `classes` each connective's answers."""
+    """A network in training. `start` is a file of `pretrain.py`, and `classes` has each connective's answers."""
 
-    def __init__(self, vectors: Path, classes: dict[str, list[str]], language: str = "en", seed: int = 0) -> None:
+    def __init__(self, start: Path, classes: dict[str, list[str]], language: str = "en", seed: int = 0) -> None:
         torch.manual_seed(seed)
-        counted = np.load(vectors)
+        arrays = dict(np.load(start))
         self.language = language
         self.classes = classes
         self.outputs = sorted({name for own in classes.values() for name in own})
-        self.vocabulary = Vocabulary(counted["words"].tolist())
-        self.network = Network(torch.from_numpy(counted["vectors"]), len(classes), len(self.outputs))
+        self.vocabulary = Vocabulary(arrays.pop("words").tolist())
+        self.network = Network(torch.from_numpy(arrays.pop("vectors")), len(classes), len(self.outputs))
         self.reads_context = False
+        with torch.no_grad():
+            for name, array in arrays.items():
+                # A table with one row gives that row to every connective.
+                self.network.get_parameter(name).copy_(torch.from_numpy(array))
 
     def learn(self, lessons: Sequence[Lesson], epochs: int, rate: float = LEARNING_RATE) -> None:
         """Train further. For a network that reads context, give some lessons with it and some without."""

@@ -6,11 +6,8 @@ GUM = build/data/gum
 TED_MDB = build/data/ted-mdb/English
 GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
 
-.PHONY: models model-eu model-pt model-pt-full model-pt-plus model-pdtb100 eu-thresholds lexicon-fr lexicon-de
+.PHONY: models model-pt model-pt-full model-pt-plus model-pdtb100 lexicon-fr lexicon-de
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
-
-model-eu: build/labels/europarl.tsv build/labels/news.tsv
-	mtconn-train $< --extra build/labels/news.tsv --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn
 
 model-pt model-pt-full: model-%: $(GUM) build/labels/meanwhile.tsv | $(VENV)/installed-dev
 	mtconn-train $(GUM_TRAINING) --recipe $* --no-report -o $(MODELS)/$*.mtconn
@@ -42,9 +39,6 @@ $(TED_MDB):
 	mkdir -p build/data && tar xf $(DATA)/senses/ted-mdb-en-de.tar.xz -C build/data
 	cd $@/ann/01 && (echo; cat talk_2150_en_intra.txt) >> talk_2150_en_inter.txt && rm talk_2150_en_intra.txt
 
-build/labels/europarl.tsv: build/data/europarl.en.gz build/data/europarl.fr.gz | $(VENV)/installed
-	mtconn-spot --raw $^ -o $@
-
 # Thresholds and translations need MOSES_ROOT, and the baseline system of `make experiment`.
 BASELINE = build/europarl/decode-baseline/moses.ini
 FULL_TABLES = build/europarl/train-baseline/model/moses.ini
@@ -52,15 +46,9 @@ FULL_TABLES = build/europarl/train-baseline/model/moses.ini
 $(BASELINE):
 	$(MAKE) experiment
 
-eu-thresholds: build/labels/europarl.tsv build/labels/news.tsv | $(BASELINE)
-	python -m recipes.eu_thresholds build/thresholds $(FULL_TABLES) $(BASELINE) $^
-
 build/translations/gum.fr: $(GUM) build/labels/meanwhile.tsv | $(BASELINE)
 	mtconn-train $(GUM_TRAINING) --recipe pt-plus --write-sentences build/translations/gum.en
 	python -m recipes.translate build/translations/gum.en $@ $(FULL_TABLES) $(BASELINE)
-
-build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
-	python -m recipes.news_labels $(DATA) $@
 
 # GDTB has no "meanwhile". So few spotted uses teach its senses without making the model sure of them.
 build/labels/meanwhile.tsv: build/labels/europarl.tsv

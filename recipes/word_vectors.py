@@ -1,11 +1,6 @@
-"""Word vectors from counts of neighbours, for a network to start from: word_vectors.py OUTPUT TEXT...
+"""A vocabulary, and word vectors from counts of neighbours, for a network to start from."""
 
-TEXT is plain English. The output is a numpy archive of `words` and `vectors`.
-"""
-
-import sys
 from collections import Counter
-from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
@@ -13,10 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from mtconn.features.window import LINE_BREAK, NOTHING, PLACEHOLDERS, Vocabulary, ending_entry
-from mtconn.files.reading import read_lines
-from mtconn.text.preparation import tokeniser
-from mtconn.text.tokens import plain_words
+from mtconn.features.window import PLACEHOLDERS, Vocabulary, ending_entry
 
 WORDS = 9000
 ENDINGS = 300
@@ -36,8 +28,10 @@ def vocabulary_of(texts: list[list[str]]) -> Vocabulary:
     return Vocabulary([*PLACEHOLDERS, *rare, *ranked[:WORDS]])
 
 
-def vectors_of(text: np.ndarray, size: int) -> np.ndarray:
+def vectors_of(texts: list[list[str]], vocabulary: Vocabulary) -> np.ndarray:
     """Positive pointwise mutual information of each word with its neighbours, reduced by an SVD."""
+    text = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(texts)), np.int32)
+    size = len(vocabulary)
     contexts = np.argsort(-np.bincount(text), kind="stable")[:CONTEXTS]
     blocks = []
     for offset in OFFSETS:
@@ -48,18 +42,4 @@ def vectors_of(text: np.ndarray, size: int) -> np.ndarray:
     expected = of_word[counts.row] * of_context[counts.col] / of_context.sum()
     counts.data = np.log(counts.data / expected).clip(min=0)
     directions, strengths, _ = randomized_svd(normalize(counts.tocsr()), DIMENSIONS, random_state=0)
-    return normalize(directions * np.sqrt(strengths))
-
-
-def running_words(lines: Iterable[str]) -> list[str]:
-    return [sys.intern(word) for line in lines for word in (LINE_BREAK, *plain_words(line), NOTHING)]
-
-
-def main(output: str, texts: list[list[str]]) -> None:
-    vocabulary = vocabulary_of(texts)
-    numbers = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(texts)), np.int32)
-    np.savez(output, words=list(vocabulary), vectors=vectors_of(numbers, len(vocabulary)).astype(np.float32))
-
-
-if __name__ == "__main__":
-    main(sys.argv[1], [running_words(map(tokeniser("en"), read_lines(name))) for name in sys.argv[2:]])
+    return normalize(directions * np.sqrt(strengths)).astype(np.float32)
