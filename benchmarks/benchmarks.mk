@@ -9,7 +9,7 @@ bench: | $(VENV)/installed-dev
 	python -m benchmarks.speed build/speed
 
 bench-moses: | $(VENV)/installed
-	python -m benchmarks.main_job build/main-job
+	python -m benchmarks.main_job build/main-job $(METHODS)
 
 experiment: | $(VENV)/installed-dev
 	mtconn-experiment examples/europarl.toml

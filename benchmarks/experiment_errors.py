@@ -1,16 +1,13 @@
-"""Count the sense errors of every system of examples/europarl.toml independently, against its own baseline."""
+"""Count the sense errors of every system of examples/europarl.toml by sense_errors.py, against its own baseline."""
 
-import re
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import MODEL, SHARED, TEST_SETS, yardstick
+from benchmarks.common import MODEL, SHARED, TEST_SETS, sense_errors
 from mtconn.files.display import table
 from mtconn.files.reading import read_lines, read_parallel
 from mtconn.files.writing import write_lines, write_parallel
-
-_COUNTS = re.compile(r"(\d+) occurrences; errors (\d+) -> (\d+) \((-?\d+%) fewer\); better (\d+), worse (\d+)")
 
 
 def copy_of_yardstick(results: Path, shared: Path) -> None:
@@ -34,9 +31,7 @@ def main(results: Path) -> None:
         copy_of_yardstick(results, Path(folder))
         for row, name in ((row, name) for row in rows for name in TEST_SETS):
             files = (results / name / f"{row[0]}.{kind}" for kind in ("output", "alignment"))
-            counts = _COUNTS.match(yardstick(name, *files, shared=Path(folder)))
-            assert counts
-            row += [f"{counts[3]} of {counts[1]}", counts[4], f"{counts[5]} : {counts[6]}"]
+            row += sense_errors(name, *files, shared=Path(folder)).cells()
     print(table(["system", *(f"{name} {c}" for name in TEST_SETS for c in ("errors", "fewer", "+ : −"))], rows))
 
 

@@ -1,54 +1,95 @@
-"""The main job with real Moses: rewrite a trained model, tag, decode and score."""
+"""Every way to use tags with a trained system, on real Moses: main_job.py WORK_DIR [METHOD...]
+
+`encoder` runs only if it is named, and needs `make build/teacher/eu.mtconn`.
+"""
 
 import logging
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.common import MODEL, TEST_SETS, yardstick
+from benchmarks.common import MODEL, TEST_SETS, sense_errors
 from moses_scripts.moses import Moses
 from moses_scripts.steps import Steps, shell
-from mtconn import Comparison, evaluate
+from mtconn import Comparison, evaluate, tune
 from mtconn.classifier.storage import model_file
+from mtconn.files.display import table
 from mtconn.spotting.lexicon import lexicon_file
 
-METHODS = ("paper", "reweight")
+COLUMNS = ["method", "sense errors", "fewer", "better : worse", "word match", "better : worse", "BLEU", "tags"]
 
 
-def decode(steps: Steps, moses: Moses, method: str, name: str) -> Path:
-    """The folder with `tagged`, `output` and `alignment` for one test set."""
-    rewrite = shell('mtconn-rewrite {} "$PWD/model" --method {}', MODEL / "moses.ini", method)
-    rewritten = steps.run(method, [lexicon_file("fr"), model_file("eu")], rewrite)
-    tag = shell("mtconn-tag --model {} < {} > tagged", rewritten / "model", MODEL / f"{name}.en")
-    decoder = shell("{} -f {}", moses.root / "bin/moses", rewritten / "model/moses.ini")
-    translate = f"{decoder} -alignment-output-file alignment < tagged > output"
-    return steps.run(f"{method}-{name}", [rewritten], f"{tag} && {translate}")
+class Method(NamedTuple):
+    """The flags of each program. Without `rewriting`, Moses runs the system as it came."""
+
+    rewriting: str | None = ""
+    tagging: str = ""
+    decoding: str = ""
+    model: str | Path = "eu"
 
 
-def report(name: str, systems: dict[str, tuple[Path, Path]]) -> None:
-    """Score each system's output and its word links on one test set. The first is the baseline."""
-    comparison = Comparison(
-        MODEL / f"{name}.en",
-        MODEL / f"{name}.fr",
-        [output for output, _ in systems.values()],
-        reference_alignment=MODEL / f"{name}.align",
-        alignments=[alignment for _, alignment in systems.values()],
+METHODS = {
+    "default": Method(),
+    "paper": Method(rewriting="--method paper"),
+    "lattice": Method(rewriting="--lattice", tagging="--format lattice"),
+    "xml": Method(rewriting=None, tagging="--format xml", decoding="-xml-input exclusive"),
+    "encoder": Method(model=Path("build/teacher/eu.mtconn").resolve()),
+}
+
+
+def translate(steps: Steps, method_name: str, text: str) -> Path:
+    """The folder with `output` and `alignment` for one text."""
+    method = METHODS[method_name]
+    inputs = [lexicon_file("fr"), model_file(method.model)]
+    model, system = method.model, MODEL
+    if method.rewriting is not None:
+        rewrite = shell('mtconn-rewrite {} "$PWD/system" --model {} ', MODEL / "moses.ini", model) + method.rewriting
+        inputs = [steps.run(method_name, inputs, rewrite)]
+        model = system = inputs[0] / "system"
+    tag = shell("mtconn-tag --model {} < {} > tagged ", model, MODEL / f"{text}.en") + method.tagging
+    moses = shell("cd {} && {} -f moses.ini ", system, Moses.find(threads=2).root / "bin/moses") + method.decoding
+    decode = f'here=$PWD; ({moses} -alignment-output-file "$here/alignment") < tagged > output'
+    return steps.run(f"{method_name}-{text}", inputs, tag, decode)
+
+
+def comparison(text: str, folders: list[Path]) -> Comparison:
+    return Comparison(
+        MODEL / f"{text}.en",
+        MODEL / f"{text}.fr",
+        [MODEL / f"{text}.base.fr", *(folder / "output" for folder in folders)],
+        reference_alignment=MODEL / f"{text}.align",
+        alignments=[MODEL / f"{text}.base.align", *(folder / "alignment" for folder in folders)],
     )
-    scores = evaluate(comparison)
-    for kind, system in zip(systems, scores.systems, strict=True):
-        system.name = kind
-    print(f"# {name}\n\n{scores}\n\nBy sense_errors.py:")
-    for kind, (output, alignment) in systems.items():
-        print(f"  {kind}: {yardstick(name, output, alignment)}")
+
+
+def print_scores(text: str, folders: dict[str, Path]) -> None:
+    compared = comparison(text, list(folders.values()))
+    report = evaluate(compared)
+    rows = []
+    systems = zip(["baseline", *folders], report.systems, compared.outputs, compared.alignments, strict=True)
+    for name, system, *files in systems:
+        errors, words = sense_errors(text, *files), system.overall.word_match
+        changed = f"{words.delta.better} : {words.delta.worse}" if words.delta else None
+        by_words = f"{words.matches} of {words.occurrences}", changed
+        rows.append((name, *errors.cells(), *by_words, system.overall.bleu.score, system.leaked_tags))
+    print(f"{text}: {report.lines} lines\n{table(COLUMNS, rows)}\n", flush=True)
+
+
+def print_routing(steps: Steps, work: Path) -> None:
+    """The 2012 paper's combination: its rewritten table or the baseline, by thresholds that are tuned for BLEU."""
+    tuning = comparison("tune", [translate(steps, "paper", "tune")])
+    for text in TEST_SETS:
+        test = comparison(text, [translate(steps, "paper", text)])
+        print(f"Routing, {text}\n{tune(tuning, work / 'thresholds.tsv', test=test, plot=work / 'thresholds.png')}\n")
 
 
 def main(work: Path, names: list[str]) -> None:
-    steps, moses = Steps(work, dry_run=False), Moses.find(threads=2)
-    for name in names or TEST_SETS:
-        systems = {"baseline": (MODEL / f"{name}.base.fr", MODEL / f"{name}.base.align")}
-        for method in METHODS:
-            folder = decode(steps, moses, method, name)
-            systems[method] = folder / "output", folder / "alignment"
-        report(name, systems)
+    steps = Steps(work, dry_run=False)
+    names = names or [name for name in METHODS if name != "encoder"]
+    for text in TEST_SETS:
+        print_scores(text, {name: translate(steps, name, text) for name in names})
+    if "paper" in names:
+        print_routing(steps, work)
 
 
 if __name__ == "__main__":
