@@ -1,16 +1,22 @@
 """The manual's commands, run as written on the demo system."""
 
+import os
 import re
 import shutil
+import socket
+import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.support import DEMO, ENVIRONMENT, ROOT, lines, succeed, write
+from phrase_table_tools import rewrite_model
+from tests import stand_in_tools
+from tests.support import CAUSAL, DEMO, ENVIRONMENT, ROOT, TAGGED, lines, run, start, succeed
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# mtconn-decode reads neither XML nor lattices, so without Moses those lines only pass through.
-STAND_IN = '#!/bin/sh\ncase "$*" in *xml*|*lattice*) cat ;; *) mtconn-decode "$@" ;; esac\n'
+TUTORIAL = "docs/tutorial.md"
+SERVER = re.compile(r"^(moses .*) &$", re.MULTILINE)
 FRENCH = [
     "La route est fermée depuis 1990. Puisque la route était fermée, nous avons pris le train.",
     "",
@@ -22,6 +28,20 @@ FRENCH = [
 
 def blocks(page, language):
     return "".join(re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for(port):
+    for _ in range(600):
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    pytest.fail("the server did not start")
 
 
 @pytest.fixture(autouse=True)
@@ -45,16 +65,54 @@ def test_the_demo_runs_the_commands_of_the_readme():
     assert in_demo == in_readme
 
 
-@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.moses)])
-@pytest.mark.parametrize("page", ["docs/tutorial.md"])
-def test_the_shell_commands(page, real, moses):
-    write("bin/moses", STAND_IN).chmod(0o755)
-    folder = moses.parent if real else Path("bin").resolve()
-    output = succeed(
-        "bash", "-euo", "pipefail", "-c", blocks(page, "sh"), env={"PATH": f"{folder}:{ENVIRONMENT['PATH']}"}
-    )
-    assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
+@pytest.fixture(params=["stand-in", pytest.param("real", marks=pytest.mark.moses)])
+def programs(request, moses):
+    """The environment in which the tutorial finds Moses and Slurm."""
+    real = request.param == "real"
+    folders = [stand_in_tools.install("bin", with_moses=not real), *([moses.parent] if real else [])]
+    return {"PATH": os.pathsep.join([*map(str, folders), ENVIRONMENT["PATH"]]), "MOSES_ROOT": ""}
+
+
+def test_the_tutorial(programs):
+    shutil.copy(DEMO / "document.txt", ".")
+    succeed(sys.executable, DEMO / "make_corpus.py")
+    commands = SERVER.sub("", blocks(TUTORIAL, "sh"))
+    output = succeed("bash", "-euo", "pipefail", "-c", commands, env=programs)
+    assert lines("document.fr") == lines("learnt.txt") == lines("fast.txt") == FRENCH != lines("baseline.txt")
+    first_words = [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")]
+    assert first_words == ["depuis", "puisque"]
     assert "0 of 6" in output
+    assert "since,37,42,CAUSE,TEMPORAL" in Path("suspects.csv").read_text()
+    assert lines("corpus.tagged.en") == succeed("mtconn-tag", "corpus.en").splitlines()
+
+
+def test_the_server_of_the_tutorial(programs, capsys):
+    usage = run("sh", "-c", "moses --help 2>&1", env=programs).stdout
+    if b"--server" not in usage:
+        pytest.skip("this Moses has no server")
+    succeed("mtconn-rewrite", "--binarise", "model/moses.ini", "fast/", env=programs)
+    (server,) = SERVER.findall(blocks(TUTORIAL, "sh"))
+    port = free_port()
+    with start("env", f"PATH={programs['PATH']}", *server.replace("8080", str(port)).split()) as process:
+        try:
+            wait_for(port)
+            exec(blocks(TUTORIAL, "python").replace("8080", str(port)), {})
+        finally:
+            process.kill()
+    assert capsys.readouterr().out.startswith("puisque la route")
+
+
+def test_the_labeller_for_ems():
+    (command,) = re.findall(r'^source-labeller = "(.*)"', blocks(TUTORIAL, "ini"))
+    assert succeed("sh", "-c", command, stdin=f"{CAUSAL}\n") == f"{TAGGED}\n"
+
+
+def test_the_translator_example(monkeypatch):
+    monkeypatch.delenv("MOSES_ROOT", raising=False)
+    rewrite_model("model/moses.ini", "tagged")
+    names = {}
+    exec(blocks("docs/translating.md", "python"), names)
+    assert names["french"] == "Puisque la route était fermée, nous avons pris le train."
 
 
 def test_the_python_examples():

@@ -7,6 +7,9 @@ mkdir -p "$1"
 cd "$1"
 rm -rf tagged
 cp -R "$demo/model" "$demo/document.txt" .
+# For those who go on to the tutorial.
+cp "$demo/input.en" input.tok.en
+cp "$demo/reference.fr" ref.fr
 python3 "$demo/make_corpus.py"
 
 step() {
