@@ -1,0 +1,96 @@
+"""The corpora of the benchmark: tokenised, truecased and aligned once, for both directions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.common import DATA, MODEL
+from benchmarks.learning.links import word_links
+from moses_scripts.moses import LONGEST_SENTENCE
+from moses_scripts.steps import Call, Steps
+from mtconn.alignment.links import format_links
+from mtconn.files.reading import read_lines, read_parallel
+from mtconn.files.writing import write_lines, write_parallel
+from mtconn.text.preparation import tokeniser
+
+TRAIN = "train"
+_LENGTH_RATIO = 9
+
+
+class Part(NamedTuple):
+    """Lines `start` to `stop` of the files DATA/`stem`.LANGUAGE.gz."""
+
+    stem: str
+    start: int = 0
+    stop: int | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`sets` has the training text first, and then the held-out sets."""
+
+    languages: tuple[str, str]
+    sets: Mapping[str, list[Part]]
+
+    @property
+    def name(self) -> str:
+        return "-".join(self.languages)
+
+
+FRENCH = Corpus(
+    ("en", "fr"),
+    {
+        TRAIN: [Part("en-fr/europarl-2010"), Part("en-fr/europarl-2011")],
+        "tune-europarl": [Part("en-fr/europarl-dev"), Part("en-fr/europarl-2009", 100_000, 106_000)],
+        "tune-news": [Part("en-fr/news-test2008"), Part("en-fr/newstest2009")],
+        "europarl": [Part("en-fr/europarl-test")],
+        "news": [Part(f"en-fr/newstest{year}") for year in (2010, 2011, 2012)],
+    },
+)
+
+
+def prepare(steps: Steps, corpus: Corpus) -> tuple[Path, Path]:
+    """A folder with SET.LANGUAGE for each set, and one with SET.links."""
+    files = [path for parts in corpus.sets.values() for part in parts for path in _files(part, corpus)]
+    texts = steps.run(f"{corpus.name}-texts", files, Call(_tokenise, (corpus,)))
+    return texts, steps.run(f"{corpus.name}-links", [texts], Call(_align, (corpus, texts)))
+
+
+def _files(part: Part, corpus: Corpus) -> list[Path]:
+    return [DATA / f"{part.stem}.{language}.gz" for language in corpus.languages]
+
+
+def _tokenise(folder: Path, corpus: Corpus) -> None:
+    for name, parts in corpus.sets.items():
+        rows = chain.from_iterable(_tokenised(part, corpus) for part in parts)
+        paths = [folder / f"{name}.{language}" for language in corpus.languages]
+        write_parallel(paths, filter(_is_trainable, rows) if name == TRAIN else rows)
+
+
+def _tokenised(part: Part, corpus: Corpus) -> Iterator[tuple[str, str]]:
+    """Truecased where the shared Moses model has a truecaser, to suit its language model; else in lower case."""
+    casers = [MODEL / f"truecase-model.{language}.gz" for language in corpus.languages]
+    truecased = all(caser.exists() for caser in casers)
+    first, second = (
+        tokeniser(language, str(caser) if truecased else None)
+        for language, caser in zip(corpus.languages, casers, strict=True)
+    )
+    for one, other in islice(read_parallel(*_files(part, corpus)), part.start, part.stop):
+        yield (first(one), second(other)) if truecased else (first(one).lower(), second(other).lower())
+
+
+def _is_trainable(row: tuple[str, str]) -> bool:
+    shorter, longer = sorted(len(side.split()) for side in row)
+    return 0 < longer <= min(LONGEST_SENTENCE, _LENGTH_RATIO * shorter)
+
+
+def _align(folder: Path, corpus: Corpus, texts: Path) -> None:
+    """The references are aligned for scoring, but the aligner does not learn from them."""
+    sources, targets = (
+        {name: list(read_lines(texts / f"{name}.{language}")) for name in corpus.sets} for language in corpus.languages
+    )
+    links = word_links(list(chain(*sources.values())), list(chain(*targets.values())), len(sources[TRAIN]))
+    for name, lines in sources.items():
+        write_lines(folder / f"{name}.links", map(format_links, islice(links, len(lines))))

@@ -1,0 +1,114 @@
+"""Moses systems for the benchmark's language pairs. All have the weights of the shared model."""
+
+import re
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from benchmarks.common import MODEL
+from benchmarks.learning import tables
+from benchmarks.learning.corpora import TRAIN, Corpus, prepare
+from benchmarks.learning.cost import measure
+from moses_scripts.moses import Moses
+from moses_scripts.steps import Call, Steps, shell
+from mtconn.files.reading import read_lines
+from mtconn.files.writing import write_lines
+
+PHRASES, REORDERING = "phrase-table", "reordering-table"
+_REORDERING_TYPE = "wbe-msd-bidirectional-fe"
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A corpus, to be translated from its first language or, if `reverse`, from its second."""
+
+    corpus: Corpus
+    reverse: bool = False
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        first, second = self.corpus.languages
+        return (second, first) if self.reverse else (first, second)
+
+    @property
+    def name(self) -> str:
+        return "-".join(self.languages)
+
+
+def data(steps: Steps, direction: Direction) -> Path:
+    """A folder with SET/source, SET/target and SET/alignment."""
+    texts, links = prepare(steps, direction.corpus)
+    return steps.run(f"{direction.name}-data", [links], Call(_arrange, (direction, texts, links)))
+
+
+def language_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
+    """A folder with `lm.bin`. The shared French one was made from the same corpus."""
+    if direction.languages[1] == "fr":
+        arpa = MODEL / "lm.arpa.gz"
+        return steps.run("fr-lm", [arpa], shell("{} {} lm.bin", moses.root / "bin/build_binary", arpa))
+    texts = data(steps, direction)
+    return steps.run(f"{direction.name}-lm", [texts], moses.language_model(texts / TRAIN / "target"))
+
+
+def whole_model(steps: Steps, moses: Moses, corpus: Corpus) -> Path:
+    """A folder with `moses.ini`, the tables that train-model.perl makes, and what that cost."""
+    direction = Direction(corpus)
+    texts, lm = data(steps, direction), language_model(steps, moses, direction)
+    training = Call(measure, (moses.train(texts / TRAIN, lm / "lm.bin", factored=False),))
+    paths = f"model/{PHRASES}.gz", f"model/{REORDERING}.{_REORDERING_TYPE}.gz", lm / "lm.bin"
+    return steps.run(f"{direction.name}-whole", [texts, lm], training, Call(write_ini, paths))
+
+
+def held_out_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
+    """A folder with the entries that the held-out sets need. The reverse direction borrows the other's table."""
+    texts, whole = data(steps, direction), whole_model(steps, moses, direction.corpus)
+    actions: list[str | Call] = [Call(_cut_phrase_table, (direction, texts, whole / f"model/{PHRASES}.gz"))]
+    if direction.reverse:
+        actions += _reordering_training(moses, texts / TRAIN)
+    else:
+        actions += [Call(_cut_reordering, (whole / f"model/{REORDERING}.{_REORDERING_TYPE}.gz", REORDERING))]
+    return steps.run(f"{direction.name}-held-out", [texts, whole], *actions)
+
+
+def write_ini(folder: Path, phrases: str, reordering: str, lm: Path) -> None:
+    """The shared model's configuration, with other files."""
+    paths = iter([folder / phrases, folder / reordering, lm])
+    ini = (MODEL / "moses.ini").read_text()
+    (folder / "moses.ini").write_text(re.sub(r"path=\S+", lambda _: f"path={next(paths)}", ini))
+
+
+def _arrange(folder: Path, direction: Direction, texts: Path, links: Path) -> None:
+    for name in direction.corpus.sets:
+        (folder / name).mkdir()
+        for side, language in zip(("source", "target"), direction.languages, strict=True):
+            (folder / name / side).symlink_to(texts / f"{name}.{language}")
+        lines = read_lines(links / f"{name}.links")
+        if direction.reverse:
+            lines = (" ".join(tables.swapped(line.split())) for line in lines)
+        write_lines(folder / name / "alignment", lines)
+
+
+def _cut_phrase_table(folder: Path, direction: Direction, texts: Path, table: Path) -> None:
+    sources = [texts / name / "source" for name in direction.corpus.sets if name != TRAIN]
+    phrases = tables.phrases_of(chain.from_iterable(map(read_lines, sources)))
+    entries = (tables.inverted_entries_for if direction.reverse else tables.entries_for)(table, phrases)
+    write_lines(folder / PHRASES, tables.likeliest(entries, direction.languages[0]))
+
+
+def _cut_reordering(folder: Path, table: Path, output: str) -> None:
+    write_lines(folder / output, tables.with_pairs_of(folder / PHRASES, folder / table))
+
+
+def _reordering_training(moses: Moses, corpus: Path) -> list[str | Call]:
+    """What train-model.perl runs. Each pair is scored on its own, so the others can go before the sort."""
+    extract = shell(
+        "{} {} {} {} extract {} orientation --model wbe-msd --NoTTable",
+        *(moses.root / "bin/extract", corpus / "target", corpus / "source", corpus / "alignment"),
+        tables.LONGEST_PHRASE,
+    )
+    score = shell(
+        "LC_ALL=C sort -S 1G -T . needed > sorted && {} sorted 0.5 scored. --model {} && gzip -dc {} > {}",
+        *(moses.root / "bin/lexical-reordering-score", f"wbe msd {_REORDERING_TYPE}"),
+        *(f"scored.{_REORDERING_TYPE}.gz", REORDERING),
+    )
+    return [extract, Call(_cut_reordering, (Path("extract.o"), "needed")), score, "rm extract.o needed sorted scored.*"]
