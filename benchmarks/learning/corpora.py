@@ -1,5 +1,6 @@
 """The corpora of the benchmark: tokenised, truecased and aligned once, for both directions."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -49,6 +50,27 @@ FRENCH = Corpus(
         "news": [Part(f"en-fr/newstest{year}") for year in (2010, 2011, 2012)],
     },
 )
+GERMAN = Corpus(
+    ("en", "de"),
+    {
+        TRAIN: [Part("en-de/europarl-comtrans"), *(Part(f"en-de/newstest{year}") for year in range(2015, 2020))],
+        "news": [Part("en-de/newstest2010"), Part("en-de/newstest2012")],
+    },
+)
+# The Chinese data has no test set, so the end of the WMT text is held out.
+_CHINESE_HELD_OUT = 19_309
+CHINESE = Corpus(
+    ("zh", "en"),
+    {
+        TRAIN: [
+            Part("en-zh/wmt", 0, _CHINESE_HELD_OUT),
+            Part("en-zh/newscomm"),
+            Part("en-zh/un"),
+            Part("en-zh/tico19"),
+        ],
+        "news": [Part("en-zh/wmt", _CHINESE_HELD_OUT)],
+    },
+)
 
 
 def prepare(steps: Steps, corpus: Corpus) -> tuple[Path, Path]:
@@ -94,3 +116,7 @@ def _align(folder: Path, corpus: Corpus, texts: Path) -> None:
     links = word_links(list(chain(*sources.values())), list(chain(*targets.values())), len(sources[TRAIN]))
     for name, lines in sources.items():
         write_lines(folder / f"{name}.links", map(format_links, islice(links, len(lines))))
+
+
+if __name__ == "__main__":
+    prepare(Steps(Path(sys.argv[1]).resolve(), dry_run=False), FRENCH)
