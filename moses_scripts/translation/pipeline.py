@@ -52,9 +52,10 @@ class Pipeline(NamedTuple):
                 if not paragraph.sentences:
                     before = ""
                 for sentence in paragraph.sentences:
+                    line = self.casing.apply(sentence.tokens)
+                    lines.append(line)
                     previous.append(before)
-                    before = self.casing.apply(sentence.tokens)
-                    lines.append(before)
+                    before = line
             yield paragraphs, self._tagged(lines, previous)
 
     def finish(self, paragraphs: list[SourceParagraph], translations: list[str]) -> list[str]:

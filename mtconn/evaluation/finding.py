@@ -67,7 +67,8 @@ class ItemFinder:
                 continue
             renderings = self._renderings_on(line, spans, sides)
             twins = _first_twins([side.text.lines[line] for side in systems])
-            for span, of_span in zip(spans, zip(*renderings, strict=True), strict=True):
+            for index, span in enumerate(spans):
+                of_span = [of_side[index] for of_side in renderings]
                 expected, outputs = of_span[: len(references)], of_span[len(references) :]
                 matches = _word_matches(expected[0], outputs, twins) if can_match_words else ()
                 yield _item(line, span, expected, outputs, matches)
