@@ -55,7 +55,7 @@ def _read_arpa(path: Path, vocabulary: set[str]) -> Iterator[tuple[Words, _Ngram
         if stream.read(len(_BINARY_SIGNATURE)) == _BINARY_SIGNATURE:
             return
     for number, line in enumerate(read_lines(path, errors="replace"), 1):
-        fields = line.split("\t")
+        fields = line.rstrip(" ").split("\t")
         if len(fields) == 1:
             continue
         words = fields[1].split(" ")

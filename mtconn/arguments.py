@@ -25,6 +25,12 @@ def check_list(name: str, value: object) -> None:
         raise MtconnError(f"{name} is {repr(value)[:60]}; give a list, even of one item")
 
 
+def check_type(name: str, value: object, kind: type) -> None:
+    """Refuse anything but one of mtconn's own objects, such as a file's name in place of a corpus."""
+    if not isinstance(value, kind):
+        raise MtconnError(f"{name} is {repr(value)[:60]}; give a {kind.__name__}")
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse anything but one of the choices."""
     if not isinstance(value, str) or value not in choices:

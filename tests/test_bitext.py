@@ -153,3 +153,9 @@ def test_the_target_may_be_left_out_wherever_options_stand(line, expected, monke
     monkeypatch.setattr(sys, "argv", ["command", *line.split()])
     args = parse_with_folder(parser)
     assert (bitext_of(args), args.folder) == (expected, "out")
+
+
+def test_quotes_around_every_cell_are_the_spreadsheets():
+    quoted = ['"Not yet."\t"Pas encore."', '"Say ""yes""."\t"Dis oui."']
+    assert [row for _, row in Bitext(quoted).rows()] == [("Not yet.", "Pas encore."), ('Say "yes".', "Dis oui.")]
+    assert next(Bitext([quoted[0], "a\tb"]).rows()) == (1, ('"Not yet."', '"Pas encore."'))

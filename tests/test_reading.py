@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mtconn import MtconnError
-from mtconn.files.reading import MAX_LINE_BYTES, read_blocks, read_chunks, read_lines, read_parallel
+from mtconn.files.reading import MAX_LINE_BYTES, in_text_chunks, read_blocks, read_chunks, read_lines, read_parallel
 from tests.support import write
 
 
@@ -45,7 +45,9 @@ def test_utf16_is_named_with_or_without_a_bom(encoding, text):
         list(read_lines(write("text", text.encode(encoding))))
 
 
-@pytest.mark.parametrize("text", ["a\rb", "a\rb\r", "a\rb\n", "a\rb\r\n", "a\rb\r\n\n", "a b\r" * 2**21])
+@pytest.mark.parametrize(
+    "text", ["a\rb", "a\rb\r", "a\rb\n", "a\rb\r\n", "a\rb\r\n\n", ("a\r" * 20 + "\n") * 2, "a b\r" * 2**21], ids=len
+)
 def test_lines_that_end_in_cr_alone_are_named(text):
     with pytest.raises(MtconnError, match="line 1: lines end in CR alone"):
         list(read_lines(write("text", text)))
@@ -74,3 +76,38 @@ def test_compressed_files(suffix, library):
             list(read_lines(write(f"bad{suffix}", damaged)))
     with pytest.raises(MtconnError, match=f"unnamed is compressed; .* ends in {suffix}"):
         list(read_lines(write("unnamed", packed)))
+
+
+@pytest.mark.parametrize("unit", ["a ", "!", "但"])
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_line_may_have_a_million_tokens(unit, ending, monkeypatch):
+    monkeypatch.setattr("mtconn.files.reading.MAX_LINE_TOKENS", 100_000)
+    monkeypatch.setattr("mtconn.files.reading.BLOCK_BYTES", 10_000)
+    assert len(list(read_lines(write("text", f"a\n{unit * 99_999}&apos;{ending}")))) == 2
+    for text in (write("text", f"a\n{unit * 100_001}{ending}"), ["a", unit * 100_001]):
+        with pytest.raises(MtconnError, match="line 2: more than 100,000 words and marks"):
+            list(read_lines(text))
+
+
+def test_a_chunk_of_long_lines_has_few():
+    assert [len(chunk) for chunk in in_text_chunks(["a"] * 2001)] == [1000, 1000, 1]
+    rows = [(number, ("a" * 300_000, "b" * 300_000)) for number in range(5)]
+    assert list(in_text_chunks(rows)) == [rows[:2], rows[2:4], rows[4:]]
+
+
+@pytest.mark.parametrize("read", [read_lines, read_blocks])
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        (b"\x1f\x8b\x08\ra\rb", "is compressed"),
+        (bz2.compress(b"a\n", compresslevel=1), r"ends in \.bz2"),
+        (b"PK\x03\x04\x14\x00", "is a spreadsheet"),
+        (b"%PDF-1.7\n", "is a PDF"),
+        (b"{\\rtf1\\ansi since}\n", "rich text"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("since ||| car ||| 1\n".encode("utf-16-be"), "UTF-16"),
+    ],
+)
+def test_a_file_of_another_format_is_named(read, content, problem):
+    with pytest.raises(MtconnError, match=f"^text.*{problem}"):
+        list(read(write("text", content)))

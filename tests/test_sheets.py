@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtconn import MtconnError
+from mtconn.classifier.thresholds import read_thresholds
 from mtconn.files.sheets import SheetFormat
 from tests.support import as_saved, write
 
@@ -26,12 +27,13 @@ SAVED = as_saved(TEXT) | {
     "percentages": "word,share\nmême si,90%\nyet,100 %\n",
     "scientific": "word,share\nmême si,9.00E-01\nyet,1E+00\n",
     "a margin and a column of one's own": ",share,word,seen\n,0.9,même si,often\n,1,yet,12\n",
+    "pasted with its fence": f"```text\n{TEXT}```\n",
     "Markdown": "| word | share |\n|---|--:|\n| même si | 0.9 |\n| yet | 1 |\n",
 }
 
 
 def read(content):
-    return [(row["word"].lower(), row.number("share")) for row in SHEET.read(write("sheet", content))]
+    return [(row["word"].lower(), row.fraction("share")) for row in SHEET.read(write("sheet", content))]
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -51,7 +53,6 @@ def test_a_sheet_reads_the_same_however_it_is_saved(way):
         (TEXT.encode("cp1252"), "line 3: not valid UTF-8; save the file as UTF-8"),
         (TEXT.encode("utf-16-le"), "line 1: UTF-16"),
         (TEXT.encode("utf-16")[:-1], "not valid UTF-16"),
-        ("word,share\nyet,high\n", "line 2: share is 'high'; write a number"),
     ],
 )
 def test_an_ambiguous_sheet_is_refused(content, message):
@@ -70,3 +71,8 @@ def test_any_cell_survives_us_and_a_spreadsheet(name, cell):
 
 def test_a_cr_that_the_first_release_left_unquoted_is_read():
     assert read("# mtconn trial 1\nword\tshare\na\rb\t1\n") == [("a\rb", 1)]
+
+
+def test_a_thresholds_word_and_number_may_be_spelt_in_any_way():
+    sheet = write("sheet", "connective;threshold\nME\u0302ME  SI;9,00E-01\nlorsqu’;75 %\n")
+    assert read_thresholds(sheet, ("même si", "lorsqu'")) == {"même si": 0.9, "lorsqu'": 0.75}

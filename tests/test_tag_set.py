@@ -112,3 +112,17 @@ def test_an_undeclared_sense_or_a_likely_slip_earns_one_warning(caplog):
     first, second = caplog.messages
     assert "line 2: unknown sense ROLE" in first
     assert "'sinse' a slip for 'since'" in second
+
+
+@pytest.mark.parametrize(("slip", "meant"), [("causal", "CAUSE"), ("temp", "TEMPORAL"), ("kontrast", "CONTRAST")])
+def test_a_misspelt_sense_is_refused_but_a_new_name_is_not(slip, meant):
+    with pytest.raises(MtconnError, match=f"line 2: unknown sense {slip.upper()}; write {meant}, the nearest"):
+        load_lexicon(write("own.csv", ["connective,translation,senses", f"since,car,{slip}"]))
+    own = load_lexicon(write("own.csv", ["connective,translation,senses", "since,car,reason"]))
+    assert own.senses == {"since": ["REASON"]}
+
+
+@pytest.mark.parametrize(("note", "language"), [("FR", "fr"), ("pt-BR", "pt"), ("Europarl", "en"), ("TED talks", "en")])
+def test_only_a_code_declares_the_source_language(note, language):
+    rows = [f"# Source: {note}", "connective,translation,senses", "since,car,cause"]
+    assert load_lexicon(write("own.csv", rows)).source_language == language

@@ -52,10 +52,9 @@ class Pipeline(NamedTuple):
                 if not paragraph.sentences:
                     before = ""
                 for sentence in paragraph.sentences:
-                    line = self.casing.apply(sentence.tokens)
-                    lines.append(line)
                     previous.append(before)
-                    before = line
+                    before = self.casing.apply(sentence.tokens)
+                    lines.append(before)
             yield paragraphs, self._tagged(lines, previous)
 
     def finish(self, paragraphs: list[SourceParagraph], translations: list[str]) -> list[str]:

@@ -11,8 +11,9 @@ from mtconn.alignment.aligner import Pair
 from mtconn.alignment.columns import read_columns, refuse_columns
 from mtconn.alignment.links import links_on_line
 from mtconn.errors import MtconnError
+from mtconn.files.compression import COMPRESSED
 from mtconn.files.display import progress
-from mtconn.files.reading import COMPRESSED, StrPath, TextInput, in_step, is_path, read_bytes, read_lines
+from mtconn.files.reading import StrPath, TextInput, in_step, in_text_chunks, is_path, read_bytes, read_lines
 from mtconn.text.forms import SAMPLE_LINES, is_xml, refuse_xml, warn_if_plain
 from mtconn.text.preparation import tokeniser
 from mtconn.text.sentence import Sentence
@@ -171,5 +172,5 @@ def _is_named_tmx(text: TextInput) -> bool:
 def _peek(items: Iterable[T]) -> tuple[list[T], Iterator[T]]:
     """The first items, and all of them still to be read."""
     rest = iter(items)
-    first = list(islice(rest, SAMPLE_LINES))
+    first = next(in_text_chunks(islice(rest, SAMPLE_LINES)), [])
     return first, chain(first, rest)

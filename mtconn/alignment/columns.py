@@ -7,14 +7,16 @@ from mtconn.errors import MtconnError, bad_line, describe
 
 _SEPARATORS = {"\t": "a tab", "|||": "|||"}
 # How a spreadsheet saves a cell that holds quotes: inside quotes, with its own doubled.
-_QUOTED_CELL = re.compile(r'"[^"]*(?:""[^"]*)+"')
+_CELL_WITH_QUOTES = re.compile(r'"[^"]*(?:""[^"]*)+"')
+_CELL_IN_QUOTES = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
 
 def read_columns(name: object, first_lines: Sequence[str], lines: Iterable[str]) -> Iterator[tuple[str, str]]:
     """The two sides of each line. `first_lines`, which are among the `lines`, show which separator is in use."""
     separator = max(_SEPARATORS, key=lambda candidate: sum(candidate in line for line in first_lines))
+    quoted = _CELL_IN_QUOTES if _quotes_every_cell(first_lines, separator) else _CELL_WITH_QUOTES
     for number, line in enumerate(lines, 1):
-        cells = [_unquoted(cell.strip(" \t")) for cell in line.split(separator)]
+        cells = [_unquoted(cell.strip(" \t"), quoted) for cell in line.split(separator)]
         if not any(cells):
             yield "", ""
         elif len(cells) == 1:
@@ -38,7 +40,13 @@ def refuse_columns(name: object, first_lines: Sequence[str]) -> None:
             )
 
 
-def _unquoted(cell: str) -> str:
-    if _QUOTED_CELL.fullmatch(cell):
+def _quotes_every_cell(first_lines: Sequence[str], separator: str) -> bool:
+    """A single pair in quotes may well be a quotation."""
+    lines = [line for line in first_lines if line.strip()]
+    return len(lines) > 1 and all(_CELL_IN_QUOTES.fullmatch(cell) for line in lines for cell in line.split(separator))
+
+
+def _unquoted(cell: str, quoted: re.Pattern[str]) -> str:
+    if quoted.fullmatch(cell):
         return cell[1:-1].replace('""', '"')
     return cell

@@ -16,12 +16,10 @@ from mtconn.evaluation.word_match import is_word_match
 from mtconn.files.display import progress
 from mtconn.spotting.lexicon import Hit
 from mtconn.spotting.spotter import spot_all
-from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.connectives import MOST_ON_A_LINE, TOO_MANY_ON_A_LINE, ConnectiveSpan
 from mtconn.text.tokens import plain_words, split_tokens
 
 _PAIRS_TO_LEARN_FROM = 20_000
-# A line's connectives are all in memory at once.
-_MOST_ON_A_LINE = 120_000
 
 
 class LinkLines(NamedTuple):
@@ -67,8 +65,7 @@ class ItemFinder:
                 continue
             renderings = self._renderings_on(line, spans, sides)
             twins = _first_twins([side.text.lines[line] for side in systems])
-            for index, span in enumerate(spans):
-                of_span = [of_side[index] for of_side in renderings]
+            for span, of_span in zip(spans, zip(*renderings, strict=True), strict=True):
                 expected, outputs = of_span[: len(references)], of_span[len(references) :]
                 matches = _word_matches(expected[0], outputs, twins) if can_match_words else ()
                 yield _item(line, span, expected, outputs, matches)
@@ -100,9 +97,8 @@ class ItemFinder:
         if text.isascii() and not self._connectives.inventory.may_occur(text):
             return []
         spans = self._connectives.find(plain_words(self._source.tokenised_lines[line]))
-        if len(spans) > _MOST_ON_A_LINE:
-            problem = f"more than {_MOST_ON_A_LINE:,} connectives; put one sentence on each line"
-            raise bad_line(self._source.name, line + 1, problem)
+        if len(spans) > MOST_ON_A_LINE:
+            raise bad_line(self._source.name, line + 1, TOO_MANY_ON_A_LINE)
         return spans
 
     def _links_on(self, line: int, side: Side) -> Links:

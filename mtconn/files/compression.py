@@ -9,7 +9,6 @@ from typing import IO
 from mtconn.errors import MtconnError, describe
 
 COMPRESSED = (".gz", ".xz", ".bz2")
-_MAGIC_NUMBERS = {b"\x1f\x8b": ".gz", b"\xfd7zXZ": ".xz", b"BZh91AY&SY": ".bz2"}
 
 
 def compression_of(path: str | os.PathLike[str]) -> str | None:
@@ -17,14 +16,6 @@ def compression_of(path: str | os.PathLike[str]) -> str | None:
     for name in (path, os.path.realpath(path)):
         suffix = Path(name).suffix.lower()
         if suffix in COMPRESSED:
-            return suffix
-    return None
-
-
-def compression_in(start: bytes) -> str | None:
-    """The suffix that a file which starts so should have had."""
-    for magic_number, suffix in _MAGIC_NUMBERS.items():
-        if start.startswith(magic_number):
             return suffix
     return None
 

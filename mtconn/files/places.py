@@ -1,6 +1,7 @@
 """Where a path leads, however it is spelt; and the rule that no output takes the place of an input."""
 
 import os
+import shlex
 import stat
 from collections.abc import Iterable
 from pathlib import Path
@@ -59,6 +60,15 @@ def protect_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[TextInput
             if output.identity == other.identity and not (output.is_open and other.is_open):
                 raise _clash(output, f"is also written by this command, as {other.name}")
         written.append(output)
+
+
+def files_named_in(command: str | None) -> list[str]:
+    """The files among the words of a shell command, such as a decoder's moses.ini. It may well read them."""
+    try:
+        words = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return []  # the shell will say what is wrong with its quotes
+    return [word for word in words if os.path.isfile(word) and not word.startswith("/dev/")]  # noqa: PTH113
 
 
 def _clash(output: _Place, problem: str, other_mend: str = "") -> MtconnError:

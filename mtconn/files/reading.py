@@ -2,14 +2,15 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, TypeGuard, TypeVar
 
 from mtconn.errors import MtconnError, bad_line, describe
-from mtconn.files.compression import COMPRESSED as COMPRESSED
-from mtconn.files.compression import compression_in, compression_of, decompress
+from mtconn.files.compression import compression_of, decompress
+from mtconn.files.signatures import refuse_nuls, refuse_other_formats
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
@@ -17,12 +18,16 @@ StrPath = str | os.PathLike[str]
 TextInput = StrPath | Sequence[str]
 
 DATA = Path(__file__).parent.parent / "data"
+# Within these two limits, a line takes no command more than 512 MB.
 MAX_LINE_BYTES = 4 * 2**20
+MAX_LINE_TOKENS = 1_000_000
 BLOCK_BYTES = 2**17
-UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CHUNK_ITEMS = 1000
+_CHUNK_CHARACTERS = 2**20
+# All that a tokeniser might make a token of: an entity, a word, a Chinese character or a mark.
+_SMALLEST_TOKEN = re.compile(r"&#?\w+;|[^\W_\u2e80-\U0010ffff]+|\S")
+_MOST_STRAY_CRS = 10
 _CR_ALONE = "lines end in CR alone; save the file with LF or CRLF line ends"
-_UTF16 = "UTF-16 or binary data, not UTF-8 text; save the file as UTF-8, or use iconv"
 
 
 def is_path(text: object) -> TypeGuard[StrPath]:
@@ -73,9 +78,11 @@ def split_blocks(pieces: Iterable[bytes], name: object) -> Iterator[bytes]:
     pending = bytearray()
     count = 0
     for piece in pieces:
-        end_of_line = piece.find(b"\n")
-        if len(pending) + (len(piece) if end_of_line < 0 else end_of_line) > MAX_LINE_BYTES:
-            raise bad_line(name, count + 1, _CR_ALONE) if has_inner_cr(pending) else _too_long(name, count + 1)
+        if not count and not pending:
+            refuse_other_formats(piece, name)
+        rest_of_line, newline, _ = piece.partition(b"\n")
+        if newline or len(pending) + len(rest_of_line) > MAX_LINE_BYTES:
+            _check_length(bytes(pending) + rest_of_line, name, count + 1)
         end = piece.rfind(b"\n") + 1
         if end:
             block = bytes(pending) + piece[:end]
@@ -85,6 +92,7 @@ def split_blocks(pieces: Iterable[bytes], name: object) -> Iterator[bytes]:
         pending += piece[end:]
     last = bytes(pending if count else pending.removeprefix(codecs.BOM_UTF8))
     if last:
+        _check_length(last, name, count + 1)
         yield last + b"\n"
 
 
@@ -93,7 +101,7 @@ def decode_blocks(blocks: Iterable[bytes], name: object, errors: str = "strict")
     count = 0
     for block in blocks:
         if count == 0 and errors == "strict":
-            _check_start(block, name)
+            refuse_nuls(block, name)
         try:
             lines = block.decode("utf-8", errors).split("\n")
         except UnicodeDecodeError as error:
@@ -104,7 +112,7 @@ def decode_blocks(blocks: Iterable[bytes], name: object, errors: str = "strict")
         yield lines
 
 
-def has_inner_cr(line: bytes | bytearray) -> bool:
+def has_inner_cr(line: bytes) -> bool:
     """Whether a CR stands anywhere but at the end of a line."""
     return b"\r" in line.rstrip()
 
@@ -132,6 +140,20 @@ def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
         yield chunk
 
 
+def in_text_chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    """`in_chunks` for lines, or tuples that hold lines. Where those are long, a chunk has fewer."""
+    chunk: list[T] = []
+    characters = 0
+    for item in items:
+        chunk.append(item)
+        characters += _characters_in(item)
+        if len(chunk) == _CHUNK_ITEMS or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
 def shipped_or_own(name: StrPath, kind: str, suffix: str) -> Path:
     """The file of a shipped model or lexicon, by its name; or else the user's own file."""
     shipped = {path.stem: path for path in (DATA / f"{kind}s").glob(f"*{suffix}")}
@@ -141,11 +163,17 @@ def shipped_or_own(name: StrPath, kind: str, suffix: str) -> Path:
     return path
 
 
+def _characters_in(item: object) -> int:
+    if isinstance(item, tuple):
+        return sum(map(_characters_in, item))
+    return len(item) if isinstance(item, str | bytes) else 0
+
+
 def _blocks_of_list(lines: Sequence[str]) -> Iterator[bytes]:
-    if not isinstance(lines, Sequence):
+    if not isinstance(lines, Sequence) or isinstance(lines, bytes):
         raise MtconnError(f"{type(lines).__name__} is no input; give a path or a list of lines")
     encoded = (_encode_item(lines, number, item) for number, item in enumerate(lines, 1))
-    for chunk in in_chunks(encoded):
+    for chunk in in_text_chunks(encoded):
         yield b"".join(chunk)
 
 
@@ -157,36 +185,37 @@ def _encode_item(lines: Sequence[str], number: int, item: object) -> bytes:
         raise bad_line(lines, number, "holds a newline; give each line as an item of its own")
     # A lone surrogate is let through here, for decode_blocks to refuse as it refuses a bad byte.
     data = line.encode(errors="surrogatepass")
-    if len(data) > MAX_LINE_BYTES:
-        raise _too_long(lines, number)
+    _check_length(data, lines, number)
     if number == 1:
         data = data.removeprefix(codecs.BOM_UTF8)
     return data + b"\n"
 
 
-def _too_long(name: object, number: int) -> MtconnError:
-    return bad_line(name, number, f"longer than {MAX_LINE_BYTES // 2**20} MiB; put one sentence on each line")
+def _check_length(line: bytes, name: object, number: int) -> None:
+    if len(line) <= MAX_LINE_TOKENS:
+        return
+    if line.count(b"\r") > _MOST_STRAY_CRS:
+        raise bad_line(name, number, _CR_ALONE)
+    mend = "put one sentence on each line"
+    if len(line) > MAX_LINE_BYTES:
+        raise bad_line(name, number, f"longer than {MAX_LINE_BYTES // 2**20} MiB; {mend}")
+    tokens = _SMALLEST_TOKEN.finditer(line.decode(errors="replace"))
+    if sum(1 for _ in tokens) > MAX_LINE_TOKENS:
+        raise bad_line(name, number, f"more than {MAX_LINE_TOKENS:,} words and marks; {mend}")
 
 
 def _refusing_cr_alone(blocks: Iterator[bytes], name: object) -> Iterator[bytes]:
-    """Corpora hold a stray CR here and there; but CRs inside a file's only line are its line ends."""
+    """Corpora hold a stray CR here and there; but many in the first line, or any in the only one, are line ends."""
     first = next(blocks, None)
     if first is None:
         return
-    if b"\n" not in first.rstrip() and has_inner_cr(first):
+    first_line, _, rest = first.partition(b"\n")
+    if first_line.count(b"\r") > _MOST_STRAY_CRS:
+        raise bad_line(name, 1, _CR_ALONE)
+    if has_inner_cr(first_line) and not rest.strip():
         second = next(blocks, None)
         if second is None:
             raise bad_line(name, 1, _CR_ALONE)
         first += second
     yield first
     yield from blocks
-
-
-def _check_start(block: bytes, name: object) -> None:
-    """Name the commonest files that are not UTF-8 text. UTF-16 would even decode, with a NUL or more on every line."""
-    if suffix := compression_in(block):
-        raise MtconnError(
-            f"{describe(name)} is compressed; unpack it, or give it as a file whose name ends in {suffix}"
-        )
-    if block.startswith(UTF16_BOMS) or block.count(0) >= max(2, block.count(b"\n") - 1):
-        raise bad_line(name, 1, _UTF16)

@@ -10,15 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, bad_line, describe, newer_format
-from mtconn.files.reading import (
-    MAX_LINE_BYTES,
-    UTF16_BOMS,
-    StrPath,
-    decode_blocks,
-    has_inner_cr,
-    read_bytes,
-    split_blocks,
-)
+from mtconn.files.reading import MAX_LINE_BYTES, StrPath, decode_blocks, has_inner_cr, read_bytes, split_blocks
+from mtconn.files.signatures import UTF16_BOMS
 from mtconn.files.writing import write_file
 
 _SEPARATORS = "\t;,|"
@@ -28,8 +21,8 @@ _NOTE = re.compile(r'"?#\s*(\w+)\s*:(.*)')
 _NOTE_WORD = re.compile(r'[^\s,;|"]+')
 # A spreadsheet's error, such as #REF!, is no comment.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
-# The rule under the header of a Markdown table.
-_RULE = re.compile(r"[:-]{6,}")
+# The rule under the header of a Markdown table, or the fence of a block that was pasted.
+_RULE = re.compile(r"[:-]{6,}|```")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}([,\s]\d{3}){1,4}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})([.,]0{1,2})?")
 _DECIMAL = re.compile(r"([0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]{1,2})?)\s*(%?)")
@@ -64,11 +57,11 @@ class SheetRow:
             return int(whole[1])
         raise self.error(f"{column} is {cell!r}; write a whole number in plain digits")
 
-    def number(self, column: str) -> float:
-        """A cell that holds a fraction: 0.9, 0,9 or 90%."""
+    def fraction(self, column: str) -> float | None:
+        """A cell such as 0.9, 0,9 or 90%; None if it holds no number."""
         decimal = _DECIMAL.fullmatch(self[column])
         if not decimal:
-            raise self.error(f"{column} is {self[column]!r}; write a number, such as 0.9")
+            return None
         value = float(decimal[1].replace(",", "."))
         return value / 100 if decimal[2] else value
 

@@ -13,7 +13,7 @@ from mtconn.classifier.thresholds import NEVER
 from mtconn.errors import MtconnError
 from mtconn.evaluation.comparison import Comparison
 from mtconn.evaluation.overlap import bleu_of, bleu_statistics
-from mtconn.files.reading import in_chunks
+from mtconn.files.reading import in_text_chunks
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.policy import Policy
 from mtconn.tagging.tagger import Tagger
@@ -75,7 +75,7 @@ def _decisions(comparison: Comparison, model: Model) -> Iterator[list[TagDecisio
     """A classifier that reads the baseline's translation finds it with the comparison's lexicon."""
     tagger = Tagger(replace(model, lexicon=comparison.lexicon or model.lexicon))
     baseline = iter(comparison.systems[0].tokenised_lines)
-    for lines in in_chunks(comparison.source.tokenised_lines):
+    for lines in in_text_chunks(comparison.source.tokenised_lines):
         translations = [next(baseline) for _ in lines] if tagger.needs_translation else None
         yield from tagger.label_all(lines, translations)
 

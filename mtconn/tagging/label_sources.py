@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from mtconn.alignment.bitext import Bitext
-from mtconn.files.reading import StrPath, in_chunks
+from mtconn.files.reading import StrPath, in_text_chunks
 from mtconn.processes.workers import Workers
 from mtconn.spotting.corpus import spot_pair
 from mtconn.spotting.labels import LabelCursor, read_labels
@@ -35,7 +35,7 @@ def from_spotting(corpus: Bitext, run: TaggingRun, workers: Workers) -> Iterator
     tag_set = TagSet.of_senses(model.language, lexicon.senses) if run.settings.all_labels else model.writable
     spot_chunk = partial(_spot_chunk, corpus, lexicon, Policy(tag_set, {}))
     return chain.from_iterable(
-        workers.map(spot_chunk, in_chunks(corpus.tokenised_rows(model.language, lexicon.language)))
+        workers.map(spot_chunk, in_text_chunks(corpus.tokenised_rows(model.language, lexicon.language)))
     )
 
 

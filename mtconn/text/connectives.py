@@ -11,6 +11,9 @@ from mtconn.text.phrases import PhraseFinder
 GAP = " … "
 UNSPACED_LANGUAGES = ("zh",)
 LONGEST_GAP = 30
+# A line's connectives are all in memory at once.
+MOST_ON_A_LINE = 120_000
+TOO_MANY_ON_A_LINE = f"more than {MOST_ON_A_LINE:,} connectives; put one sentence on each line"
 # With more words than this, nearly every line holds one, and a scan only costs time.
 _MOST_SCANNED_KEYS = 25
 # By language: phrases that hold a connective's word and are no use of it.

@@ -16,11 +16,6 @@ def token_offsets(plain: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
     for token in tokens:
         while position < len(plain) and _is_invisible(plain[position]):
             position += 1
-        # Most tokens are words that stand there as they are.
-        if token.isalnum() and plain.startswith(token, position):
-            offsets.append((position, _after_character(plain, position + len(token) - 1)))
-            position = offsets[-1][1]
-            continue
         start = None
         for character in unescape(token).replace("@-@", "-"):
             if character.isalnum():

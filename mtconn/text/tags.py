@@ -1,6 +1,7 @@
 """How senses and tags are spelt. A classifier predicts a sense; Moses sees a tag."""
 
 import logging
+import re
 import string
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -22,10 +23,12 @@ _TREEBANK_SENSES = """
 # The shipped lexicons have DEGREE for *rather* in *rather late*.
 STANDARD_SENSES = STANDARD_TAGS.union(_TREEBANK_SENSES, ["DEGREE"])
 
+_LANGUAGE_CODE = re.compile(r"([A-Za-z]{2}|[a-z]{3})([-_][A-Za-z]{2,4})?")
 # Moses, XML, a lattice or a sheet would read one of these as its own syntax.
 _UNSAFE = frozenset(string.punctuation) - {"-"}
-# Low enough to take CAUSAL and TEMP for slips.
-_MISSPELLING_SIMILARITY = 0.65
+# CAUSAL and TEMP are slips, but REASON is none for EXPANSION: a name that starts otherwise must be much closer.
+_SIMILARITY_WITH_SAME_START = 0.65
+_SIMILARITY = 0.8
 
 
 def is_safe_tag(name: str) -> bool:
@@ -57,8 +60,9 @@ def sheet_notes(language: str, senses: Iterable[str]) -> list[str]:
 
 
 def source_language(row: SheetRow) -> str:
-    """The language that a row's sheet declares for its connectives."""
-    return row.notes.get("source", "").lower() or "en"
+    """The language that a row's sheet declares for its connectives. `# source: Europarl` is only a comment."""
+    code = _LANGUAGE_CODE.fullmatch(row.notes.get("source", ""))
+    return code[1].lower() if code else "en"
 
 
 class SenseReader:
@@ -84,9 +88,15 @@ class SenseReader:
         if sense in declared:
             return
         declaring = f"declare it with the line '# tags: {' '.join([*declared[:3], sense])}' above the header"
-        known = sorted({*STANDARD_SENSES, NOT_CONNECTIVE, *declared})
-        nearest = get_close_matches(sense, known, n=1, cutoff=_MISSPELLING_SIMILARITY)
+        nearest = _meant_by(sense, sorted({*STANDARD_SENSES, NOT_CONNECTIVE, *declared}))
         if nearest:
-            raise row.error(f"unknown sense {sense}; write {nearest[0]}, the nearest known one, or {declaring}")
+            raise row.error(f"unknown sense {sense}; write {nearest}, the nearest known one, or {declaring}")
         # No refusal, because a stored sheet may use any name without declaring it.
         log.warning("warning: %s, line %d: unknown sense %s; %s", describe(row.path), row.line, sense, declaring)
+
+
+def _meant_by(slip: str, known: list[str]) -> str | None:
+    same_start = [sense for sense in known if sense[0] == slip[0]]
+    nearest = get_close_matches(slip, known, n=1, cutoff=_SIMILARITY)
+    nearest += get_close_matches(slip, same_start, n=1, cutoff=_SIMILARITY_WITH_SAME_START)
+    return nearest[0] if nearest else None
