@@ -158,3 +158,25 @@ def test_an_ambiguous_gold_file_is_refused(gold, message):
 def test_the_library_refuses_what_the_command_refuses(options, message):
     with pytest.raises(MtconnError, match=message):
         built(**options)
+
+
+@pytest.mark.parametrize("spot", [False, True])
+def test_a_spanish_corpus_gets_no_french_back_off_pairs(spot, caplog):
+    spanish = "como la carretera estaba cerrada , tomamos el tren y llegamos muy tarde a la ciudad ."
+    assert [target for _, target, _ in built(bitext([(CAUSAL, spanish, "0-0")]), spot=spot)] == [spanish]
+    assert "the target side looks like es" in caplog.text
+
+
+def test_a_corpus_without_a_tag_earns_a_warning(caplog):
+    built()
+    assert caplog.messages == []
+    build_corpus(Bitext(["comme il pleut"], ["since it rains"]), "swapped", Tagging(TINY))
+    assert "got a tag; check that it is in the model's language (en)" in caplog.text
+
+
+def test_a_files_name_is_no_corpus_and_a_models_name_no_tagging():
+    for call in (build_corpus, spot_corpus):
+        with pytest.raises(MtconnError, match="corpus is 'en'; give a Bitext"):
+            call("en", "out")
+    with pytest.raises(MtconnError, match="tagging is 'pt'; give a Tagging"):
+        build_corpus(bitext(), "out", "pt")

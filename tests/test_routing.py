@@ -199,3 +199,19 @@ def test_a_silent_decoder_meets_the_timeout():
     assert "sleep 100" in fail(
         "mtconn-route", "--baseline", "sleep 100", "--tagged", "cat", "--timeout", "1", stdin="a"
     )
+
+
+def test_tags_in_the_input_never_reach_the_baseline():
+    text = [TAGGED, "since_CAUSE maybe"]
+    route(text, "out", BASELINE, SYSTEM, Tagging(TINY, threshold=0.7))
+    assert lines("out") == [f"T:{TAGGED}", "B:since maybe"]
+    combine(text, "out", ["B", "B"], ["T", "T"], Tagging(TINY, threshold=0.7))
+    assert lines("out") == ["T", "B"]
+
+
+def test_no_output_replaces_a_file_that_a_decoder_is_given():
+    write("my model/moses.ini", ["kept"])
+    with pytest.raises(MtconnError, match="is also read"):
+        route([CAUSAL], "./my model/moses.ini", "cat", "moses -f 'my model/moses.ini'", Tagging(TINY))
+    with pytest.raises(MtconnError, match="is also read"):
+        route([CAUSAL], "my model/moses.ini", "cat", "cat", Tagging(TINY, translator="moses -f my\\ model/moses.ini"))

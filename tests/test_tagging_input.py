@@ -11,7 +11,7 @@ from mtconn.classifier.storage import load_model
 from mtconn.processes.workers import Workers
 from mtconn.tagging.stream import TaggingRun
 from mtconn.text.offsets import token_offsets
-from tests.support import lines, succeed, tiny_model, write
+from tests.support import TINY, lines, succeed, tiny_model, write
 
 FORCED = '<n translation="since 1990 > [x]">since 1990</n>'
 MARKED = f"{FORCED} <wall /> prices rose , since <wall/> 1990 [a]"
@@ -180,3 +180,22 @@ def test_a_threshold_is_compared_with_all_the_senses_of_a_tag():
     (decision,) = tagger.label("since maybe")
     assert (decision.sense, decision.tag) == ("SYNCHRONY", "TEMPORAL")
     assert (decision.confidence, decision.tag_confidence) == (pytest.approx(0.6), pytest.approx(1))
+
+
+def test_the_library_drops_a_bom_as_the_command_does(tagger):
+    assert tagger.tag("\ufeffSince 1990") == "since_TEMPORAL 1990"
+    assert [decision.tag for decision in tagger.label("\ufeffSince 1990")] == ["TEMPORAL"]
+
+
+def test_tagged_input_earns_a_warning_and_a_lattice_is_refused(caplog):
+    tag_file(["a_b", "since_CAUSE it rained"], "out", Tagging(TINY))
+    assert "line 2 is tagged already" in caplog.text
+    for own_format in ("lattice", "jsonl"):
+        tag_file(["since 1990"], "once", Tagging(TINY, own_format))
+        with pytest.raises(MtconnError, match="once, line 1: a lattice or JSON"):
+            tag_file("once", "twice", Tagging(TINY))
+
+
+def test_a_line_with_too_many_connectives_is_refused(tagger):
+    with pytest.raises(MtconnError, match=r"starts 'yet yet .* more than 120,000 connectives"):
+        tagger.label("yet " * 120_001)

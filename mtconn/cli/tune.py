@@ -4,6 +4,7 @@ from mtconn.classifier.storage import DEFAULT_MODEL
 from mtconn.cli.common import add_json, command, make_parser, show
 from mtconn.cli.comparison_options import add_comparison, add_model, comparison_of
 from mtconn.evaluation.comparison import Comparison
+from mtconn.files.writing import protect_inputs
 from mtconn.routing.outcomes import METRICS
 from mtconn.routing.tuning import tune
 
@@ -33,5 +34,7 @@ def main() -> None:
         source, reference, *systems = args.test
         test = Comparison(source, reference, systems, target=args.target, model=args.model, languages=args.languages)
     model = args.model or DEFAULT_MODEL
-    report = tune(comparison_of(args), args.output, model=model, metric=args.metric, test=test, plot=args.plot)
+    tuning = comparison_of(args)
+    protect_inputs(["-", args.output, args.plot], [*tuning.files, *(args.test or ())])
+    report = tune(tuning, args.output, model=model, metric=args.metric, test=test, plot=args.plot)
     show(report, args.json)

@@ -7,13 +7,14 @@ from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError
+from mtconn.files.places import files_named_in
 from mtconn.files.reading import StrPath, TextInput, read_chunks, read_parallel
 from mtconn.files.writing import encode_lines, protect_inputs, write_chunks, write_file
 from mtconn.processes.children import Lines, exchange
 from mtconn.processes.workers import Workers
 from mtconn.tagging import formats
 from mtconn.tagging.decision import TagDecision
-from mtconn.tagging.settings import Tagging
+from mtconn.tagging.settings import Tagging, given_or_default
 from mtconn.tagging.stream import TaggingRun
 from mtconn.tagging.writer import LabelledLines
 
@@ -45,11 +46,14 @@ def route(
 
     `timeout` is how many seconds a command may stay silent while it owes an answer.
     """
-    tagging = tagging or Tagging()
+    tagging = given_or_default(tagging)
     if tagging.format == "jsonl":
         raise MtconnError("no decoder reads jsonl; route with another format")
-    protect_inputs([output, log], [source, *tagging.files])
-    requests = TaggingRun(tagging).run(read_chunks(source), _requests, Workers(), source)
+    protect_inputs([output, log], [source, *tagging.files, *files_named_in(baseline), *files_named_in(tagged)])
+    run = TaggingRun(tagging)
+    # A tag that the input has already would reach the baseline, which copies it into the translation.
+    chunks = (list(map(run.tagger.untagged, lines)) for lines in read_chunks(source))
+    requests = run.run(chunks, _requests, Workers(), source)
     with closing(exchange({BASELINE: baseline, TAGGED: tagged}, requests, timeout)) as answers:
         return _write(answers, output, log)
 
@@ -64,7 +68,7 @@ def combine(
     log: StrPath | None = None,
 ) -> Counter[str]:
     """`route` for two finished translations. `tagged` must come from input tagged with threshold 0."""
-    tagging = tagging or Tagging()
+    tagging = given_or_default(tagging)
     protect_inputs([output, log], [source, baseline, tagged, *tagging.files])
     return _write(_chosen(TaggingRun(tagging), source, baseline, tagged), output, log)
 
@@ -90,7 +94,8 @@ def _requests(run: TaggingRun, chunk: LabelledLines) -> Routed:
 
 
 def _chosen(run: TaggingRun, source: TextInput, baseline: TextInput, tagged: TextInput) -> Iterator[Routed]:
-    for rows, decisions in run.label_rows(read_parallel(source, baseline, tagged), Workers(), source):
+    untagged = ((run.tagger.untagged(line), *outputs) for line, *outputs in read_parallel(source, baseline, tagged))
+    for rows, decisions in run.label_rows(untagged, Workers(), source):
         routes = [_route_of(run, own) for own in decisions]
         translations: Lines = {BASELINE: [], TAGGED: []}
         for (system, _), (_, by_baseline, by_tagged) in zip(routes, rows, strict=True):

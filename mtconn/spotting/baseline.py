@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from mtconn.errors import MtconnError
+from mtconn.files.places import files_named_in
 from mtconn.files.reading import StrPath, read_lines
 from mtconn.processes.children import Lines, exchange
-from mtconn.spotting.lexicon import DEFAULT_TARGET
+from mtconn.spotting.lexicon import DEFAULT_TARGET, lexicon_file
 
 NO_BASELINE = (
     "this model needs a baseline system's translations; "
@@ -26,6 +27,11 @@ class BaselineTranslations:
     command: str | None = None
     file: StrPath | None = None
     target: StrPath = DEFAULT_TARGET
+
+    @property
+    def files(self) -> list[StrPath | None]:
+        """The files that it may read."""
+        return [self.file, lexicon_file(self.target), *files_named_in(self.command)]
 
     def translate(self, chunks: Iterable[list[str]], request: Request) -> Iterator[Translated]:
         """Each chunk with its translations."""

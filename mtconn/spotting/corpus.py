@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from mtconn.alignment.aligner import Pair
 from mtconn.alignment.bitext import Bitext
+from mtconn.arguments import check_type
 from mtconn.files.display import percent, table
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import protect_inputs
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 _UNLISTED_SHOWN = 8
 _UNLISTED_KEPT = 5000
 # The right lexicon finds most translations.
-_LEAST_SHARE_FOUND = 0.15
+LEAST_SHARE_FOUND = 0.15
 
 
 @dataclass
@@ -81,6 +82,7 @@ def spot_corpus(
 
     `counted_lexicon` names a file for a copy of the lexicon with this corpus's counts.
     """
+    check_type("corpus", corpus, Bitext)
     protect_inputs([output, counted_lexicon], [*corpus.paths, lexicon_file(target)])
     lexicon = load_lexicon(target)
     report = SpottingReport()
@@ -118,7 +120,7 @@ def _warn_of_wrong_language(report: SpottingReport, lexicon: Lexicon, target: St
     listed = sum(report.occurrences[connective] for connective in lexicon.senses)
     # A weak translation such as `si` is a word of many languages.
     found = sum(count for translation, count in report.found.items() if not translation.weak)
-    if found < _LEAST_SHARE_FOUND * listed:
+    if found < LEAST_SHARE_FOUND * listed:
         log.warning(
             "warning: the lexicon %s finds the translation of only %d of %d connectives; "
             "check --target, and that the two sides match line for line",

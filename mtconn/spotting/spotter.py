@@ -23,10 +23,15 @@ def linked_hit(hits: Sequence[Hit], span: ConnectiveSpan, links: Links) -> Hit |
     return _most_linked(hits, [target for source, target in links if span.start <= source < span.end])
 
 
+def spot(lexicon: Lexicon, span: ConnectiveSpan, source_length: int, target: Sequence[str], links: Links) -> Hit | None:
+    """The listed translation linked to the connective, else the nearest to where it should be."""
+    return Spotter(lexicon, source_length, target, links).spot(span)
+
+
 def spot_all(
     lexicon: Lexicon, spans: Iterable[ConnectiveSpan], source_length: int, target: Sequence[str], links: Links
 ) -> list[Hit | None]:
-    """`Spotter.spot` for each connective of a sentence, in a time that grows no faster than the sentence."""
+    """`spot` for each connective of a sentence, in a time that grows no faster than the sentence."""
     return list(map(Spotter(lexicon, source_length, target, links).spot, spans))
 
 

@@ -1,5 +1,6 @@
 """Tagged corpora on which Moses is trained or tuned."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -8,8 +9,8 @@ from itertools import chain
 
 from mtconn.alignment.bitext import Bitext
 from mtconn.alignment.links import format_links
-from mtconn.arguments import check_choice
-from mtconn.errors import MtconnError
+from mtconn.arguments import check_choice, check_type
+from mtconn.errors import MtconnError, describe
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import write_folder, write_parallel
 from mtconn.processes.spool import Spool
@@ -17,11 +18,14 @@ from mtconn.processes.workers import Workers
 from mtconn.spotting.lexicon import Lexicon
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.label_sources import Labelled, from_classifier, from_gold, from_spotting
-from mtconn.tagging.settings import Tagging
+from mtconn.tagging.settings import Tagging, given_or_default
 from mtconn.tagging.stream import ParallelLines, TaggingRun
+from mtconn.tagging.target_sample import TargetSample
 from mtconn.tagging.writer import Writer
 from mtconn.text.tag_set import tagged_word
 from mtconn.text.tokens import escape
+
+log = logging.getLogger(__name__)
 
 FORMATS = ("suffix", "factor")
 # Every tenth tagged pair is also written untagged, so that the system can translate a bare connective.
@@ -62,7 +66,8 @@ def build_corpus(
     Labels come from the label file `gold`, from `spot`ting in the corpus's own target side, or else from
     the classifier of `tagging`. Unless the corpus is for `tuning`, back-off pairs follow the corpus's own.
     """
-    tagging = tagging or Tagging()
+    tagging = given_or_default(tagging)
+    check_type("corpus", corpus, Bitext)
     _check(tagging, gold, spot)
     workers = Workers(jobs, scheduler)
     run = TaggingRun(tagging)
@@ -72,18 +77,26 @@ def build_corpus(
         labelled = from_spotting(corpus, run, workers)
     else:
         labelled = from_classifier(corpus, run, workers)
-    summary = CorpusSummary()
+    summary, sample = CorpusSummary(), TargetSample()
     names = ["source", "target", "alignment"] if corpus.aligned else ["source", "target"]
     with write_folder(folder) as draft, closing(Spool[ParallelLines]()) as bare_copies:
 
         def rows() -> Iterator[ParallelLines]:
-            yield from _own_pairs(labelled, run.writer, bare_copies, summary)
+            for row in _own_pairs(labelled, run.writer, bare_copies, summary):
+                sample.offer(run.tagger.untagged(row[0]), row[1])
+                yield row
             if not tuning:
-                for row in chain(bare_copies, _dictionary_pairs(run)):
+                for row in chain(bare_copies, _dictionary_pairs(run, sample)):
                     summary.added += 1
                     yield row[: len(names)]
 
         write_parallel([draft / name for name in names], rows())
+    if not summary.tagged:
+        log.warning(
+            "warning: no word of %s got a tag; check that it is in the model's language (%s), tokenised and untagged",
+            describe(corpus.source),
+            run.tagger.language,
+        )
     return summary
 
 
@@ -115,11 +128,19 @@ def _own_pairs(
     bare_copies.end()
 
 
-def _dictionary_pairs(run: TaggingRun) -> Iterator[ParallelLines]:
+def _dictionary_pairs(run: TaggingRun, sample: TargetSample) -> Iterator[ParallelLines]:
     """A one-word pair for each tag and for each bare word, so that neither is ever unknown."""
     model = run.tagger.model
     lexicon = model.lexicon_for(run.settings.target)
     if not lexicon.translations:
+        return
+    if language := sample.other_language(lexicon):
+        log.warning(
+            "warning: the target side looks like %s, so it gets no back-off pairs from the lexicon for %s; "
+            "give its own lexicon with --target",
+            language,
+            lexicon.language,
+        )
         return
     for word, tags in model.tag_set.tags_by_word.items():
         for tag in tags:

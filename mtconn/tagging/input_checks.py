@@ -13,6 +13,7 @@ from mtconn.text.markup import find_markup
 from mtconn.text.tokens import is_factored, split_tokens
 
 log = logging.getLogger(__name__)
+_OWN_OUTPUTS = ("((('", '{"connectives": [')
 
 
 class _Check(NamedTuple):
@@ -47,9 +48,11 @@ _EMPTY_ARC = _Check(
 )
 
 
-def checked_chunks(chunks: Iterable[list[str]], tagging: Tagging, name: object) -> Iterator[list[str]]:
+def checked_chunks(
+    chunks: Iterable[list[str]], tagging: Tagging, name: object, is_tagged: Callable[[str], bool]
+) -> Iterator[list[str]]:
     """The same chunks, with a warning for the first line of each kind that Moses or the tagger would misread."""
-    checks = _checks_for(tagging)
+    checks = [*_checks_for(tagging), _Check(("_",), is_tagged, "is tagged already; give the untagged text")]
     first_number = 1
     for lines in chunks:
         if first_number == 1:
@@ -73,6 +76,8 @@ def _holds_any(text: str, signs: tuple[str, ...]) -> bool:
 
 def _check_opening(lines: list[str], tagging: Tagging, name: object) -> None:
     refuse_xml(name, lines)
+    if lines and lines[0].startswith(_OWN_OUTPUTS):
+        raise bad_line(name, 1, "a lattice or JSON, as mtconn-tag writes it; give the text that it was made from")
     if not tagging.raw:
         warn_if_plain(name, lines)
     delimiter = other_delimiter(lines[0]) if lines else None

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from mtconn.arguments import check_choice, check_probability
+from mtconn.arguments import check_choice, check_probability, check_type
 from mtconn.classifier.model import Model
 from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
 from mtconn.errors import MtconnError
+from mtconn.files.places import files_named_in
 from mtconn.files.reading import StrPath
 from mtconn.spotting.lexicon import DEFAULT_TARGET, lexicon_file
 from mtconn.tagging.decision import TagDecision
@@ -62,7 +63,7 @@ class Tagging:
     def files(self) -> list[StrPath | None]:
         """The files that these settings may read."""
         named = [self.thresholds, self.truecase_model, self.translations]
-        return [model_file(self.model), lexicon_file(self.target), *named]
+        return [model_file(self.model), lexicon_file(self.target), *named, *files_named_in(self.translator)]
 
     @property
     def language(self) -> str:
@@ -73,6 +74,14 @@ class Tagging:
         """Tokenised lines, with what a `Tagger` decided for them, in the chosen format."""
         plain = lines if self.raw else None
         return writer_for(self, load_model(self.model)).write(LabelledLines(lines, labels, plain))
+
+
+def given_or_default(tagging: Tagging | None) -> Tagging:
+    """The settings that a function's `tagging` argument stands for."""
+    if tagging is None:
+        return Tagging()
+    check_type("tagging", tagging, Tagging)
+    return tagging
 
 
 def writer_for(settings: Tagging, model: Model) -> Writer:

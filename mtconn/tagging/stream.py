@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from mtconn.files.reading import StrPath, TextInput, in_chunks, read_chunks
+from mtconn.files.reading import StrPath, TextInput, in_text_chunks, read_chunks
 from mtconn.files.writing import protect_inputs, write_chunks
 from mtconn.processes.spool import Spool
 from mtconn.processes.workers import Workers
@@ -13,7 +13,7 @@ from mtconn.spotting.baseline import BaselineTranslations
 from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.input_checks import checked_chunks
 from mtconn.tagging.raw_text import tokenise_around_markup
-from mtconn.tagging.settings import Tagging, writer_for
+from mtconn.tagging.settings import Tagging, given_or_default, writer_for
 from mtconn.tagging.tagger import Tagger
 from mtconn.tagging.writer import LabelledLines
 from mtconn.text.delimiter import BAR, with_bars
@@ -66,7 +66,7 @@ class TaggingRun:
         name: object = "-",
     ) -> Iterator[R]:
         """Label each chunk, and apply `finish` to it on the worker."""
-        chunks = checked_chunks(chunks, self.settings, name)
+        chunks = checked_chunks(chunks, self.settings, name, self.tagger.is_tagged)
         translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
         if self.tagger.needs_translation:
             baseline = BaselineTranslations(self.settings.translator, self.settings.translations)
@@ -80,7 +80,7 @@ class TaggingRun:
         with closing(Spool[list[ParallelLines]]()) as waiting:
 
             def first_lines() -> Iterator[list[str]]:
-                for chunk in in_chunks(rows):
+                for chunk in in_text_chunks(rows):
                     waiting.put(chunk)
                     yield [row[0] for row in chunk]
 
@@ -135,7 +135,7 @@ def tag_file(
     source: TextInput, output: StrPath, tagging: Tagging | None = None, *, jobs: int = 1, scheduler: str | None = None
 ) -> None:
     """Tag a file, `-` or a list, line for line: on `jobs` processes, or on the Dask cluster at `scheduler`."""
-    tagging = tagging or Tagging()
+    tagging = given_or_default(tagging)
     workers = Workers(jobs, scheduler)
     protect_inputs([output], [source, *tagging.files])
     write_chunks(output, TaggingRun(tagging).tag(read_chunks(source), workers, source))

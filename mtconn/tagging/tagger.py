@@ -18,7 +18,7 @@ from mtconn.tagging.decision import TagDecision
 from mtconn.tagging.formats import suffix
 from mtconn.tagging.policy import Policy
 from mtconn.text import subwords
-from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.connectives import MOST_ON_A_LINE, TOO_MANY_ON_A_LINE, ConnectiveSpan
 from mtconn.text.markup import Markup, find_markup
 from mtconn.text.sentence import Sentence
 from mtconn.text.tag_set import TagSet, default_tag_set
@@ -88,6 +88,7 @@ class Tagger:
         self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
     ) -> list[str]:
         """`tag` for many lines."""
+        lines = _without_bom(lines)
         decisions = self.label_all(lines, translations, previous=previous)
         return list(map(suffix, lines, decisions))
 
@@ -99,7 +100,7 @@ class Tagger:
         self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
     ) -> list[list[TagDecision]]:
         """`label` for many lines, which is faster."""
-        lines = _without_newlines(lines)
+        lines = _without_newlines(_without_bom(lines))
         _check_one_for_each("translations", translations, lines)
         _check_one_for_each("previous", previous, lines)
         found = [self._find(index, lines[index]) for index in self.model.inventory.lines_to_search(lines)]
@@ -122,12 +123,21 @@ class Tagger:
 
     def is_tagged(self, line: str) -> bool:
         """Whether a connective of the line has a tag already."""
-        return "_" in line and self._untagged(line) != line
+        return "_" in line and self.untagged(line) != line
+
+    def untagged(self, line: str) -> str:
+        """The line without the tags on its connectives."""
+        if "_" in line:
+            for tag_set in self._recognised_tags:
+                line = tag_set.remove_from(line)
+        return line
 
     def _find(self, index: int, line: str) -> _Found:
         markup = find_markup(line)
         sentence = Sentence.of(markup.text)
         spans = self.model.find(sentence.words)
+        if len(spans) > MOST_ON_A_LINE:
+            raise MtconnError(f"the line that starts {line[:30]!r} has {TOO_MANY_ON_A_LINE}")
         if spans and subwords.has_pieces(markup.text):
             pieces = subwords.pieces(sentence.tokens)
             spans = [span for span in spans if pieces.isdisjoint(span.positions)]
@@ -156,13 +166,7 @@ class Tagger:
                 add_translation(sentence, translations[index], self._lexicon)
             if "context" in self._needs and previous and previous[index].strip():
                 before = find_markup(previous[index].removesuffix("\n")).text
-                sentence.previous = Sentence.of(self._untagged(before))
-
-    def _untagged(self, line: str) -> str:
-        if "_" in line:
-            for tag_set in self._recognised_tags:
-                line = tag_set.remove_from(line)
-        return line
+                sentence.previous = Sentence.of(self.untagged(before))
 
     @cached_property
     def _recognised_tags(self) -> list[TagSet]:
@@ -174,9 +178,17 @@ class Tagger:
         return self.model.lexicon_for(self._target)
 
 
+def _without_bom(lines: Sequence[str]) -> Sequence[str]:
+    """Python's `open` leaves a file's BOM on its first line."""
+    check_list("lines", lines)
+    copy = list(lines)
+    if copy and isinstance(copy[0], str):
+        copy[0] = copy[0].removeprefix("\ufeff")
+    return copy
+
+
 def _without_newlines(lines: Sequence[str]) -> Sequence[str]:
     """Lines may come as a file gives them, each with a newline at its end."""
-    check_list("lines", lines)
     try:
         if "\n" not in "".join(lines):
             return lines
