@@ -211,3 +211,29 @@ def test_decomposed_accents_are_found_in_tokenised_text():
 def test_an_elision_with_a_space_scores_as_one_without():
     scores = score("since it rains", "parce qu'il pleut très fort", "parce qu' il pleut très fort").overall
     assert (round(scores.bleu.score), scores.act.cases[0]) == (100, 1)
+
+
+@pytest.mark.parametrize(
+    ("output", "problem"),
+    [
+        ("car il est lÃ\xa0 .", "garbled accents"),
+        ("car il est l&#224; .", "codes for letters"),
+        ("car il est l\\u00e0 .", "codes for letters"),
+        ('<c translation="car">since</c> il est là .', "only with -xml-input"),
+    ],
+)
+def test_damaged_text_draws_a_warning(output, problem):
+    source, reference = ["since he is there ."], ["car il est &#91; là &#93; ."]
+    assert any(problem in warning for warning in Comparison(source, reference, [[output]]).warnings)
+    assert Comparison(source, reference, [["car il est là ."]]).warnings == []
+
+
+def test_lists_of_tokens_are_refused():
+    with pytest.raises(MtconnError, match="looks like lists of tokens"):
+        Comparison(["since it rains"], ["car il pleut"], [["['car', 'il', 'pleut']"]])
+
+
+def test_thai_is_scored_by_characters():
+    report = evaluate(Comparison(["since it rains"], ["เพราะฝนตกวันนี้"], [["เพราะฝนตกพรุ่งนี้"]], target="th"))
+    assert "tok:char" in report.bleu_signature
+    assert report.systems[0].overall.bleu.score > 50

@@ -23,6 +23,7 @@ _REFUSED = {
     r"[STHDP]-\d+\t": "a fairseq log; give the text of its D- or H- lines, sorted by their number",
     r"\s*</?(seg|doc|DOC|tu|tuv|trans-unit)[\s>]": "SGML or XML; give its text alone, one sentence a line",
     r'\s*\{\s*"[^"]*"\s*:': "JSON; give its text alone, one sentence a line",
+    r"""\[(['"]).*\1, ['"].*\]$""": "lists of tokens; give each sentence with spaces between its tokens",
     r"\(\(\(['\"]": "a word lattice; give the text that it was made from",
     r"\s*\d+-\d+(\s+\d+-\d+)+\s*$": "word links; give them with --alignment or --reference-alignment",
     r"-\d+\.\d+\s": "text with the decoder's score before each sentence; give the sentences alone",

@@ -91,10 +91,9 @@ def language_pair(target: StrPath, model: StrPath | Model | None, languages: Seq
     if model:
         source = model.language
 
-    # The default `target` gives way to `languages`, and to a model's own lexicon.
-    assumed = target == DEFAULT_TARGET and not named_target
-    code = named_target if target == DEFAULT_TARGET and named_target else _code_in(target)
-    if model and model.lexicon and (assumed or code == model.lexicon.language):
+    is_default = target == DEFAULT_TARGET
+    code = named_target if is_default and named_target else _code_in(target)
+    if model and model.lexicon and (code == model.lexicon.language or (is_default and not named_target)):
         return LanguagePair(model.language, model.lexicon.language, model.lexicon, model, files)
     if code is None:
         lexicon = load_lexicon(target)
@@ -107,8 +106,8 @@ def language_pair(target: StrPath, model: StrPath | Model | None, languages: Seq
         raise MtconnError(f"the target language is given as both {code} and {named_target}; give one")
     source = source or "en"
     shipped = _shipped_lexicon(source, code)
-    lexicon_name = code if shipped else DEFAULT_TARGET
-    return LanguagePair(source, code, shipped, model, files, target_assumed=assumed, lexicon_name=lexicon_name)
+    assumed = is_default and not named_target
+    return LanguagePair(source, code, shipped, model, files, assumed, code if shipped else DEFAULT_TARGET)
 
 
 def _checked_codes(languages: Sequence[str]) -> tuple[str, str]:

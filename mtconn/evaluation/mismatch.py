@@ -12,6 +12,14 @@ _CURLY_APOSTROPHE = re.compile(r"\w ?’ ?\w")
 _STRAIGHT_APOSTROPHE = re.compile(r"\w ?(?:'|&apos;) ?\w")
 _SPACED_ELISION = re.compile(r"\w['’] \w")
 _JOINED_ELISION = re.compile(r"\w['’]\w")
+# Each is nearly always a fault of the file, and BLEU takes it for a wrong word.
+_DAMAGE = {
+    "has garbled accents, such as Ã© for é": re.compile("[ÃÐ][\u0080-\u00bf]|â€|\ufffd"),
+    "has codes for letters, such as &#233; or \\u00e9": re.compile(
+        r"&#(?!124;|91;|93;)\w+;|&[a-zA-Z](acute|grave|circ|uml|cedil|tilde);|\\u[0-9a-fA-F]{4}"
+    ),
+    "has markup that Moses reads only with -xml-input": re.compile(r"(<|&lt; ?)\w+ translation ?="),
+}
 
 
 def mismatches(reference: Text, system: Text) -> list[str]:
@@ -51,9 +59,7 @@ def _accents(text: Text) -> str | None:
 def _spaces(text: Text) -> str | None:
     no_break = _lines_with(_NO_BREAK_SPACE, text)
     ordinary = _lines_with(_SPACE_BEFORE_MARK, text)
-    # A stray one in a long text does not count.
-    throughout = no_break > ordinary and 20 * no_break > len(text.sample)
-    if throughout:
+    if no_break > ordinary and _is_throughout(no_break, text):
         return "has no-break spaces"
     return None if no_break else "has ordinary spaces"
 
@@ -72,6 +78,18 @@ def _elision(text: Text) -> str | None:
     return _commoner({"has a space after an apostrophe": spaced, "has none": joined})
 
 
+def _damage(text: Text) -> str | None:
+    for description, sign in _DAMAGE.items():
+        if _is_throughout(_lines_with(sign, text), text):
+            return description
+    return "is plain"
+
+
+def _is_throughout(lines: int, text: Text) -> bool:
+    """A stray line in a long text does not count."""
+    return 20 * lines > len(text.sample)
+
+
 def _lines_with(pattern: re.Pattern[str], text: Text) -> int:
     return sum(1 for line in text.sample if pattern.search(line))
 
@@ -87,4 +105,5 @@ _ASPECTS: dict[str, Callable[[Text], str | None]] = {
     "spaces": _spaces,
     "apostrophes": _apostrophes,
     "elision": _elision,
+    "encoding": _damage,
 }

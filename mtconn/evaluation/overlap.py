@@ -15,6 +15,8 @@ from mtconn.files.display import progress
 
 log = logging.getLogger(__name__)
 
+# Tibetan, Khmer, Lao, Burmese and Thai. sacrebleu would take a whole clause for one word.
+_WITHOUT_SPACES_OR_TOKENISER = ("bo", "km", "lo", "my", "th")
 _BLEU_ORDERS = 4
 _CHRF_ORDERS = CHRF.CHAR_ORDER
 # Small enough for the processor's cache.
@@ -31,7 +33,8 @@ class BleuCounter:
         placeholders = [[""] for _ in comparison.references]
         language = comparison.reference.language
         try:
-            self.metric = BLEU(trg_lang=language, references=placeholders)
+            tokeniser = "char" if language in _WITHOUT_SPACES_OR_TOKENISER else None
+            self.metric = BLEU(trg_lang=language, tokenize=tokeniser, references=placeholders)
         except RuntimeError:
             log.warning("warning: BLEU counts characters; for words, run: pip install 'sacrebleu[%s]'", language)
             self.metric = BLEU(tokenize="char", references=placeholders)

@@ -22,7 +22,6 @@ from mtconn.evaluation.overlap import BleuCounter, chrf_of, chrf_signature, coun
 from mtconn.evaluation.significance import RESAMPLES, bootstrap_seed
 from mtconn.evaluation.suspects import Suspect, against_reference
 
-_ROW_NAMES = ("connective", "system")
 _TEXT_COLUMNS = ("BLEU", "mean", "p", "chrF")
 _LEXICON_COLUMNS = ("ACTa", "ACTa5+6", "sense errors", "not judged", "Δ +/=/−", "sign p")
 _WORD_MATCH_COLUMNS = ("word match", "+/=/−", "sign p")
@@ -30,6 +29,7 @@ _BLEU_NOTE = "BLEU is on detokenised text; mean and p are from 1,000 paired boot
 _LEXICON_NOTE = (
     "ACT and ΔConnectives (automatic form) use the lexicon; for labels made with it, the gain is partly circular."
 )
+NOTES = (_BLEU_NOTE, _LEXICON_NOTE)
 _NO_LEXICON_NOTE = (
     "ACT, sense errors and ΔConnectives take a lexicon: give a lexicon file as --target, or a learnt --model."
 )
@@ -117,8 +117,10 @@ class EvaluationReport:
         tables = [
             Table("All lines", ("system", *columns, "tags"), overall),
             Table("Word match", ("system", *_WORD_MATCH_COLUMNS), matches),
-            Table("By connective", (*_ROW_NAMES, *columns), by_connective, folded=True),
-            Table("Word match by connective", (*_ROW_NAMES, *_WORD_MATCH_COLUMNS), matches_by_connective, folded=True),
+            Table("By connective", ("connective", "system", *columns), by_connective, True),
+            Table(
+                "Word match by connective", ("connective", "system", *_WORD_MATCH_COLUMNS), matches_by_connective, True
+            ),
         ]
         notes = [_BLEU_NOTE]
         if self.occurrences:
