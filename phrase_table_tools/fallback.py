@@ -52,12 +52,9 @@ def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPat
     for token in tokens:
         for tag, connective in carriers[_word_of(token, table.layout)].items():
             tagged = table.layout.source.with_tag(token, tag)
-            if not any(_translates(path, tagged) for path in [[table], *paths]):
+            on_a_path = any(all(tagged in other.survey.translatable for other in path) for path in paths)
+            if not on_a_path and tagged not in table.survey.translatable:
                 yield token, Mark(0, connective, tag)
-
-
-def _translates(path: DecodingPath, token: str) -> bool:
-    return all(token in table.survey.translatable for table in path)
 
 
 def _add(table: PhraseTable, token: str, mark: Mark, entries: list[Entry]) -> None:

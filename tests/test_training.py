@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mtconn import RECIPES, LabelledCorpus, MtconnError, Tagger, Training, score_model
+from mtconn import RECIPES, BaselineTranslations, LabelledCorpus, MtconnError, Tagger, Training, score_model
 from mtconn.classifier.fitting import folds
 from mtconn.classifier.storage import model_file
 from tests.support import FIXTURES, succeed, write
@@ -156,6 +156,7 @@ def test_shipped_models_are_small_and_hold_no_pickle(name):
         ({"groups": ["prosody"]}, "needs the feature group 'prosody'"),
         ({"senses": []}, "damaged"),
         ({"padding": 97}, "more than 96 MiB"),
+        ({"features": {"": [""] * 1_500_001}}, "more than 1,500,000 features"),
     ],
 )
 def test_a_model_that_cannot_be_read_says_why(change, message):
@@ -170,3 +171,48 @@ def test_a_model_that_cannot_be_read_says_why(change, message):
 def test_a_cut_model_is_refused():
     with pytest.raises(MtconnError, match="damaged"):
         Tagger(write("cut", model_file("eu").read_bytes()[:9000]))
+
+
+def test_labels_that_contradict_each_other_or_say_nothing_are_refused():
+    corpus = labels()
+    with pytest.raises(MtconnError, match="empty: no row has a sense"):
+        Training(corpus, extra=[write("empty", ["sense,before,connective,after"])])
+    write("labels.tsv", Path("labels.tsv").read_text() + "1\tCAUSE\tso\tsince\tblue\n")
+    with pytest.raises(MtconnError, match="since in sentence 1 is labelled both TEMPORAL and CAUSE"):
+        Training(corpus)
+
+
+def test_splits_may_neither_contradict_each_other_nor_miss_in_silence(caplog):
+    folder = FIXTURES / "release-1"
+    corpus = LabelledCorpus([folder / "gold"], "pdtb3", folder / "raw", splits="splits")
+    write("splits", ["doc,split", "a,test", "a,test", "bb,test"])
+    assert [document.split for document in corpus.documents("zh")] == ["test", "train", "train"]
+    assert "the corpus lacks (1, such as 'bb')" in caplog.text
+    write("splits", ["doc,split", "a,test", "a,train"])
+    with pytest.raises(MtconnError, match="line 3: a is in the split test already"):
+        list(corpus.documents("zh"))
+
+
+def test_a_model_replaces_neither_the_lexicon_nor_a_raw_text():
+    lexicon = write("own.csv", ["connective,translation,senses", "since,car,cause"])
+    with pytest.raises(MtconnError, match="is also read"):
+        Training(labels(), baseline=BaselineTranslations(target=lexicon)).save(lexicon)
+    corpus = pdtb2()
+    with pytest.raises(MtconnError, match="is part of raw"):
+        Training(corpus).save(next(Path(corpus.text).iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: LabelledCorpus("labels.tsv"), "give a list"),
+        (lambda: LabelledCorpus(["labels.tsv"], "pdtb"), "unknown format"),
+        (lambda: Training("labels.tsv"), "give a LabelledCorpus"),
+        (lambda: Training(labels(), "eu"), "give a Recipe"),
+        (lambda: replace(RECIPES["eu"], design="joint"), "unknown design"),
+        (lambda: replace(RECIPES["eu"], connectives="since"), "give a list"),
+    ],
+)
+def test_the_library_refuses_what_the_command_cannot_be_given(call, message):
+    with pytest.raises(MtconnError, match=message):
+        call()

@@ -1,8 +1,9 @@
 """What defines a classifier before it is trained, and the definitions of the shipped ones."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
+from mtconn.arguments import check_choice, check_list
 from mtconn.text.english import AMBIGUOUS, PDTB100
 
 Design = Literal["separate", "shared"]
@@ -22,6 +23,11 @@ class Recipe:
     strength: float = 0.1
     language: str = "en"
     calibrated: bool = True
+
+    def __post_init__(self) -> None:
+        check_list("connectives", self.connectives)
+        check_list("groups", self.groups)
+        check_choice("design", self.design, get_args(Design))
 
 
 _EU = ("although", "even though", "since", "though", "while", "yet")

@@ -28,6 +28,8 @@ _HEADER_LIMIT = 24
 _ARRAY_LIMITS = {"linear": 96, "learnt": 96, "network": 16, "encoder": 1536}
 _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 _CONTENT_DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
+# However short its name, a feature takes some 150 bytes in memory.
+_MOST_FEATURES = 1_500_000
 
 
 def save_model(model: Model, path: StrPath) -> None:
@@ -45,6 +47,7 @@ def save_model(model: Model, path: StrPath) -> None:
     encoded = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
     _check_size(path, _HEADER, len(encoded), _HEADER_LIMIT)
     _check_size(path, "weights", sum(map(len, arrays.values())), _ARRAY_LIMITS[model.classifier.kind])
+    _check_features(path, {_HEADER: encoded, **arrays})
     with write_file(path) as stream, zipfile.ZipFile(stream, "w") as archive:
         for name, content in {_HEADER: encoded, **arrays}.items():
             # An encoder's weights hardly compress, and would take seconds to unpack.
@@ -79,7 +82,7 @@ def load_model(name: StrPath) -> Model:
 
 def _read(archive: zipfile.ZipFile, path: Path) -> Model:
     _check_size(path, _HEADER, archive.getinfo(_HEADER).file_size, _HEADER_LIMIT)
-    header = json.loads(_member(archive, _HEADER))
+    header = _read_header(archive, path)
     if header["version"] > FORMAT_VERSION:
         raise newer_format(path, "model", header["version"], FORMAT_VERSION)
     if header["version"] == 1:
@@ -97,6 +100,12 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Model:
     )
 
 
+def _read_header(archive: zipfile.ZipFile, path: Path) -> Any:
+    encoded = _member(archive, _HEADER)
+    _check_features(path, {_HEADER: encoded})
+    return json.loads(encoded)
+
+
 def _read_format_1(archive: zipfile.ZipFile, header: dict[str, Any], path: Path) -> Model:
     """A linear classifier alone, with a threshold in each profile. Only English had a tag set."""
     classifier = _read_classifier(archive, header | {"kind": "linear"}, path)
@@ -112,6 +121,7 @@ def _read_classifier(archive: zipfile.ZipFile, header: dict[str, Any], path: Pat
     arrays = [member for member in archive.infolist() if member.filename != _HEADER]
     _check_size(path, "weights", sum(member.file_size for member in arrays), _ARRAY_LIMITS[kind])
     members = {member.filename: _member(archive, member.filename) for member in arrays}
+    _check_features(path, members)
     try:
         classifier: Classifier = importlib.import_module(f"mtconn.classifier.{kind}").unpack(header, members)
     except NotImplementedError as missing:
@@ -131,6 +141,14 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 def _check_size(path: StrPath, part: str, size: int, limit: int) -> None:
     if size > limit * 2**20:
         raise MtconnError(f"{path}: more than {limit} MiB of {part}; train it with fewer features")
+
+
+def _check_features(path: StrPath, members: dict[str, bytes]) -> None:
+    """Count them before they are parsed: the header's by their commas, and those of a text file by its lines."""
+    for name, content in members.items():
+        is_listing = name == _HEADER or name.endswith(".txt")
+        if is_listing and content.count(b"," if name == _HEADER else b"\n") > _MOST_FEATURES:
+            raise MtconnError(f"{path}: more than {_MOST_FEATURES:,} features; train it with fewer")
 
 
 def _checked_name(connective: str) -> str:

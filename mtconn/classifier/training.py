@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 
-from mtconn.arguments import check_choice, check_count, check_list
+from mtconn.arguments import check_choice, check_count, check_list, check_type
 from mtconn.classifier import trials
 from mtconn.classifier.fine_tuning import FineTuning, fine_tune
 from mtconn.classifier.fitting import fit
@@ -29,6 +29,7 @@ from mtconn.files.display import progress
 from mtconn.files.reading import StrPath
 from mtconn.files.writing import protect_inputs, write_lines
 from mtconn.spotting.baseline import BaselineTranslations
+from mtconn.spotting.labels import read_labels
 from mtconn.spotting.lexicon import load_lexicon
 from mtconn.text.connectives import Inventory
 from mtconn.text.sentence import Sentence
@@ -59,6 +60,8 @@ class Training:
     context: bool = False
 
     def __post_init__(self) -> None:
+        check_type("treebank", self.treebank, LabelledCorpus)
+        check_type("recipe", self.recipe, Recipe)
         check_list("extra", self.extra)
         if self.fine_tuning is not None and not isinstance(self.fine_tuning, FineTuning):
             raise MtconnError(f"fine_tuning is {self.fine_tuning!r}; give FineTuning(name)")
@@ -73,6 +76,9 @@ class Training:
         if not self._examples:
             names = ", ".join(map(str, self.treebank.paths))
             raise MtconnError(f"{names}: no labelled use of the connectives; check --format and the sense column")
+        for path in self.extra:
+            if not any(row.sense for row in read_labels(path)):
+                raise MtconnError(f"{path}: no row has a sense; label some, or leave the file out")
         self._learnable = trials.indices_of(self._examples, TRAIN, DEV)
         self._annotated: set[str | None] = set()
 
@@ -227,7 +233,7 @@ class Training:
         return list({id(e.sentence): e.sentence for e in examples if e.split != UNUSED}.values())
 
     def _inputs(self) -> list[StrPath | None]:
-        return [*self.treebank.paths, *self.extra, self.treebank.splits, self.baseline.file if self.baseline else None]
+        return [*self.treebank.files, *self.extra, *(self.baseline.files if self.baseline else ())]
 
 
 def score_model(

@@ -5,11 +5,13 @@ from dataclasses import fields, replace
 
 from mtconn.classifier.fine_tuning import FineTuning
 from mtconn.classifier.recipes import RECIPES
+from mtconn.classifier.storage import model_file
 from mtconn.classifier.training import Training, score_model
 from mtconn.cli import common
 from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.errors import MtconnError
 from mtconn.features.groups import GROUPS
+from mtconn.files.writing import protect_inputs
 from mtconn.spotting.baseline import BaselineTranslations
 
 
@@ -79,6 +81,7 @@ def main() -> None:
     treebank = LabelledCorpus(args.corpus, args.format, args.text, args.trees, args.splits)
     baseline = BaselineTranslations(args.translator, args.translations, args.target)
     fine_tuning = _fine_tuning(args)
+    protect_inputs(["-", args.output], [*treebank.files, *args.extra, args.score and model_file(args.score)])
     if args.score:
         if args.by_genre:
             raise MtconnError("--by-genre trains a model for each genre; drop it, or drop --score")

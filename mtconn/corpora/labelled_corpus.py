@@ -1,19 +1,24 @@
 """A labelled corpus on disk, in any of the formats."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtconn.arguments import check_choice, check_list
 from mtconn.corpora.conll16 import read_conll16
 from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, Corpus, Document, LabelledOccurrence, corpus_of
 from mtconn.corpora.gum import read_gum
 from mtconn.corpora.pipes import PDTB2, PDTB3, read_pipes
-from mtconn.errors import MtconnError
+from mtconn.errors import MtconnError, describe
 from mtconn.files.reading import StrPath
 from mtconn.files.sheets import SheetFormat
-from mtconn.spotting.labels import read_labels
-from mtconn.text.connectives import Inventory
+from mtconn.spotting.labels import LabelRow, read_labels
+from mtconn.text.connectives import ConnectiveSpan, Inventory
 
+log = logging.getLogger(__name__)
+
+_FORMATS = ("labels", "pdtb2", "pdtb3", "conll16", "gum")
 _SPLITS = SheetFormat("splits", 1, ("doc", "split"), ("doc", "split"))
 # A label file names no documents, so runs of this many lines stand in for them.
 _LINES_PER_DOCUMENT = 200
@@ -32,6 +37,15 @@ class LabelledCorpus:
     trees: StrPath | None = None
     splits: StrPath | None = None
 
+    def __post_init__(self) -> None:
+        check_list("paths", self.paths)
+        check_choice("format", self.format, _FORMATS)
+
+    @property
+    def files(self) -> list[StrPath | None]:
+        """The files and folders that it reads."""
+        return [*self.paths, self.text, self.trees, self.splits]
+
     def corpus(
         self, inventory: Inventory, top_level: bool = False, language: str = "en", context: bool = False
     ) -> Corpus:
@@ -46,20 +60,29 @@ class LabelledCorpus:
                     f"{index}:{row.line // _LINES_PER_DOCUMENT}", TRAIN, row.sentence, row.span, row.sense
                 )
                 for index, path in enumerate(self.paths)
-                for row in read_labels(path)
+                for row in _consistent_labels(path)
                 if row.sense and row.span.connective in inventory.connectives
             ]
         )
 
     def documents(self, language: str, context: bool = False) -> Iterator[Document]:
         """The documents of any format but `labels`."""
-        splits = dict(self._splits(self.splits)) if self.splits else {}
+        splits = _read_splits(self.splits) if self.splits else {}
+        unmatched = set(splits)
         for path in self.paths:
             for document in self._read(Path(path), language):
                 document.split = splits.get(document.name, document.split)
+                unmatched.discard(document.name)
                 if context:
                     document.link_sentences()
                 yield document
+        if unmatched:
+            log.warning(
+                "warning: %s names documents that the corpus lacks (%d, such as %r); check their spelling",
+                describe(self.splits),
+                len(unmatched),
+                min(unmatched),
+            )
 
     def _read(self, path: Path, language: str) -> Iterator[Document]:
         if self.format == "gum":
@@ -73,9 +96,27 @@ class LabelledCorpus:
         layout = PDTB2 if self.format == "pdtb2" else PDTB3
         return read_pipes(path, layout, Path(self.text), Path(self.trees) if self.trees else None, language)
 
-    @staticmethod
-    def _splits(path: StrPath) -> Iterator[tuple[str, str]]:
-        for row in _SPLITS.read(path):
-            if row["split"].lower() not in (TRAIN, DEV, TEST, UNUSED):
-                raise row.error(f"unknown split {row['split']!r}; write train, dev, test or unused")
-            yield row["doc"], row["split"].lower()
+
+def _read_splits(path: StrPath) -> dict[str, str]:
+    splits: dict[str, str] = {}
+    for row in _SPLITS.read(path):
+        split = row["split"].lower()
+        if split not in (TRAIN, DEV, TEST, UNUSED):
+            raise row.error(f"unknown split {row['split']!r}; write train, dev, test or unused")
+        if splits.setdefault(row["doc"], split) != split:
+            raise row.error(f"{row['doc']} is in the split {splits[row['doc']]} already; keep one row")
+    return splits
+
+
+def _consistent_labels(path: StrPath) -> Iterator[LabelRow]:
+    """`read_labels` streams, and so compares only neighbours; a correction may have been added at the end."""
+    senses: dict[tuple[int, ConnectiveSpan, str], str] = {}
+    for row in read_labels(path):
+        if row.sense:
+            first = senses.setdefault((row.line, row.span, " ".join(row.sentence.words)), row.sense)
+            if first != row.sense:
+                raise MtconnError(
+                    f"{describe(path)}: {row.span.connective} in sentence {row.line} is labelled both {first} and "
+                    f"{row.sense}; keep one of the two rows"
+                )
+            yield row

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from mtconn.alignment.bitext import Bitext
-from mtconn.arguments import check_list
+from mtconn.arguments import check_list, check_type
 from mtconn.classifier.learnt import LearntClassifier
 from mtconn.classifier.model import Model
 from mtconn.classifier.storage import save_model
@@ -53,6 +53,7 @@ def learn_model(
     for every frequent one; by default the connectives are tried. `html` and `lexicon` name files for the report
     and for each tag's translations. The same corpus always gives the same model, whatever `jobs` and `scheduler` are.
     """
+    check_type("corpus", corpus, Bitext)
     languages = _checked_languages(languages)
     workers = Workers(jobs, scheduler)
     words_file = None if words == ALL_WORDS else words

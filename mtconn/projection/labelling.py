@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from mtconn.alignment.aligner import Pair, align
 from mtconn.alignment.bitext import Bitext
+from mtconn.arguments import check_type
+from mtconn.classifier.storage import model_file
 from mtconn.corpora.trees import parse_tree
 from mtconn.errors import MtconnError, bad_line
 from mtconn.features.parsing import add_trees
@@ -56,7 +58,8 @@ def project_labels(
 
     `trees` has the target's constituent tree on each line; `parse` derives them with spaCy.
     """
-    protect_inputs([output], [*corpus.paths, model, labels, trees])
+    check_type("corpus", corpus, Bitext)
+    protect_inputs([output], [*corpus.paths, model_file(model), labels, trees])
     pairs = corpus.pairs(language)
     if trees:
         pairs = _with_trees(pairs, corpus.target, trees)

@@ -14,7 +14,7 @@ from mtconn.text.sentence import Sentence
 
 FORMAT_VERSION = 1
 _KIND = "mtconn projection"
-_MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError)
+_MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError, OverflowError)
 _DAMAGED = "damaged, or no projection file; write it with mtconn-project label"
 
 
