@@ -15,6 +15,7 @@ from .evaluation.report import evaluate as evaluate
 from .evaluation.suspects import write_suspects as write_suspects
 from .learning.learner import learn_model as learn_model
 from .projection.evaluation import evaluate_projection as evaluate_projection
+from .projection.evaluation import score_projected as score_projected
 from .projection.labelling import project_labels as project_labels
 from .projection.learning import train_projected as train_projected
 from .projection.study import study_projection as study_projection

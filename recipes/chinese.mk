@@ -1,20 +1,41 @@
-# How `zh` is built, with no Chinese annotation.
+# How `zh` and its encoder are built, with no Chinese annotation.
 
 TED_CDB = build/data/TED_CDB_Data
 TED_CDB_GOLD = $(TED_CDB)/Ann/tokens --text $(TED_CDB)/raw/tokens --splits $(DATA)/en-zh/tedcdb.splits.tsv
 ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
+ZH_TEXT = build/data/zh-corpus.en.gz build/data/zh-corpus.zh.gz
+ZH_PROJECTION = build/projection/zh.jsonl.gz
 # Chosen on TED-CDB's dev split, which seldom counts the translations of these adverbs as connectives.
 ZH_SKIP = --skip "also,in fact,indeed,later"
+ZH_LEARNING = $(ZH_SKIP) --features adjacent-marks
+# What one core can train in under ten minutes.
+ZH_ENCODER = --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 \
+	--layers 6 --frozen-layers 1 --epochs 1 --learning-rate 0.0002 --most-uses 100
 
-.PHONY: model-zh
-model-zh: build/projection/zh.jsonl.gz
-	mtconn-project train $< $(ZH_SKIP) -o $(MODELS)/zh.mtconn
+# A labeller of its own, so that a new `pdtb100` changes neither `zh` nor its figures.
+ENGLISH_LABELLER = build/projection/english.mtconn
+ENGLISH_FEATURES = connective,clause-edges,punctuation,temporal,neighbours,word-classes,shape,cues,clause-words
+
+.PHONY: model-zh model-zh-encoder
+model-zh: $(ZH_PROJECTION)
+	mtconn-project train $< $(ZH_LEARNING) -o $(MODELS)/zh.mtconn
+
+model-zh-encoder: build/projection/zh-encoder.mtconn
+
+build/projection/zh-encoder.mtconn: $(ZH_PROJECTION) $(GUM)
+	mtconn-project train $< $(ZH_LEARNING) $(ZH_ENCODER) --english $(GUM) -o $@
+
+build/projection/zh-taught.mtconn: $(ZH_PROJECTION) build/projection/zh-encoder.mtconn
+	mtconn-project train $< $(ZH_SKIP) --teacher build/projection/zh-encoder.mtconn -o $@
+
+$(ZH_PROJECTION): $(ZH_TEXT) $(ENGLISH_LABELLER) | $(VENV)/installed-dev
+	mtconn-project label --raw $(ZH_TEXT) --model $(ENGLISH_LABELLER) -o $@
+
+$(ENGLISH_LABELLER): $(GUM)
+	mkdir -p $(@D) && mtconn-train $< --format gum --recipe pdtb100 --features $(ENGLISH_FEATURES) --no-report -o $@
 
 build/data/zh-corpus.%.gz:
 	mkdir -p $(@D) && cat $(ZH_CORPORA:%=$(DATA)/en-zh/%.$*.gz) > $@
 
 $(TED_CDB):
 	mkdir -p build/data && tar xf $(DATA)/en-zh/tedcdb.tar.gz -C build/data
-
-build/projection/zh.jsonl.gz: build/data/zh-corpus.en.gz build/data/zh-corpus.zh.gz | $(VENV)/installed-dev
-	mtconn-project label --raw $^ -o $@

@@ -159,15 +159,6 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="write the report as JSON")
 
 
-def add_bitext(parser: argparse.ArgumentParser, raw: bool = True) -> None:
-    """The arguments that name a parallel corpus."""
-    parser.add_argument("source_file", metavar="SOURCE", help="English text, tokenised")
-    parser.add_argument("target_file", metavar="TARGET", help="its translation, line for line")
-    parser.add_argument("--alignment", metavar="FILE", help="word links between them (0-0 1-2)")
-    if raw:
-        parser.add_argument("--raw", action="store_true", help="both sides are plain text: tokenise them")
-
-
 def add_baseline(parser: argparse.ArgumentParser) -> None:
     """The options that supply the translation feature."""
     source = parser.add_mutually_exclusive_group()

@@ -1,13 +1,14 @@
 """mtconn-train"""
 
 import argparse
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from mtconn.classifier.fine_tuning import FineTuning
 from mtconn.classifier.recipes import RECIPES
 from mtconn.classifier.storage import model_file
 from mtconn.classifier.training import Training, score_model
 from mtconn.cli import common
+from mtconn.cli.encoder_options import add_encoder, fine_tuning_of
 from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.errors import MtconnError
 from mtconn.features.groups import GROUPS
@@ -34,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     model.add_argument("--context", action="store_true", help="read each sentence after the one before it")
     model.add_argument("--extra", action="append", default=[], metavar="FILE", help="labels only to train on")
     model.add_argument("--thresholds", metavar="FILE", help="store these in the model")
-    _add_encoder(parser)
+    add_encoder(parser)
     common.add_baseline(parser)
     common.add_target(parser)
     action = parser.add_argument_group("what to do")
@@ -52,27 +53,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_encoder(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("encoder (needs the extra of that name)")
-    group.add_argument("--encoder", metavar="NAME|DIR", help="fine-tune this pretrained model, in place of features")
-    group.add_argument("--epochs", type=common.positive, metavar="N", help=f"default: {FineTuning.epochs}")
-    group.add_argument("--learning-rate", type=float, metavar="R", help=f"default: {FineTuning.learning_rate}")
-    group.add_argument("--layers", type=common.positive, metavar="N", help="keep only the lower N layers")
-    group.add_argument("--frozen-layers", type=int, metavar="N", help="do not train the lowest N")
-    group.add_argument("--most-uses", type=common.positive, metavar="N", help="of a connective to draw in an epoch")
-    group.add_argument("--device", help="such as cuda or mps (default: $MTCONN_DEVICE, or cpu)")
-
-
 def _fine_tuning(args: argparse.Namespace) -> FineTuning | None:
-    settings = {field.name: getattr(args, field.name) for field in fields(FineTuning)}
-    given = {name: value for name, value in settings.items() if value is not None}
-    if given and args.score:
+    if args.score and (args.encoder or args.device):
         raise MtconnError("--score trains nothing; drop the encoder's options, and choose a device with MTCONN_DEVICE")
-    if given and args.encoder is None:
-        raise MtconnError(f"--{next(iter(given)).replace('_', '-')} is for fine-tuning; give --encoder too")
-    if given and (args.features or args.ablate):
+    fine_tuning = fine_tuning_of(args)
+    if fine_tuning and (args.features or args.ablate):
         raise MtconnError("an encoder has no feature groups; drop --features and --ablate")
-    return FineTuning(**given) if given else None
+    return fine_tuning
 
 
 @common.command

@@ -24,6 +24,18 @@ def unlabelled_weights(matrix: Any, labelled: Array, strength: float) -> tuple[f
     return rate, np.clip((unlabelled / rate) * (1 - rate) / np.maximum(1 - unlabelled, _TINY), 0, 1)
 
 
+def representative(matrix: Any, labelled: Array, strength: float) -> Array:
+    """Which examples to keep so that the unlabelled ones can pass for negatives, in their true proportion.
+
+    Only a share e of the positives has a label, so the same share of the likely negatives is drawn.
+    """
+    kept = labelled.copy()
+    if not labelled.all():
+        rate, weights = unlabelled_weights(matrix, labelled, strength)
+        kept[~labelled] = np.random.default_rng(0).random(len(weights)) < rate * (1 - weights)
+    return kept
+
+
 def cascade(strength: float) -> Learner:
     """A linear SVM that sees each unlabelled example twice: positive with weight w, negative with 1 - w."""
 

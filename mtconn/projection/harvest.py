@@ -5,10 +5,10 @@ that keeps appearing with a head and translates nothing else: *que* after *bien*
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
 
+from mtconn.projection.matching import Aligned, with_targets
 from mtconn.projection.records import Projected, Record
 from mtconn.text.connectives import GAP, LONGEST_GAP, UNSPACED_LANGUAGES, ConnectiveSpan, Inventory, connective_name
 
@@ -24,13 +24,6 @@ _MIN_COMPANION_SHARE = 0.2
 _MIN_COMPANION_COUNT = 10
 _MIN_LIFT = 6.0
 _PREVIOUS, _NEXT, _EARLIER, _LATER = "previous", "next", "earlier", "later"
-
-
-class Aligned(NamedTuple):
-    """A record, with the target positions that translate English words other than its connectives."""
-
-    record: Record
-    taken: frozenset[int]
 
 
 class Harvest:
@@ -51,9 +44,8 @@ class Harvest:
         self._words.update(target.words)
         self._free_words.update(word for at, word in enumerate(target.words) if at not in pair.taken)
         tags = [tag for _, tag in target.tree.pos()] if target.tree else [""] * len(target.words)
-        for projected in pair.record.connectives:
-            for at in projected.linked:
-                self._links[target.words[at]][projected.english.connective, tags[at]] += 1
+        for connective, at in _links_of(pair):
+            self._links[target.words[at]][connective, tags[at]] += 1
 
     @property
     def heads(self) -> dict[str, set[str]]:
@@ -68,7 +60,7 @@ class Harvest:
     def count_companions(self, pair: Aligned) -> None:
         """Count the free words around each linked head."""
         words = pair.record.target.words
-        for at in (at for projected in pair.record.connectives for at in projected.linked if words[at] in self.heads):
+        for at in (at for _, at in _links_of(pair) if words[at] in self.heads):
             places = {
                 _PREVIOUS: range(max(at - 1, 0), at),
                 _NEXT: range(at + 1, min(at + 2, len(words))),
@@ -96,24 +88,14 @@ class Harvest:
         return Inventory(names, self._language)
 
     def project(self, pair: Aligned, inventory: Inventory) -> Record:
-        """Give each English connective the candidate that it is linked to, or else a free translation of it."""
-        english, target, connectives = pair.record
-        unclaimed = inventory.find(target.words)
+        """The record with a target for each English connective that a harvested expression translates."""
+        words = pair.record.target.words
 
         def translates(candidate: ConnectiveSpan, projected: Projected) -> bool:
-            heads = (self.heads.get(target.words[at], ()) for at in candidate.positions)
+            heads = (self.heads.get(words[at], ()) for at in candidate.positions)
             return any(projected.english.connective in names for names in heads)
 
-        def claim(projected: Projected, options: Iterable[ConnectiveSpan]) -> Projected:
-            expected = projected.english.start * len(target.words) / len(english.words)
-            fitting = (candidate for candidate in options if translates(candidate, projected))
-            if chosen := min(fitting, key=lambda candidate: abs(candidate.start - expected), default=None):
-                unclaimed.remove(chosen)
-            return projected._replace(target=chosen)
-
-        linked = [claim(p, (c for c in unclaimed if set(p.linked) & set(c.positions))) for p in connectives]
-        rest = [p if p.target else claim(p, (c for c in unclaimed if set(c.positions) - pair.taken)) for p in linked]
-        return Record(english, target, rest)
+        return with_targets(pair, inventory, if_linked=translates, if_free=translates)
 
     def _hides_a_head(self, word: str, links: dict[str, int]) -> bool:
         """A segmenter sometimes glues a far commoner connective to its neighbour."""
@@ -131,7 +113,7 @@ class Harvest:
         total = by_connective.total()
         if total < _MIN_ASSOCIATION * self._words[word]:
             return set()
-        return {name for name, count in by_connective.items() if count > max(1, _MIN_TRANSLATION_SHARE * total)}
+        return usual_translations(by_connective)
 
     def _companions_of(self, head: str) -> Iterator[tuple[str, str]]:
         least = max(_MIN_COMPANION_COUNT, _MIN_COMPANION_SHARE * self._links[head].total())
@@ -140,6 +122,19 @@ class Harvest:
             by_chance = self._room[head, place] * self._free_words[word] / tokens
             if count >= max(least, _MIN_LIFT * by_chance) and is_word(word) and word != head:
                 yield place, word
+
+
+def _links_of(pair: Aligned) -> Iterator[tuple[str, int]]:
+    """Each connective with a target position. Markers are left out: *to* would make a head of many a verb."""
+    for projected in pair.record.connectives:
+        if not projected.marker:
+            yield from ((projected.english.connective, at) for at in projected.linked)
+
+
+def usual_translations(links: Counter[str]) -> set[str]:
+    """The English expressions that have more than a stray share of a word's links."""
+    least = max(1, _MIN_TRANSLATION_SHARE * links.total())
+    return {name for name, count in links.items() if count > least}
 
 
 def is_word(token: str) -> bool:

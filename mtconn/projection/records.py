@@ -19,12 +19,16 @@ _DAMAGED = "damaged, or no projection file; write it with mtconn-project label"
 
 
 class Projected(NamedTuple):
-    """An English connective, the target tokens `linked` to it, and the target connective that takes its sense."""
+    """An English connective, the target tokens `linked` to it, and the target connective that takes its sense.
+
+    A `marker` is an English expression that is no connective of the PDTB's, such as *in order to*.
+    """
 
     english: ConnectiveSpan
     sense: str
     linked: list[int]
     target: ConnectiveSpan | None = None
+    marker: bool = False
 
 
 class Record(NamedTuple):
@@ -67,12 +71,18 @@ def _as_json(record: Record) -> dict[str, object]:
     return {
         "english": " ".join(record.english.tokens),
         "target": " ".join(record.target.tokens),
-        "connectives": [
-            {"english": c.english._asdict(), "sense": c.sense, "linked": c.linked}
-            | {"target": c.target and c.target._asdict()}
-            for c in record.connectives
-        ],
+        "connectives": list(map(_projected_as_json, record.connectives)),
         **({"tree": _bracketed(tree)} if tree else {}),
+    }
+
+
+def _projected_as_json(projected: Projected) -> dict[str, object]:
+    return {
+        "english": projected.english._asdict(),
+        "sense": projected.sense,
+        "linked": projected.linked,
+        "target": projected.target and projected.target._asdict(),
+        **({"marker": True} if projected.marker else {}),
     }
 
 
@@ -91,6 +101,7 @@ def _record(path: StrPath, number: int, line: str) -> Record:
                 str(c["sense"]),
                 [range(len(target.words))[at] for at in c["linked"]],
                 _candidate(c["target"]) if c["target"] else None,
+                bool(c.get("marker")),
             )
             for c in item["connectives"]
         ]

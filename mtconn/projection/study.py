@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import sqrt
 
+from mtconn.arguments import check_type
 from mtconn.corpora.labelled_corpus import LabelledCorpus
 from mtconn.files.display import percent, progress, table
 from mtconn.files.reading import StrPath
 from mtconn.projection.harvest import is_word
-from mtconn.projection.records import Record, read_projection
+from mtconn.projection.records import Projected, Record, read_projection
 from mtconn.text.tags import NOT_CONNECTIVE
 
 _SENTENCE_ENDS = frozenset(".?!。？！")
@@ -73,6 +74,8 @@ class StudyReport:
 
 def study_projection(projection: StrPath, gold: LabelledCorpus | None = None) -> StudyReport:
     """Study a projection file. With `gold`, ambiguity is counted in that treebank, as in the paper."""
+    if gold:
+        check_type("gold", gold, LabelledCorpus)
     inventory, records = read_projection(projection)
     counts = _Counts()
     for record in progress(records, "reading"):
@@ -115,15 +118,20 @@ class _Counts:
         if _sentences(words) == 1 and (english := _sentences(record.english.words)):
             self.lengths["1-many" if english > 1 else "1-1"][sum(map(len, words))] += 1
         for projected in record.connectives:
-            self.relations[projected.sense] += 1
-            linked = [words[at] for at in projected.linked]
             if projected.target:
                 self.target_senses[projected.target.connective][projected.sense] += 1
-            elif linked and not any(character.isalnum() for word in linked for character in word):
-                self.punctuation[linked[0]][projected.sense] += 1
-            else:
-                self.implicit[projected.sense] += 1
-                self.implicit_connectives[projected.english.connective] += 1
+            if not projected.marker:
+                self._add_connective(projected, [words[at] for at in projected.linked])
+
+    def _add_connective(self, projected: Projected, linked: list[str]) -> None:
+        self.relations[projected.sense] += 1
+        if projected.target:
+            return
+        if linked and not any(character.isalnum() for word in linked for character in word):
+            self.punctuation[linked[0]][projected.sense] += 1
+        else:
+            self.implicit[projected.sense] += 1
+            self.implicit_connectives[projected.english.connective] += 1
 
 
 def _sentences(words: list[str]) -> int:
