@@ -1,10 +1,11 @@
 """Damage a valid input of every parser in seeded, random ways: `make fuzz`. Anything but a one-line error is a fault.
 
-Inputs are changed token by token, so that most still get past the outer syntax. One that brings a new kind of
+Inputs are changed token by token, and JSON value by value, so that most still get past the outer syntax. One that brings a new kind of
 error, or that is accepted, may be changed further.
 """
 
 import argparse
+import json
 import logging
 import os
 import random
@@ -15,7 +16,8 @@ import tempfile
 import time
 import traceback
 import warnings
-from contextlib import chdir
+from contextlib import chdir, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from mtconn import MtconnError
@@ -30,6 +32,26 @@ _ODD_TOKENS = [
     *(text.encode() for text in ("²", "٣", "İ", "ß", "但", "…", "’", "e\u0301", "\u00a0", "\u2028", "\ufeff")),
     *(b" ", b"\t", b"\n", b"\r", b"\r\n", b"\0", b"\xff", b"\xc3", b"9" * 5000, b"(" * 2000, b"[" * 2000),
 ]
+_ODD_VALUES = [
+    None,
+    True,
+    0,
+    -1,
+    2,
+    99,
+    10**30,
+    0.5,
+    1e308,
+    float("inf"),
+    float("nan"),
+    [],
+    {},
+    [[]],
+    [0],
+    [None],
+    [""],
+]
+_ODD_VALUES += ["", " ", "a", "a b", "a … ", "since", "CAUSE", "NONE", "A/B", "_", "(", "\n", "\0", "\ud800", {"a": 1}]
 _MOST_SEEDS = 50
 _HANG_SECONDS = 20
 
@@ -43,7 +65,38 @@ def _raise_hang(*_):
 
 
 def mutate(data, chance):
-    tokens = _TOKEN.findall(data) or [b""]
+    if data.startswith(b"{") and chance.random() < 0.8:
+        with suppress(ValueError, RecursionError):
+            return _mutate_json(data, chance)
+    return _mutate_tokens(data, chance)
+
+
+def _mutate_json(data, chance):
+    """Walk down from a line's object to a random value, and replace, rename or remove it."""
+    lines = data.splitlines()
+    at = chance.randrange(len(lines))
+    value = root = [json.loads(lines[at])]
+    while isinstance(value, dict | list) and value and (value is root or chance.random() < 0.85):
+        parent, key = value, chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value = parent[key]
+    odd = chance.choice(_ODD_VALUES)
+    if parent is root or chance.random() < 0.7:
+        parent[key] = odd
+    elif isinstance(parent, dict) and isinstance(odd, str):
+        parent[odd] = parent.pop(key)
+    else:
+        del parent[key]
+    lines[at] = json.dumps(root[0]).encode()
+    return b"\n".join(lines)
+
+
+@lru_cache(maxsize=5000)
+def _tokens_of(data):
+    return _TOKEN.findall(data) or [b""]
+
+
+def _mutate_tokens(data, chance):
+    tokens = _tokens_of(data).copy()
     for _ in range(chance.choice((1, 1, 1, 2, 2, 4))):
         at = chance.randrange(len(tokens))
         end = at + chance.choice((1, 1, 2, 3, 10, 50))
@@ -116,11 +169,10 @@ class Target:
                 del self._seeds[chance.randrange(_MOST_SEEDS)]
 
 
-def fuzz(inputs, seed=0, only=""):
+def fuzz(inputs, seed=0, only="", batch=20):
     """Try so many inputs, in the working folder, giving each parser about the same time."""
     chance = random.Random(seed)
     targets = [Target(name, parse) for name, parse in parsers().items() if re.search(only, name)]
-    batch = 20
     for _ in range(inputs // batch):
         min(targets, key=lambda target: target.seconds).run(batch, chance)
     return targets
@@ -144,8 +196,9 @@ def main():
     os.environ.pop("MOSES_ROOT", None)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         targets = fuzz(args.inputs, args.seed, args.only)
-    rows = [(target.name, target.inputs, target.accepted, len(target.faults)) for target in targets]
-    print(table(["file", "inputs", "accepted", "faults"], rows))
+    rows = [(target.name, target.inputs, target.accepted, len(target.faults), target.seconds) for target in targets]
+    totals = [sum(row[column] for row in rows) for column in range(1, 5)]
+    print(table(["file", "inputs", "accepted", "faults", "CPU seconds"], [*rows, ("all", *totals)], digits=0))
     args.faults.mkdir(parents=True, exist_ok=True)
     for target in targets:
         for number, (place, (data, trace)) in enumerate(target.faults.items(), 1):

@@ -7,21 +7,35 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import mtconn
 from moses_scripts.config import read_config
 from moses_scripts.language_model import LanguageModel
 from moses_scripts.stand_in import decode_file
+from moses_scripts.translation.casing import Casing
+from moses_scripts.translation.pipeline import Pipeline
 from mtconn import Bitext, Comparison, LabelledCorpus, Tagger, Tagging
+from mtconn.classifier.model import Model
+from mtconn.classifier.network import NEAR, NetworkClassifier, Weights
+from mtconn.classifier.storage import save_model
 from mtconn.classifier.thresholds import read_thresholds
+from mtconn.corpora.trees import parse_tree
+from mtconn.evaluation.forms import content_of
+from mtconn.features.translation import add_translation
+from mtconn.features.window import PLACEHOLDERS, REGIONS, WIDTH, Vocabulary
 from mtconn.files.reading import read_chunks, read_lines
 from mtconn.learning.candidates import read_words
 from mtconn.processes.workers import Workers
 from mtconn.spotting.labels import read_labels
 from mtconn.spotting.lexicon import load_lexicon
 from mtconn.tagging.stream import TaggingRun
+from mtconn.tagging.writer import Writer
 from mtconn.text.casing import Truecaser
 from mtconn.text.documents import read_paragraphs
 from mtconn.text.english import AMBIGUOUS
+from mtconn.text.sentence import Sentence
+from mtconn.text.tag_set import default_tag_set
 from phrase_table_tools import rewrite_model, rewrite_table
 from phrase_table_tools.moses_ini import MosesIni
 from tests import test_treebanks as treebanks
@@ -57,7 +71,11 @@ def _texts():
     write("truecase-model", ["the (90/99) The (9)", "Paris (0.1/0.1)"])
     write("document", ["  A title", "", "- While Mr. Smith ate, we", "  left. He stayed!", "", "It rained."])
     write("words", ["# to try", "since", "as long as", "d'abord"])
+    write("translated", [*PLAIN, "", "1. Write to a@example.org: ÉTÉ"])
+    write("baseline-output", ["puisqu&apos; il pleut ||| 0-0 1-1 2-2", "comme |0-0| il pleut |1-2|"])
     return {
+        "translated": _translate,
+        "baseline-output": partial(_add_translations, load_lexicon("fr")),
         **_tagging("text-for-eu", TOKENISED, model="eu"),
         **_tagging("text-for-pdtb100", TOKENISED, model="pdtb100", format="jsonl", context=True),
         **_tagging("text-for-zh", ["当 他 来 的 时候 ， 但是 我 走 了 。"], model="zh"),
@@ -73,6 +91,18 @@ def _texts():
         "words": lambda: read_words("words"),
         "experiment.toml": lambda: read_config("experiment.toml"),
     }
+
+
+def _translate():
+    """All that mtconn-translate does around a decoder that copies its input."""
+    pipeline = Pipeline("en", "fr", Casing(str.lower, is_lower=True), None, Writer("suffix"))
+    for paragraphs, lines in pipeline.prepare(read_paragraphs(read_chunks("translated"), "en")):
+        pipeline.finish(paragraphs, lines)
+
+
+def _add_translations(lexicon):
+    for line in read_lines("baseline-output"):
+        add_translation(Sentence.of("since it rains"), line, lexicon)
 
 
 def _sheets():
@@ -99,7 +129,9 @@ def _corpora():
     write("a.en", ["a b c", "d"]), write("a.fr", ["x y", "z"]), write("links", ["0-0 2p1", "0-0 ||| -2.5"])
     write("pairs.tsv", TSV), write("pairs", TSV.replace("\t", " ||| ")), write("pairs.tmx", tmx(TMX_UNITS))
     write("projection", Path("projection.jsonl").read_text().splitlines()[:3])
+    write("tree", ["( (S (IN Since) (NP-SBJ (-NONE- *)) (VP (VBD rained))) )"])
     return {
+        "tree": lambda: [parse_tree(line, "tree", 1).leaves() for line in read_lines("tree")],
         "links": lambda: list(Bitext("a.en", "a.fr", "links").pairs("fr")),
         "pairs.tsv": lambda: list(Bitext("pairs.tsv").pairs("fr")),
         "pairs": lambda: list(Bitext("pairs").pairs("fr")),
@@ -128,12 +160,33 @@ def _models():
     mtconn.learn_model(toy_bitext(400, ENGLISH[:1]), "learnt", languages=("en", "fr"))
     write("table", TABLE)
     calls = {"model.mtconn": lambda: Tagger("model.mtconn").tag("since it rained")}
-    for model in ("model.mtconn", "tiny", "learnt"):
+    save_model(Model(default_tag_set(), _network()), "network")
+    for model in ("model.mtconn", "tiny", "learnt", "network"):
         with zipfile.ZipFile(model) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
         header = write(f"{model}.json", json.dumps(json.loads(members.pop("model.json"))))
         calls[header.name] = partial(_use_model, header, members)
     return calls
+
+
+def _network():
+    """Every layer has two units."""
+    words = [*PLACEHOLDERS, "it"]
+    shapes = Weights(
+        words=(len(words), 2),
+        places=(REGIONS * WIDTH, 2),
+        connectives=(1, 2),
+        first=(3, 2, 2),
+        first_bias=(2,),
+        second=(3, 2, 2),
+        second_bias=(2,),
+        hidden=(2 * (2 * NEAR + 3), 2),
+        hidden_bias=(1, 2),
+        output_bias=(1, 2),
+        output=(2, 2),
+    )
+    weights, senses = Weights(*map(np.ones, shapes)), ["CAUSE", "TEMPORAL"]
+    return NetworkClassifier("en", {"since": senses}, senses, Vocabulary(words), weights, reads_context=True)
 
 
 def _use_model(header, members):
@@ -173,7 +226,9 @@ def _scored_files():
     write("with-links", ["puisque il pleut ||| 0-0 1-1 2-2", "pas encore_X ||| 0-0 1-1"])
     write("references", ["comme il pleuvait\tpuisqu'il pleut", "pas encore\ttoujours pas"])
     write("scored-source", ['since_CAUSE it <n translation="a">rained</n>', "not yet"])
+    write("annotated", ["puis@@ que |0-0| il|UNK|UNK|UNK pleut </s>", "pas encore"])
     return {
+        "annotated": lambda: list(content_of("annotated", list(read_lines("annotated"))).lines),
         "segmented": lambda: mtconn.evaluate(Comparison(source, reference, ["segmented"])),
         "with-links": lambda: mtconn.diff_translations(Comparison(source, None, [reference, "with-links"])),
         "references": lambda: mtconn.evaluate(Comparison(source, "references", [reference])),

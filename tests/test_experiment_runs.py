@@ -19,10 +19,15 @@ PEOPLE = {"he": "il", "she": "elle", "nobody": "personne"}
 DEEDS = {"leaves": "part", "waits": "attend", "stays": "reste", "sleeps": "dort"}
 
 
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    monkeypatch.setenv("MOSES_ROOT", str(stand_in_moses.install(tmp_path / "moses")))
+
+
 @pytest.fixture(params=["stand-in", pytest.param("real", marks=pytest.mark.moses)])
-def any_moses(request, tmp_path, monkeypatch):
+def any_moses(request):
     if request.param == "stand-in":
-        monkeypatch.setenv("MOSES_ROOT", str(stand_in_moses.install(tmp_path / "moses")))
+        request.getfixturevalue("stand_in")
 
 
 def about_since(rounds):
@@ -76,7 +81,7 @@ def steps_to_run(capfd):
 
 @needs_parser
 @needs_wordnet
-def test_every_default_condition_runs_and_resumes(any_moses, capfd):
+def test_every_default_condition_runs_and_resumes(stand_in, capfd):
     configuration(about_since(42))
     assert {"train-baseline", "results"} < steps_to_run(capfd)
     assert not Path("work").exists()
@@ -91,6 +96,16 @@ def test_every_default_condition_runs_and_resumes(any_moses, capfd):
     assert steps_to_run(capfd) == set()
     configuration(about_since(41))
     assert "train-baseline" in steps_to_run(capfd)
+
+
+@pytest.mark.moses
+@needs_parser
+@needs_wordnet
+def test_real_moses_runs_every_kind_of_step():
+    """The other conditions differ from these only in who labels the corpus."""
+    run_experiment(configuration(about_since(42), 'conditions = ["reweight", "xml", "lattice", "factored", "pt-plus"]'))
+    assert [system["leaked_tags"] for system in scores().values()] == [0] * 8
+    assert [causal_openings(system) for system in ("reweight", "xml", "factored")] == [6] * 3
 
 
 def test_a_model_is_learnt_for_any_language_and_can_be_named(any_moses, capfd):
@@ -114,8 +129,7 @@ def test_a_model_is_learnt_for_any_language_and_can_be_named(any_moses, capfd):
     assert steps_to_run(capfd) == {"input-model-suffix", "model-reweight", "decode-reweight", "results"}
 
 
-def test_labels_kept_in_a_steps_folder_are_not_deleted(tmp_path, monkeypatch):
-    monkeypatch.setenv("MOSES_ROOT", str(stand_in_moses.install(tmp_path / "moses")))
+def test_labels_kept_in_a_steps_folder_are_not_deleted(stand_in):
     write("work/logs/corpus.log", "")
     labels = write("work/corpus/labels.tsv", "sense\tbefore\tconnective\tafter\n")
     with pytest.raises(MtconnError, match=r"work/corpus holds .*labels\.tsv, which this command reads; move that out"):

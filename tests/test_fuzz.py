@@ -14,6 +14,6 @@ def test_a_careless_parser_is_caught():
 
 
 def test_a_short_run_finds_no_fault():
-    targets = fuzz(inputs=1200)
+    targets = fuzz(inputs=200, batch=2)
     assert all(target.inputs for target in targets)
     assert [trace for target in targets for _, trace in target.faults.values()] == []

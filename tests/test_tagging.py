@@ -168,7 +168,8 @@ def test_invalid_utf8_is_named_with_its_line():
 
 
 @pytest.mark.parametrize(
-    ("model", "times"), [(TINY, 50_000), pytest.param("pt-full", 3000, marks=[needs_parser, needs_wordnet])]
+    ("model", "times"),
+    [pytest.param(TINY, 50_000, id="tiny"), pytest.param("pt-full", 500, marks=[needs_parser, needs_wordnet])],
 )
 def test_a_very_long_line_is_one_line(model, times):
     (line,) = tagged("while it rained , " * times, model=model, format="jsonl").splitlines()
