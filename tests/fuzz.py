@@ -1,7 +1,7 @@
 """Damage a valid input of every parser in seeded, random ways: `make fuzz`. Anything but a one-line error is a fault.
 
-Inputs are changed token by token, and JSON value by value, so that most still get past the outer syntax. One that brings a new kind of
-error, or that is accepted, may be changed further.
+Inputs are changed token by token, and JSON value by value, so that most still get past the outer syntax.
+One that brings a new kind of error, or that is accepted, may be changed further.
 """
 
 import argparse

@@ -32,6 +32,7 @@ def test_links_are_checked_on_every_line():
     [
         "puisque |0-0| la pluie tombe |1-2| , nous restons . |3-6| ",
         "puisque |0-0,wa=0-0 ,total=-1.5| la pluie tombe , nous restons . |1-6,wa=0-0 1-1 ,total=-9|",
+        "|lm=(1:-4.6,2:-1.1)| puisque |0-0,wa=0-0 ,total=-1.5| la pluie tombe , nous restons . |1-6,total=-9|",
         "puisque la pluie tombe , nous restons . ||| 0-0 1-1 2-3",
         "puisque |0-0| la pluie tombe , nous restons . |1-6|  ||| 0-0",
         "puis@@ que la pluie tombe , nous rest@@ ons .",

@@ -153,6 +153,9 @@ def test_the_folder_records_its_languages(echo):
         ("", {"moses": "nowhere"}, "no Moses decoder at nowhere"),
         ("[input-factors]\n1\n", {}, "reads factors"),
         ("[print-alignment-info]\ntrue\n", {}, "remove that section"),
+        ("[output-hypo-score]\n1\n", {}, "remove that section"),
+        ("[n-best-list]\n-\n1\n", {}, "remove that section"),
+        ("[input-file]\ntext\n", {}, "would take the place of your text"),
     ],
 )
 def test_what_cannot_work_is_refused_before_any_text_is_read(extra, options, message):

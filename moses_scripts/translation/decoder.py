@@ -20,7 +20,14 @@ T = TypeVar("T")
 _NAME = "Moses"
 _CONFUSION_NETWORK = "1"
 # Each of these sections makes Moses write more than the translation.
-_ANNOTATIONS = ("report-segmentation", "report-segmentation-enriched", "print-alignment-info", "print-id")
+_ANNOTATIONS = (
+    "mark-unknown",
+    "output-hypo-score",
+    "print-alignment-info",
+    "print-id",
+    "report-segmentation",
+    "report-segmentation-enriched",
+)
 
 
 def find_moses(given: StrPath | None) -> Path | None:
@@ -86,6 +93,14 @@ def _check_plain_text_model(ini: MosesIni) -> None:
             f"{ini.path}: this model reads factors or confusion networks, which plain text lacks; "
             "prepare its input yourself, with mtconn-tag"
         )
-    for section in _ANNOTATIONS:
-        if ini.setting(section, "false") not in ("0", "false"):
+    if ini.section("input-file"):
+        raise MtconnError(f"{ini.path}: [input-file] would take the place of your text; remove that section")
+    for section in (*_ANNOTATIONS, "n-best-list"):
+        if _writes_to_output(ini, section):
             raise MtconnError(f"{ini.path}: [{section}] would put Moses's notes into the text; remove that section")
+
+
+def _writes_to_output(ini: MosesIni, section: str) -> bool:
+    if section == "n-best-list":
+        return ini.setting(section, "") in ("-", "/dev/stdout")
+    return ini.setting(section, "false") not in ("0", "false")

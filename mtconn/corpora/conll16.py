@@ -12,7 +12,7 @@ from mtconn.errors import MtconnError, bad_line
 from mtconn.files.reading import read_lines
 from mtconn.text.sentence import Sentence
 
-_MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError)
+_MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError, OverflowError)
 # Each item of a TokenList is: first character, last character, token in the document, sentence, token in it.
 _DOCUMENT_TOKEN = 2
 

@@ -54,7 +54,8 @@ def _join_sentence_pieces(line: str) -> str:
     return line.replace(" ", "").replace("▁", " ").strip()
 
 
-_SEGMENT = r" ?\|\d+-\d+(,[^|]*)?\|(?= |$)"
+# As Moses writes them with -t, and with -tt.
+_SEGMENT = r" ?\|\d+-\d+(,[^|]*)?\|(?= |$)|^\|lm=\([^|]*\| ?"
 _SPECIAL_TOKEN = r"^(<pad> ?|</?s> ?)+| ?</s>(?= ?<pad>|\s*$)| ?<pad>"
 _ANNOTATIONS = (
     _deleted("phrase boundaries", _SEGMENT, _SEGMENT),
