@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -66,6 +67,22 @@ def tiny_model(path="tiny.mtconn", senses=None, language="en", **fields):
 def start(*arguments, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen(list(map(str, arguments)), env=ENVIRONMENT, **pipes | options)
+
+
+@contextmanager
+def dask_cluster():
+    """The address of a cluster on this machine, and its two worker processes, for a test to kill."""
+    distributed = pytest.importorskip("distributed")
+    with ExitStack() as stack:
+        cluster = stack.enter_context(distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None))
+        client, address = stack.enter_context(distributed.Client(cluster)), cluster.scheduler_address
+        workers = []
+        for _ in range(2):
+            arguments = ["dask", "worker", address, "--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+            workers.append(stack.enter_context(start(*arguments, stderr=None)))
+            stack.callback(workers[-1].kill)
+        client.wait_for_workers(2, timeout=120)
+        yield address, workers
 
 
 def run(*arguments, stdin=b"", env=None, **options):

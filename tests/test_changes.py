@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -217,3 +218,16 @@ def test_the_checkers_page_lists_the_suspects(browser, tiny):
     comparison = Comparison(SOURCE, None, [BASELINE], model=tiny)
     page, _ = opened(browser, comparison, check_connectives(comparison))
     assert "car (CAUSE)" in page.locator(".scores").last.inner_text()
+
+
+def test_each_sentence_of_a_document_is_labelled_after_the_one_before(tiny, monkeypatch):
+    read = []
+
+    def remember_context(tagger, lines, translations, previous):
+        read.extend(zip(previous, lines, strict=True))
+        return [[] for _ in lines]
+
+    monkeypatch.setattr(Tagger, "label_all", remember_context)
+    source = ["Not yet.", "It rains. We stay. He left since."]
+    diff_translations(Comparison(source, None, [["Non.", "Oui."], ["Pas.", "Si."]], model=tiny))
+    assert read == list(pairwise(["", "Not yet .", "It rains .", "We stay .", "He left since ."]))

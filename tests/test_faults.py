@@ -6,16 +6,14 @@ import re
 import signal
 import time
 import tomllib
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from distributed import Client, LocalCluster
 
 from mtconn import __version__
 from mtconn.cli import common
 from tests.release_interface import output_of
-from tests.support import CAUSAL, DEMO, ROOT, TAGGED, fail, lines, run, start, succeed, write
+from tests.support import CAUSAL, DEMO, ROOT, TAGGED, dask_cluster, fail, lines, run, start, succeed, write
 
 COMMANDS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 
@@ -130,15 +128,7 @@ def test_a_full_standard_output_is_an_error():
 
 def test_a_dask_cluster_survives_the_loss_of_a_worker():
     text = [line for number in range(3000) for line in (CAUSAL, f"line {number}")]
-    with ExitStack() as stack:
-        cluster = stack.enter_context(LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None))
-        client, address = stack.enter_context(Client(cluster)), cluster.scheduler_address
-        workers = []
-        for _ in range(2):
-            arguments = ["dask", "worker", address, "--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
-            workers.append(stack.enter_context(start(*arguments, stderr=None)))
-            stack.callback(workers[-1].kill)
-        client.wait_for_workers(2, timeout=120)
+    with dask_cluster() as (address, workers):
         with start("mtconn-tag", "--scheduler", address, "-o", "out") as process:
             for half in range(2):
                 process.stdin.write("".join(f"{line}\n" for line in text).encode() * 2)

@@ -165,3 +165,9 @@ def test_the_sheet_is_not_its_own_key():
 def test_a_sheet_needs_two_outputs_that_differ(outputs, message):
     with pytest.raises(MtconnError, match=message):
         write_judging_sheet(Comparison(["since"], None, outputs), "sheet", "key")
+
+
+def test_the_key_numbers_its_items_and_lines_from_one():
+    write_judging_sheet(compare(), "sheet.csv", "key.csv")
+    rows = sheet_rows("key.csv")[2:]
+    assert [row[0].partition("-")[2] for row in rows] == sorted(row[1] for row in rows) == list("123456")

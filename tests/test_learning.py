@@ -4,7 +4,6 @@ import json
 import os
 import random
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,7 @@ from mtconn.learning.learner import learn_model
 from mtconn.spotting.lexicon import load_lexicon
 from mtconn.text.connectives import ConnectiveSpan
 from phrase_table_tools import rewrite_table
-from tests.support import BOM, fail, lines, start, succeed, write
+from tests.support import BOM, dask_cluster, fail, lines, succeed, write
 from tests.toy_corpus import ENGLISH, FRENCH, NOUNS, PAST, STATE, Word, sentence, toy_bitext, toy_corpus
 
 EN_FR = ("en", "fr")
@@ -185,16 +184,7 @@ def test_the_command_gives_the_same_bytes_on_two_processes(learnt):
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(learnt, monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    with ExitStack() as stack:
-        cluster = stack.enter_context(distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None))
-        client, address = stack.enter_context(distributed.Client(cluster)), cluster.scheduler_address
-        workers = []
-        for _ in range(2):
-            arguments = ["dask", "worker", address, "--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
-            workers.append(stack.enter_context(start(*arguments, stderr=None)))
-            stack.callback(workers[-1].kill)
-        client.wait_for_workers(2, timeout=120)
+    with dask_cluster() as (address, workers):
 
         def killing_a_worker(results, *_):
             for result in results:

@@ -437,3 +437,13 @@ def test_a_translation_that_inflects_the_verb_is_a_last_resort_unless_its_entry_
 def test_an_entry_that_says_its_connective_twice_gets_no_copy(source, links, copied):
     table = rewritten([f"{source} ||| cependant , cependant ||| 1 1 1 1 ||| {links}"])
     assert (source.replace("yet", "yet_CONTRAST") in sources(table)) == copied
+
+
+def test_a_phrase_that_only_ends_in_a_bracket_is_no_hierarchical_rule():
+    table = rewritten(["a b] ||| c d] ||| 1 1 1 1", "yet ||| encore ||| 1 1 1 1"])
+    assert "puisque" in entries(table, "since_CAUSE")
+
+
+def test_scratch_files_lie_beside_the_output(tiny, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", "no such folder")
+    assert "since_CAUSE" in sources(rewritten(SINCE, model=tiny))

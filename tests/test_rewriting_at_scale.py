@@ -1,19 +1,17 @@
 """Tables of many blocks: sorting, merging, and several workers."""
 
 import random
-from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 import pytest
-from distributed import Client, LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mtconn import MtconnError
 from phrase_table_tools import phrase_table, rewrite_table
 from phrase_table_tools.sorting import merge, subtract
-from tests.support import lines, start, write
+from tests.support import dask_cluster, lines, write
 
 sorted_lines = st.lists(st.binary(max_size=1), max_size=12).map(sorted)
 
@@ -67,24 +65,14 @@ def test_two_jobs_give_the_same_bytes(tiny):
 
 def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(tiny, monkeypatch):
     rewrite_table(write("in", large_table(15000)), "alone.gz", model=tiny)
-    workers = []
 
     def kill_a_worker_after_the_first(blocks, *_):
         for block in blocks:
             yield block
             workers[0].kill()
 
-    with ExitStack() as stack:
-        cluster = stack.enter_context(LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None))
-        client = stack.enter_context(Client(cluster))
-        options = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
-        for _ in range(2):
-            workers.append(
-                stack.enter_context(start("dask", "worker", cluster.scheduler_address, *options, stderr=None))
-            )
-            stack.callback(workers[-1].kill)
-        client.wait_for_workers(2, timeout=120)
+    with dask_cluster() as (address, workers):
         monkeypatch.setattr(phrase_table, "progress", kill_a_worker_after_the_first)
-        rewrite_table("in", "cluster.gz", model=tiny, scheduler=cluster.scheduler_address)
+        rewrite_table("in", "cluster.gz", model=tiny, scheduler=address)
         assert [worker.poll() is None for worker in workers] == [False, True]
     assert Path("cluster.gz").read_bytes() == Path("alone.gz").read_bytes()

@@ -11,12 +11,22 @@ from hypothesis import strategies as st
 
 from mtconn import MtconnError, Tagger
 from mtconn.classifier.storage import load_model
+from mtconn.spotting.ratio_fit import RatioFit
 from mtconn.text.tag_set import default_tag_set
 from phrase_table_tools import rewrite_model
 from phrase_table_tools.cli import columns
 from phrase_table_tools.lattices import LATTICE_WEIGHT, takes_lattices
 from phrase_table_tools.moses_ini import MosesIni
-from tests.rewriting_support import SINCE, added_feature, entries, pairs, second_table, sources, system
+from tests.rewriting_support import (
+    SINCE,
+    added_feature,
+    entries,
+    model_with_lexicon,
+    pairs,
+    second_table,
+    sources,
+    system,
+)
 from tests.support import DATA, DEMO, lines, needs_data, tiny_model, write
 
 OTHER_WORDS = ["he ||| il ||| 1 1 1 1", "yet ||| encore ||| 1 1 1 1"]
@@ -312,3 +322,24 @@ def test_a_tool_that_fails_is_quoted_and_nothing_is_left(tiny):
     with pytest.raises(MtconnError, match=r"processPhraseTableMin failed with status 3 \(out of memory\)"):
         rewrite_model(system(), "tagged", model=tiny, binarise=True, moses="moses/bin/moses")
     assert sorted(os.listdir()) == ["model", "moses"]
+
+
+def test_the_folder_keeps_a_learnt_models_ratios_unless_a_lexicon_replaced_them():
+    ratios = RatioFit({"since": {"puisque": {"CAUSE": 1.0}, "depuis": {"TEMPORAL": 1.0}}})
+    model = model_with_lexicon({"since": {"CAUSE": "puisque", "TEMPORAL": "depuis"}}, "en", "fr", ratios=ratios)
+    lexicon = write("own.csv", ["connective,translation,senses", "since,car,cause"])
+    rewrite_model(system(SINCE), "learnt", model=model)
+    rewrite_model(system(SINCE), "listed", model=model, target=lexicon)
+    assert [load_model(folder).ratios for folder in ("learnt", "listed")] == [ratios, None]
+
+
+@pytest.mark.parametrize("method", ["paper", "reweight"])
+def test_only_the_papers_method_asks_for_the_folders_own_model(tiny, method, caplog):
+    with caplog.at_level("INFO"):
+        rewrite_model(system(SINCE), "tagged", model=tiny, method=method)
+    assert ("use mtconn-tag --model tagged" in caplog.text) == (method == "paper")
+
+
+def test_a_line_of_a_folders_table_without_scores_is_named(tiny):
+    with pytest.raises(MtconnError, match="phrase-table, line 4: too few fields"):
+        rewrite_model(system([*SINCE, "yes ||| oui"]), "tagged", model=tiny)

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from scipy.stats import ttest_1samp
 
 from mtconn import Comparison, MtconnError, Tagger, Tagging, combine, route, tune
 from mtconn.classifier.linear import LinearClassifier
@@ -215,3 +217,37 @@ def test_no_output_replaces_a_file_that_a_decoder_is_given():
         route([CAUSAL], "./my model/moses.ini", "cat", "moses -f 'my model/moses.ini'", Tagging(TINY))
     with pytest.raises(MtconnError, match="is also read"):
         route([CAUSAL], "my model/moses.ini", "cat", "cat", Tagging(TINY, translator="moses -f my\\ model/moses.ini"))
+
+
+def test_the_t_test_compares_routing_with_the_better_system_fold_by_fold():
+    # Each fold has four lines, of which the tagged system spoils so many.
+    spoilt = [2, 1, 1, 1, 0]
+    rows = [row for count in spoilt for row in [("since it", 1)] * (4 - count) + [("since maybe", -1)] * count]
+    report = tune(judged(*rows), "out", model=TINY, metric="act", test=judged(*rows))
+    assert report.test["all"].p_value == pytest.approx(ttest_1samp([50, 25, 25, 25, 0], 0).pvalue)
+    assert report.tuning["all"].p_value is None
+
+
+def test_the_plot_shows_each_connectives_three_curves(monkeypatch):
+    figures = []
+    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
+    tune(judged(*[("since it", 1), ("since maybe", -1)] * 5), "out", model=TINY, metric="act", plot="plot.svg")
+    everything, since = figures[0].axes
+    assert (everything.get_title(), since.get_subplotspec().get_geometry()[:2]) == ("all: 10 lines", (1, 4))
+    base, ttc, comb = since.lines
+    assert (base.get_ydata()[0], ttc.get_ydata()[0]) == (50, 50)
+    scores = dict(zip(comb.get_xdata(), comb.get_ydata(), strict=True))
+    assert (min(scores), max(scores)) == (0.4, 0.95)
+    assert [scores[threshold] for threshold in (0.4, 0.75, 0.95)] == [50, 100, 50]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"raw": True}, ["B:It &apos;s late .", "T:since_CAUSE it &apos;s late ."]),
+        ({"keep_text": True}, ["B:It's late.", "T:Since_CAUSE it's late."]),
+    ],
+)
+def test_both_systems_get_plain_text_in_the_same_form(settings, expected):
+    route(["It's late.", "Since it's late."], "out", BASELINE, SYSTEM, Tagging(TINY, **settings))
+    assert lines("out") == expected

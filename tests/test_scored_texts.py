@@ -238,3 +238,38 @@ def test_thai_is_scored_by_characters():
     report = evaluate(Comparison(["since it rains"], ["เพราะฝนตกวันนี้"], [["เพราะฝนตกพรุ่งนี้"]], target="th"))
     assert "tok:char" in report.bleu_signature
     assert report.systems[0].overall.bleu.score > 50
+
+
+@pytest.mark.parametrize(
+    ("output", "casing"),
+    [
+        (["Car il pleut", "À Paris", "« oui »"], "capitalised"),
+        (["car il pleut", "à Paris", "Paris dort"], "truecased"),
+        (["car il pleut", "Paris dort", "1990"], "truecased"),
+    ],
+)
+def test_the_casing_of_a_text_is_told_from_its_first_letters(output, casing):
+    (warning,) = Comparison(["since", "a", "b"], ["car il pleut", "à paris", "oui"], [output]).warnings
+    assert f"the reference looks lower-cased, but baseline looks {casing};" in warning
+
+
+def test_spaced_elision_is_named_beside_a_tokenised_text():
+    warnings = Comparison(["since"], ["car l&apos; eau monte ."], [["car l' eau monte."]]).warnings
+    assert "elision: the reference has none, but baseline has a space after an apostrophe" in warnings[1]
+
+
+def test_a_reference_with_its_connectives_translated_draws_no_warning():
+    assert Comparison(["since a"] * 4, ["car a", "a", "a", "a"], [["a"] * 4]).warnings == []
+
+
+def test_a_target_may_have_a_region_and_only_an_unnamed_one_follows_the_script():
+    assert Comparison(["since"], ["weil"], [["weil"]], target="de-CH").lexicon.language == "de"
+    assert Comparison(["since"], ["因为"], [["因为"]], target="ja").pair.target == "ja"
+
+
+def test_only_one_text_can_be_standard_input_but_any_file_can_be_given_twice(monkeypatch):
+    write("(1)", ["since"])
+    assert len(Comparison("(1)", "(1)", ["(1)"])) == 1
+    monkeypatch.setattr("mtconn.evaluation.inputs.read_lines", lambda _: ["since"])
+    with pytest.raises(MtconnError, match="only one file can be standard input"):
+        Comparison("-", "-", ["(1)"])
