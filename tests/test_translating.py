@@ -64,6 +64,12 @@ def test_an_untagged_folder_gets_the_same_preparation(no_moses):
     assert translate(DEMO / "model", DOCUMENT, languages=None) == FRENCH.format("Depuis")
 
 
+def test_an_abbreviation_at_the_end_shares_its_full_stop(no_moses):
+    folder = system()
+    write(folder / "table", ["january ||| janv. ||| 1"])
+    assert translate(folder, "In January. And so...") == "In janv. And so..."
+
+
 def test_a_folder_that_the_first_release_wrote_is_tagged_for(echo):
     copy_release(Path("old").absolute())
     translate("old/rewritten", "Since the road was closed, we took the train.", moses=echo)

@@ -1,5 +1,6 @@
 """The steps between a plain paragraph and the decoder, and back."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from mtconn.text.tokens import split_tokens, surface
 # Moses's memory grows with the square of a sentence's length.
 _LONGEST_SENTENCE = 200
 _PAUSES = {",", ";", ":", ".", "?", "!", "，", "。"}
+# Reordering can bring an abbreviation to the end, where one full stop serves both.
+_SECOND_FULL_STOP = re.compile(r"(?<=\w\.) \.$")
 
 
 class SourceSentence(NamedTuple):
@@ -80,6 +83,7 @@ class Pipeline(NamedTuple):
 
     def _finished(self, source: SourceSentence, translation: str) -> str:
         words = " ".join(map(surface, split_tokens(translation)))
+        words = _SECOND_FULL_STOP.sub("", words)
         if self.casing.is_lower:
             words = copy_capitals(source.tokens, words)
         if source.is_start:
