@@ -18,6 +18,8 @@ from phrase_table_tools.layout import Layout
 
 # Three connectives with eight tags each could be tagged in 728 ways. Shorter entries serve those that fit worst.
 MOST_COPIES = 32
+# Moses matches phrases of up to 20 words by default. Copying takes time with the square of the length.
+_LONGEST_PHRASE = 200
 
 
 class Mark(NamedTuple):
@@ -55,6 +57,8 @@ class Rules:
 
     def spans(self, words: Sequence[str]) -> list[ConnectiveSpan]:
         """The connectives that take a tag, among the plain words of a source phrase."""
+        if len(words) > _LONGEST_PHRASE:
+            return []
         return [span for span in self.tag_set.inventory.find(words) if self.tag_set.tags_of(span.connective)]
 
     def readings(self, entry: Entry, spans: Sequence[ConnectiveSpan], layout: Layout) -> list[Reading]:

@@ -90,3 +90,8 @@ def test_a_parse_keeps_the_tokens():
 def test_a_missing_parser_names_its_install_command():
     with pytest.raises(MtconnError, match="spacy download xx_core_news_sm"):
         add_trees([Sentence.of("a")], "xx")
+
+
+def test_a_line_too_long_to_parse_is_refused():
+    with pytest.raises(MtconnError, match="starts 'a a a a a a' has more than 20,000 tokens"):
+        add_trees([Sentence.of("a " * 20_001)], "en")

@@ -447,3 +447,8 @@ def test_a_phrase_that_only_ends_in_a_bracket_is_no_hierarchical_rule():
 def test_scratch_files_lie_beside_the_output(tiny, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", "no such folder")
     assert "since_CAUSE" in sources(rewritten(SINCE, model=tiny))
+
+
+def test_a_phrase_that_no_sentence_could_match_is_kept_without_copies():
+    line = f"{'since ' * 201}||| {'car ' * 201}||| 1 1 1 1"
+    assert [entry for entry in rewritten([*SINCE, line]) if len(entry) > 1000] == [line]

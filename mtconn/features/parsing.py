@@ -24,6 +24,8 @@ _PHRASES = {
 }
 # A longer line is parsed in pieces, which also bounds the depth of its tree.
 _LONGEST_PIECE = 150
+# A line's trees are all in memory at once.
+_LONGEST_LINE = 20_000
 
 
 def add_trees(sentences: Sequence[Sentence], language: str) -> None:
@@ -32,11 +34,17 @@ def add_trees(sentences: Sequence[Sentence], language: str) -> None:
 
     if not (pending := {id(sentence): sentence for sentence in sentences if sentence.tree is None}.values()):
         return
+    for sentence in pending:
+        if len(sentence.tokens) > _LONGEST_LINE:
+            raise MtconnError(
+                f"the line that starts {' '.join(sentence.tokens[:6])[:30]!r} has more than {_LONGEST_LINE:,} tokens, "
+                "too many to parse; put one sentence on each line"
+            )
     pipeline = _pipeline(language)
     pieces = [(piece, sentence) for sentence in pending for piece in _pieces(sentence, pipeline.vocab)]
     for sentence in pending:
         sentence.tree = Tree("ROOT", [])
-    for parsed, sentence in pipeline.pipe(pieces, as_tuples=True, batch_size=64):
+    for parsed, sentence in pipeline.pipe(pieces, as_tuples=True, batch_size=16):
         sentence.tree.extend(_phrase(part.root, part.start, part.end) for part in parsed.sents)
 
 
