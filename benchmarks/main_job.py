@@ -52,26 +52,28 @@ def translate(steps: Steps, method_name: str, text: str) -> Path:
     return steps.run(f"{method_name}-{text}", inputs, tag, decode)
 
 
+def translations(text: str, folders: list[Path]) -> list[tuple[Path, Path]]:
+    """The baseline's output with its word links, and then those in the folders."""
+    baseline = MODEL / f"{text}.base.fr", MODEL / f"{text}.base.align"
+    return [baseline, *((folder / "output", folder / "alignment") for folder in folders)]
+
+
 def comparison(text: str, folders: list[Path]) -> Comparison:
-    return Comparison(
-        MODEL / f"{text}.en",
-        MODEL / f"{text}.fr",
-        [MODEL / f"{text}.base.fr", *(folder / "output" for folder in folders)],
-        reference_alignment=MODEL / f"{text}.align",
-        alignments=[MODEL / f"{text}.base.align", *(folder / "alignment" for folder in folders)],
-    )
+    outputs, alignments = zip(*translations(text, folders), strict=True)
+    source, reference, links = (MODEL / f"{text}.{suffix}" for suffix in ("en", "fr", "align"))
+    return Comparison(source, reference, outputs, reference_alignment=links, alignments=alignments)
 
 
 def print_scores(text: str, folders: dict[str, Path]) -> None:
-    compared = comparison(text, list(folders.values()))
-    report = evaluate(compared)
+    report = evaluate(comparison(text, list(folders.values())))
+    files = translations(text, list(folders.values()))
     rows = []
-    systems = zip(["baseline", *folders], report.systems, compared.outputs, compared.alignments, strict=True)
-    for name, system, *files in systems:
-        errors, words = sense_errors(text, *files), system.overall.word_match
+    for name, system, (output, alignment) in zip(["baseline", *folders], report.systems, files, strict=True):
+        words = system.overall.word_match
         changed = f"{words.delta.better} : {words.delta.worse}" if words.delta else None
-        by_words = f"{words.matches} of {words.occurrences}", changed
-        rows.append((name, *errors.cells(), *by_words, system.overall.bleu.score, system.leaked_tags))
+        by_sense = sense_errors(text, output, alignment).cells()
+        by_words = [f"{words.matches} of {words.occurrences}", changed]
+        rows.append((name, *by_sense, *by_words, system.overall.bleu.score, system.leaked_tags))
     print(f"{text}: {report.lines} lines\n{table(COLUMNS, rows)}\n", flush=True)
 
 
