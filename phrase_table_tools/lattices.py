@@ -3,8 +3,8 @@
 from mtconn.errors import MtconnError, bad_line
 from phrase_table_tools.moses_ini import MosesIni
 
-# The weight of an arc's probability, as a share of all the other weights together.
-LATTICE_WEIGHT = 0.5
+# The weight of an arc's probability, as a share of all the other weights together. docs/results.md has its tuning.
+LATTICE_WEIGHT = 0.1
 _LATTICE_INPUT = "2"
 _INPUT_FEATURE = "InputFeature num-features=1 num-input-features=1 real-word-count=0"
 # They take the input for a plain sentence, and abort the decoder.

@@ -1,7 +1,7 @@
-"""Set eu's thresholds with real Moses: eu_thresholds.py WORK_DIR FULL_INI TUNED_INI EUROPARL_LABELS NEWS_LABELS
+"""Set eu's thresholds with real Moses: eu_thresholds.py WORK_DIR FULL_INI TUNED_INI MODEL
 
-The tuning set alone is too small for six thresholds. The first lines of Europarl 2007 join it:
-the Moses system never saw them, and a classifier is trained here without them.
+The tuning set alone is too small for six thresholds, so the held-out lines of Europarl 2007 join it.
+A line whose tags are all sure is tagged under any likely threshold, and is left out.
 """
 
 import sys
@@ -10,15 +10,15 @@ from pathlib import Path
 
 from benchmarks.common import DATA, MODEL
 from moses_scripts.steps import Steps
-from mtconn import Comparison, LabelledCorpus, Tagger, Tagging, Training, tag_file, tune
+from mtconn import Comparison, Tagger, Tagging, tag_file, tune
 from mtconn.files.reading import read_parallel
 from mtconn.files.writing import write_parallel
-from mtconn.spotting.labels import read_labels, write_labels
 from mtconn.text.preparation import tokeniser
 from phrase_table_tools import rewrite_model
+from recipes.eu_labels import HELD_OUT_LINES
 from recipes.translate import system_for, translate
 
-HELD_OUT_LINES = 80_000
+SURE = 0.85
 LANGUAGES = ("en", "fr")
 
 
@@ -26,13 +26,16 @@ def write_tuning_text(source: Path, reference: Path, tagger: Tagger) -> None:
     english, french = (tokeniser(name, str(MODEL / f"truecase-model.{name}.gz")) for name in LANGUAGES)
     rows = islice(read_parallel(*(DATA / f"en-fr/europarl-2007.{name}.gz" for name in LANGUAGES)), HELD_OUT_LINES)
     held_out = ((english(one), french(other.replace("’", "'"))) for one, other in rows if tagger.has_candidate(one))
-    write_parallel([source, reference], chain(read_parallel(MODEL / "tune.en", MODEL / "tune.fr"), held_out))
+    pairs = chain(read_parallel(MODEL / "tune.en", MODEL / "tune.fr"), held_out)
+    write_parallel([source, reference], (pair for pair in pairs if is_unsure(tagger, pair[0])))
 
 
-def main(work: Path, full: Path, tuned: Path, europarl: Path, news: Path) -> None:
-    labels, model, source, reference, tagged = (work / name for name in ("labels", "eu.mtconn", "en", "fr", "tagged"))
-    write_labels(labels, (row for row in read_labels(europarl) if row.line > HELD_OUT_LINES))
-    Training(LabelledCorpus([labels]), extra=[news]).save(model)
+def is_unsure(tagger: Tagger, line: str) -> bool:
+    return any(decision.tag_confidence < SURE for decision in tagger.label(line))
+
+
+def main(work: Path, full: Path, tuned: Path, model: Path) -> None:
+    source, reference, tagged = (work / name for name in ("en", "fr", "tagged"))
     write_tuning_text(source, reference, Tagger(model))
     tag_file(source, tagged, Tagging(model, threshold=0))
     steps = Steps(work, dry_run=False)
