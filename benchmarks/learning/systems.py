@@ -64,10 +64,19 @@ def held_out_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
     texts, whole = data(steps, direction), whole_model(steps, moses, direction.corpus)
     actions: list[str | Call] = [Call(_cut_phrase_table, (direction, texts, whole / f"model/{PHRASES}.gz"))]
     if direction.reverse:
-        actions += _reordering_training(moses, texts / TRAIN)
+        actions += _reordering_scoring(moses, orientations(steps, moses, direction) / "extract.o")
     else:
         actions += [Call(_cut_reordering, (whole / f"model/{REORDERING}.{_REORDERING_TYPE}.gz", REORDERING))]
     return steps.run(f"{direction.name}-held-out", [texts, whole], *actions)
+
+
+def orientations(steps: Steps, moses: Moses, direction: Direction) -> Path:
+    """A folder with `extract.o`, from which train-model.perl would make the reordering table."""
+    texts = data(steps, direction)
+    sides = [texts / TRAIN / name for name in ("target", "source", "alignment")]
+    template = "{} {} {} {} extract {} orientation --model wbe-msd --NoTTable"
+    extract = shell(template, moses.root / "bin/extract", *sides, tables.LONGEST_PHRASE)
+    return steps.run(f"{direction.name}-orientations", [texts], extract)
 
 
 def write_ini(folder: Path, phrases: str, reordering: str, lm: Path) -> None:
@@ -99,16 +108,11 @@ def _cut_reordering(folder: Path, table: Path, output: str) -> None:
     write_lines(folder / output, tables.with_pairs_of(folder / PHRASES, folder / table))
 
 
-def _reordering_training(moses: Moses, corpus: Path) -> list[str | Call]:
-    """What train-model.perl runs. Each pair is scored on its own, so the others can go before the sort."""
-    extract = shell(
-        "{} {} {} {} extract {} orientation --model wbe-msd --NoTTable",
-        *(moses.root / "bin/extract", corpus / "target", corpus / "source", corpus / "alignment"),
-        tables.LONGEST_PHRASE,
-    )
+def _reordering_scoring(moses: Moses, extract: Path) -> list[str | Call]:
+    """Each pair is scored on its own, so those that are not needed can go before the sort."""
     score = shell(
         "LC_ALL=C sort -S 1G -T . needed > sorted && {} sorted 0.5 scored. --model {} && gzip -dc {} > {}",
         *(moses.root / "bin/lexical-reordering-score", f"wbe msd {_REORDERING_TYPE}"),
         *(f"scored.{_REORDERING_TYPE}.gz", REORDERING),
     )
-    return [extract, Call(_cut_reordering, (Path("extract.o"), "needed")), score, "rm extract.o needed sorted scored.*"]
+    return [Call(_cut_reordering, (extract, "needed")), score, "rm needed sorted scored.*"]

@@ -7,6 +7,8 @@ from mtconn.learning.store import WordPair
 
 Phrase = tuple[str, ...]
 _MOST_PLACES = 400
+# Source words that make up more of the text than this are linked to anything.
+_COMMONEST_SHARE = 0.006
 
 
 class Background:
@@ -16,6 +18,9 @@ class Background:
         self.pairs = pairs
         self._tokens = sum(len(pair.target) for pair in pairs)
         self._counts = Counter(word for pair in pairs for word in pair.target)
+        sources = Counter(word for pair in pairs for word in pair.source)
+        most = _COMMONEST_SHARE * sources.total()
+        self._telling = {word for word, count in sources.items() if count <= most and word[:1].isalpha()}
         self._holders: dict[str, list[WordPair]] = defaultdict(list)
         for pair in pairs:
             for word in set(pair.target):
@@ -26,7 +31,7 @@ class Background:
         return self._counts[word] / self._tokens
 
     def back_translations(self, phrase: Phrase) -> Counter[str]:
-        """The source words that a target phrase is linked to, anywhere in the sample."""
+        """The source words that a target phrase is linked to repeatedly, anywhere in the sample, save the commonest."""
         rarest = min(phrase, key=self._counts.__getitem__)
         lead = phrase.index(rarest)
         found: Counter[str] = Counter()
@@ -40,4 +45,4 @@ class Background:
                 places += 1
                 if places == _MOST_PLACES:
                     break
-        return found
+        return Counter({word: count for word, count in found.items() if count > 1 and word in self._telling})

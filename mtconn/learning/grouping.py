@@ -1,47 +1,51 @@
 """Grouping a connective's translations into senses, so that no tag parts synonyms.
 
-Two translations are one sense if the source context cannot tell them apart, or if they translate back alike.
+Two translations are one sense if they are forms of one word, if they translate back alike, or if the source
+context does not tell them apart.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from math import sqrt
+from os.path import commonprefix
 
 import numpy as np
+from scipy.stats import rankdata
 
-from mtconn.learning.regression import Floats
+from mtconn.learning.regression import Floats, Numbers
 
-# The share of probability by which the contexts of two senses differ at least.
-_LEAST_DIFFERENCE = 0.2
-# From this cosine of their other source words, two translations are synonyms wherever they stand.
+# How often a classifier ranks the uses of two senses rightly, at least. Guessing gives 0.5.
+_LEAST_SEPARATION = 0.8
+# From this overlap of the other source words that they stand for, two translations are synonyms wherever they stand.
 _SYNONYM_LIKENESS = 0.6
-# A translation that hardly ever stands for another word says nothing of its meaning that way.
-_LEAST_OTHER_SHARE = 0.25
-# Fewer uses than this are no evidence of a sense of its own.
-_FEWEST_USES = 20
-_SMALLEST_SHARE = 0.02
+_FEWEST_SOURCES = 10
+_SHORTEST_STEM = 4
+_LONGEST_ENDING = 3
+# The log odds by which a rare translation's contexts must point to one sense.
+_LEAST_EVIDENCE = 3.0
+_SMALLEST_PROBABILITY = 1e-6
 
 
-@dataclass
+@dataclass(frozen=True)
 class Group:
     """Translations that count as one sense.
 
-    `contexts` is the sum, over its uses, of what a classifier that had not seen them predicted.
-    `sources` counts the source words that the translations stand for anywhere in the corpus.
+    `uses` are their rows in a table of held-out probabilities, and `columns` their classes there.
+    `sources` counts the other source words that they stand for, anywhere in the corpus.
     """
 
     translations: list[str]
-    uses: int
-    contexts: Floats
+    uses: Numbers
+    columns: list[int]
     sources: Counter[str]
 
     def __add__(self, other: "Group") -> "Group":
         return Group(
             self.translations + other.translations,
-            self.uses + other.uses,
-            self.contexts + other.contexts,
+            np.concatenate([self.uses, other.uses]),
+            self.columns + other.columns,
             self.sources + other.sources,
         )
 
@@ -56,36 +60,70 @@ def full_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     return spellings
 
 
-def merge_synonyms(groups: Sequence[Group], connective: str) -> list[Group]:
-    """The senses among these groups, the commonest first."""
-    fewest = max(_FEWEST_USES, _SMALLEST_SHARE * sum(group.uses for group in groups))
-    own_words = set(connective.split())
+def merge_synonyms(groups: Sequence[Group], probabilities: Floats) -> list[Group]:
+    """The senses among these groups. The two that are most alike are merged, until all differ."""
     senses = list(groups)
     while len(senses) > 1:
-        distances = {(a, b): _distance(senses[a], senses[b], own_words) for a, b in combinations(range(len(senses)), 2)}
-        mergeable = [pair for pair, distance in distances.items() if distance < 1]
-        if not mergeable:
+        pairs = combinations(range(len(senses)), 2)
+        distances = {(a, b): _distance(senses[a], senses[b], probabilities) for a, b in pairs}
+        first, second = min(distances, key=distances.__getitem__)
+        if distances[first, second] >= 1:
             break
-        first, second = min(mergeable, key=distances.__getitem__)
         senses[first] += senses.pop(second)
-    return sorted((sense for sense in senses if sense.uses >= fewest), key=lambda sense: -sense.uses)
+    return senses
 
 
-def _distance(first: Group, second: Group, own_words: set[str]) -> float:
+def sense_of_rare(rare: Group, senses: Sequence[Group], probabilities: Floats) -> int | None:
+    """The number of the sense that a translation belongs to, if it has too few uses to be a class of its own."""
+    for number, sense in enumerate(senses):
+        if _share_a_word(rare, sense):
+            return number
+    predicted = np.column_stack([_probability_of(sense, probabilities, rare.uses) for sense in senses])
+    priors = np.array([len(sense.uses) for sense in senses])
+    evidence = np.log(predicted / predicted.sum(axis=1, keepdims=True) * priors.sum() / priors).sum(axis=0)
+    best = int(evidence.argmax())
+    # Contexts that are just like the word's others give no evidence for any sense.
+    rival = np.delete(evidence, best).max(initial=0)
+    is_synonym = _likeness(rare.sources, senses[best].sources) >= _SYNONYM_LIKENESS
+    return best if is_synonym or evidence[best] >= rival + _LEAST_EVIDENCE else None
+
+
+def _distance(first: Group, second: Group, probabilities: Floats) -> float:
     """Below 1 for groups that are one sense."""
-    difference = float(np.abs(first.contexts / first.uses - second.contexts / second.uses).sum()) / 2
-    likeness = _likeness(_other_sources(first, own_words), _other_sources(second, own_words))
-    return min(difference / _LEAST_DIFFERENCE, (1 - likeness) / (1 - _SYNONYM_LIKENESS))
+    if _share_a_word(first, second):
+        return -1
+    by_context = (_separation(first, second, probabilities) - 0.5) / (_LEAST_SEPARATION - 0.5)
+    by_meaning = (1 - _likeness(first.sources, second.sources)) / (1 - _SYNONYM_LIKENESS)
+    return min(by_context, by_meaning)
 
 
-def _other_sources(group: Group, own_words: set[str]) -> Counter[str]:
-    """All of a connective's translations translate back to it, so only the other source words tell."""
-    others = Counter({word: count for word, count in group.sources.items() if word not in own_words})
-    return others if others.total() >= _LEAST_OTHER_SHARE * group.sources.total() else Counter()
+def _share_a_word(first: Group, second: Group) -> bool:
+    """Whether a translation holds another (*avant de*, *avant*) or differs only in its ending (*seul*, *seules*)."""
+    for one, other in product(first.translations, second.translations):
+        if f" {one} " in f" {other} " or f" {other} " in f" {one} ":
+            return True
+        stem = len(commonprefix([one, other]))
+        endings = one[stem:], other[stem:]
+        if stem >= _SHORTEST_STEM and all(len(ending) <= _LONGEST_ENDING and " " not in ending for ending in endings):
+            return True
+    return False
+
+
+def _separation(first: Group, second: Group, probabilities: Floats) -> float:
+    """The area under the ROC curve, which unlike accuracy does not depend on how common each group is."""
+    uses = np.concatenate([first.uses, second.uses])
+    ranks = rankdata(_probability_of(first, probabilities, uses) / _probability_of(second, probabilities, uses))
+    size = len(first.uses)
+    return float(ranks[:size].mean() - (size + 1) / 2) / len(second.uses)
+
+
+def _probability_of(group: Group, probabilities: Floats, uses: Numbers) -> Floats:
+    summed: Floats = probabilities[np.ix_(uses, group.columns)].sum(axis=1) + _SMALLEST_PROBABILITY
+    return summed
 
 
 def _likeness(first: Counter[str], second: Counter[str]) -> float:
-    shared = sum(count * second[word] for word, count in first.items() if word in second)
-    if not shared:
+    """The Bhattacharyya coefficient: 1 for the same words in the same shares, 0 for no word in common."""
+    if min(first.total(), second.total()) < _FEWEST_SOURCES:
         return 0.0
-    return shared / sqrt(sum(count**2 for count in first.values()) * sum(count**2 for count in second.values()))
+    return sum(sqrt(count * second[word]) for word, count in first.items()) / sqrt(first.total() * second.total())

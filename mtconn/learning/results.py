@@ -1,11 +1,13 @@
 """What was learnt about each word, for a person to check."""
 
 from dataclasses import dataclass, field
+from textwrap import fill
 
 from mtconn.files.display import table
 
 _SHOWN_TRANSLATIONS = 6
 _SHOWN_WORDS = 8
+_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,10 @@ class LearningReport:
             rows = [(word.word, word.uses, word.dropped) for word in self.dropped]
             parts.append(table(["dropped", "uses", "why"], rows))
         if self.rare:
-            listed = ", ".join(f"{word.word} {word.uses}" for word in self.rare)
-            parts.append(f"Dropped with {self.rare[0].dropped}: {listed}")
+            counts = [f"{word.word} {word.uses}" for word in self.rare if word.uses]
+            if unseen := len(self.rare) - len(counts):
+                counts.append(f"{unseen} with none")
+            parts.append(fill(f"Dropped with {self.rare[0].dropped}: {', '.join(counts)}", _WIDTH))
         return "\n\n".join([*parts, self.summary])
 
 

@@ -35,6 +35,9 @@ class Sample:
         self.sources: dict[str, Counter[str]] = defaultdict(Counter)
         for spelling, translation in self.full_spelling.items():
             self.sources[translation] += evidence.translations[spelling]
+            # Every translation stands for the word itself, so only the others tell.
+            for own_word in self.word.split():
+                del self.sources[translation][own_word]
 
         contexts = [context_features(pair.source, span.start, span.end, word_classes) for pair, span in self.uses]
         designs = [design_of(part) for part in zip(*contexts, strict=True)]

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtconn.learning.grouping import Group, merge_synonyms
+from mtconn.learning.grouping import Group, merge_synonyms, sense_of_rare
 from mtconn.learning.regression import Numbers, held_out_probabilities
 from mtconn.learning.sample import Sample
 from mtconn.text.tags import NOT_CONNECTIVE, is_safe_tag
 
-# Contexts are described by how they predict this many of the commonest translations.
-_TELLING_TRANSLATIONS = 10
+# Only a frequent translation can found a sense.
+_MOST_FOUNDERS = 10
+_FEWEST_USES = 20
+_SMALLEST_SHARE = 0.015
 _FOLDS = 2
 
 
@@ -26,19 +28,33 @@ class Sense(NamedTuple):
 def find_senses(sample: Sample) -> list[Sense]:
     """The senses, the commonest first. A rare translation that is like no other belongs to none."""
     translations = [translation for translation, _ in sample.counts.most_common()]
-    numbers = numbered(sample.labels, [[translation] for translation in translations])
-    telling = min(len(translations), _TELLING_TRANSLATIONS)
-    predicted = held_out_probabilities(sample.features, np.minimum(numbers, telling), telling + 1, _FOLDS)
-    groups = []
-    for number, translation in enumerate(translations):
-        contexts = predicted[numbers == number].sum(axis=0)
-        groups.append(Group([translation], sample.counts[translation], contexts, sample.sources[translation]))
+    fewest = max(_FEWEST_USES, _SMALLEST_SHARE * len(sample.uses))
+    founders = [translation for translation in translations[:_MOST_FOUNDERS] if sample.counts[translation] >= fewest]
+    members = _grouped(sample, translations, len(founders)) if len(founders) > 1 else [[name] for name in founders]
 
     senses: list[Sense] = []
-    for group in merge_synonyms(groups, sample.word):
-        own = sorted(group.translations, key=translations.index)
+    for own in sorted(members, key=lambda own: -sum(map(sample.counts.__getitem__, own))):
+        own.sort(key=translations.index)
         senses.append(Sense(tag_name(own[0], [sense.tag for sense in senses]), own))
     return senses
+
+
+def _grouped(sample: Sample, translations: list[str], founders: int) -> list[list[str]]:
+    numbers = numbered(sample.labels, [[translation] for translation in translations])
+    known = np.flatnonzero(numbers < len(translations))
+    probabilities = held_out_probabilities(
+        sample.features[known], np.minimum(numbers[known], founders), founders + 1, _FOLDS
+    )
+    groups = [
+        Group([translation], np.flatnonzero(numbers[known] == number), [number], sample.sources[translation])
+        for number, translation in enumerate(translations)
+    ]
+    senses = merge_synonyms(groups[:founders], probabilities)
+    members = [list(sense.translations) for sense in senses]
+    for rare in groups[founders:]:
+        if (number := sense_of_rare(rare, senses, probabilities)) is not None:
+            members[number] += rare.translations
+    return members
 
 
 def numbered(labels: Sequence[str | None], classes: Sequence[Sequence[str]]) -> Numbers:

@@ -20,6 +20,8 @@ _LONGEST_PHRASE = 5
 # A word that is linked by accident is no commoner beside the connective than elsewhere.
 _EXCESS_PER_LINK = 0.6
 _LEAST_LIFT = 1.15
+# A phrase that is linked in fewer of its places, like *que* to *while*, is the aligner's noise.
+_LEAST_LINKED = 0.12
 # A connective that is in nearly every line leaves too few others to compare with.
 _LARGEST_SHARE = 0.8
 # A neighbour joins a phrase if it is there this often and seldom translates another source word...
@@ -70,11 +72,7 @@ def find_translations(uses: Sequence[Use], background: Background, share: float)
     for anchor_places in places.values():
         grown += _grow(anchor_places, fewest)
     ranked = sorted(grown, key=lambda phrase: (-max(strengths.get(word, 0) for word in phrase), phrase))
-    candidates = [" ".join(phrase) for phrase in ranked]
-
-    # Phrases compete for the same uses, so only labelling shows which are frequent enough.
-    counts = Counter(label_uses(uses, candidates))
-    return [phrase for phrase in candidates if counts[phrase] >= fewest]
+    return _telling(uses, [" ".join(phrase) for phrase in ranked], fewest)
 
 
 def label_uses(uses: Sequence[Use], translations: Sequence[str]) -> list[str | None]:
@@ -82,6 +80,23 @@ def label_uses(uses: Sequence[Use], translations: Sequence[str]) -> list[str | N
     phrases = LinkedPhrases(translations)
     hits = (phrases.linked(use.span, use.pair.target, use.pair.links) for use in uses)
     return [hit.phrase if hit else None for hit in hits]
+
+
+def _telling(uses: Sequence[Use], phrases: list[str], fewest: float) -> list[str]:
+    """The phrases, with their elided spellings, that are linked often enough and by more than accident."""
+    candidates = list(dict.fromkeys(spelling for phrase in phrases for spelling in (phrase, _elided(phrase))))
+    # Phrases compete for the same uses, so only labelling shows which are frequent enough.
+    finder = LinkedPhrases(candidates)
+    seen = Counter(hit.phrase for use in uses for hit in finder.found(use.pair.target))
+    linked = Counter(label_uses(uses, candidates))
+    telling = {phrase for phrase in candidates if linked[phrase] >= max(fewest, _LEAST_LINKED * seen[phrase])}
+    telling.update([_elided(phrase) for phrase in telling])
+    return [phrase for phrase in candidates if phrase in telling and linked[phrase]]
+
+
+def _elided(phrase: str) -> str:
+    """*alors qu'* for *alors que*. Were it not listed, its uses would count for *alors*."""
+    return phrase[:-1] + "'" if len(phrase) > 1 and phrase[-2:].isalpha() else phrase
 
 
 def _anchor_strengths(uses: Sequence[Use], background: Background, share: float, fewest: float) -> dict[str, float]:

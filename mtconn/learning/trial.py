@@ -1,7 +1,8 @@
 """Whether tags would help, judged on held-out lines against a stand-in for the baseline system.
 
-A phrase table and a language model already know the neighbouring words. So the stand-in picks the translation that
-is likeliest given those. Under a tag it picks the likeliest among the tag's translations.
+A phrase table and a language model already know the neighbouring words. So the stand-in picks a translation by
+its probability given those, and under a tag among the tag's translations alone. A decoder weighs other things
+too, so the stand-in only leans towards the likeliest, and its gains and losses are expected counts.
 """
 
 from collections.abc import Sequence
@@ -9,9 +10,8 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtconn.learning.regression import Floats, Numbers, held_out_probabilities
+from mtconn.learning.regression import Numbers, held_out_probabilities
 from mtconn.learning.sample import Sample
 from mtconn.learning.senses import Sense, numbered
 
@@ -19,6 +19,8 @@ UNTAGGED = -1
 _FOLDS = 3
 # The stand-in chooses among this many of the commonest translations, and the commonest of each sense.
 _BASELINE_TRANSLATIONS = 8
+# The stand-in picks by this power of the probabilities.
+_LEANING = 2
 _THRESHOLDS = (0.9, 0.8, 0.7, 0.6, 0.5)
 # A user minds a spoilt translation more than a missed mend.
 _COST_OF_WORSE = 2
@@ -61,7 +63,8 @@ class Trial:
         self._sense_of_choice = numbered(choices, members)
         self._right_choice = numbered(sample.labels, [[choice] for choice in choices])
         with_others = held_out_probabilities(sample.near_features, self._right_choice, len(choices) + 1, _FOLDS)
-        self._baseline = with_others[:, :-1]
+        preferences = with_others[:, :-1].astype(np.float64) ** _LEANING
+        self._baseline = preferences / preferences.sum(axis=1, keepdims=True)
 
     def tags(self, threshold: float) -> Numbers:
         """The sense that each use is tagged with, or UNTAGGED."""
@@ -72,16 +75,16 @@ class Trial:
     def gain(self, threshold: float) -> Gain:
         """What tagging from this threshold would change."""
         tags = self.tags(threshold)
-        tagged = tags != UNTAGGED
-        before = self._is_right(self._baseline)
-        after = self._is_right(self._baseline * (self._sense_of_choice == tags[:, np.newaxis]))
-        better, worse = tagged & after & ~before, tagged & before & ~after
-        return Gain(threshold, int(tagged.sum()), int(better.sum()), int(worse.sum()))
+        tagged = np.flatnonzero(tags != UNTAGGED)
+        baseline = self._baseline[tagged]
+        is_allowed = self._sense_of_choice == tags[tagged, np.newaxis]
+        is_right = np.arange(baseline.shape[1]) == self._right_choice[tagged, np.newaxis]
+        # A pick that the tag allows stays. Any other is made again.
+        allowed = baseline.sum(axis=1, where=is_allowed)
+        better = (1 - allowed) * baseline.sum(axis=1, where=is_allowed & is_right) / allowed
+        worse = baseline.sum(where=is_right & ~is_allowed)
+        return Gain(threshold, len(tagged), round(better.sum()), round(worse))
 
     def best_gain(self) -> Gain:
         """The gain at the best threshold; the highest such, if several are as good."""
         return max(map(self.gain, _THRESHOLDS), key=lambda gain: (gain.is_clear, gain.worth))
-
-    def _is_right(self, preferences: Floats) -> NDArray[np.bool_]:
-        is_right: NDArray[np.bool_] = preferences.argmax(axis=1) == self._right_choice
-        return is_right

@@ -9,20 +9,17 @@ from threadpoolctl import threadpool_limits
 
 from mtconn.classifier.learnt import WordWeights
 from mtconn.learning.evidence import Evidence
-from mtconn.learning.regression import Numbers
+from mtconn.learning.ratios import ratios_of
 from mtconn.learning.results import Example, SenseReport, WordReport, example_of
 from mtconn.learning.sample import Sample
 from mtconn.learning.senses import Sense, find_senses
 from mtconn.learning.trial import Trial
 from mtconn.spotting.lexicon import Translation
 from mtconn.spotting.linked_phrases import LinkedPhrases
-from mtconn.spotting.ratio_fit import UNLISTED
 from mtconn.text.tags import NOT_CONNECTIVE
 
 # A tag that is written less often than this on held-out lines is not worth its table entries.
 _FEWEST_TAGGED = 5
-# A table entry that is less likely than this under a tag gets no copy for it.
-_LEAST_RATIO = 0.3
 _EXAMPLES = 2
 
 
@@ -73,35 +70,14 @@ def _learn(evidence: Evidence, sample: Sample) -> LearntWord:
         replace(sense, written=number in written, examples=_examples(sample, phrases, trial, number))
         for number, sense in enumerate(described)
     ]
-    ratios = {tag: _ratios(trial.truth, tagged_as, number, len(senses)) for number, tag in written.items()}
     kept = KeptWord(
         list(written.values()),
         gain.threshold,
         sample.train([*(sense.tag for sense in senses), NOT_CONNECTIVE], trial.truth),
         _translations(sample, senses),
-        _by_phrase(ratios, phrases, sample, senses),
+        ratios_of(phrases, sample, senses, {tag: tagged_as == number for number, tag in written.items()}),
     )
     return LearntWord(replace(report, senses=described, threshold=gain.threshold), kept)
-
-
-def _ratios(truth: Numbers, tagged_as: Numbers, tag: int, senses: int) -> list[float]:
-    """p(sense | tag) / p(sense) for each sense and then for none, as a share of the tag's own sense's."""
-    under_tag = np.bincount(truth[tagged_as == tag], minlength=senses + 1)
-    overall = np.bincount(truth, minlength=senses + 1)
-    ratios = (under_tag + 0.1) / (overall + 1)
-    return [round(min(float(ratio / ratios[tag]), 1.0), 3) for ratio in ratios]
-
-
-def _by_phrase(
-    ratios: Mapping[str, list[float]], phrases: list[str], sample: Sample, senses: Sequence[Sense]
-) -> dict[str, dict[str, float]]:
-    """Synonyms share their sense's ratio, so that a tag leaves the choice among them to the decoder."""
-    sense_of = {name: number for number, sense in enumerate(senses) for name in sense.translations}
-    table = {}
-    for phrase in [*phrases, UNLISTED]:
-        sense = sense_of.get(sample.full_spelling.get(phrase, UNLISTED), len(senses))
-        table[phrase] = {tag: own[sense] for tag, own in ratios.items() if own[sense] >= _LEAST_RATIO}
-    return table
 
 
 def _translations(sample: Sample, senses: Sequence[Sense]) -> list[Translation]:
