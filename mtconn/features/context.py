@@ -78,6 +78,9 @@ def context_features(words: Sequence[str], start: int, end: int, classes: Mappin
         f"then {place} {' '.join(next_clause[:1])}",
     ]
     bags = [
+        *_classes_among("has-in ", clause[:_BAG_WORDS], classes),
+        *_classes_among("has-pre ", before[:_BAG_WORDS], classes),
+        *_classes_among("has-next ", next_clause[:_OPENING_WORDS], classes),
         *["in " + word for word in clause[:_BAG_WORDS]],
         *["pre " + word for word in before[:_BAG_WORDS]],
         *["next " + word for word in next_clause],
@@ -86,6 +89,11 @@ def context_features(words: Sequence[str], start: int, end: int, classes: Mappin
         *["c-pre " + classes[word] for word in before[:_OPENING_WORDS] if word in classes],
     ]
     return ContextFeatures(near, shape, bags)
+
+
+def _classes_among(prefix: str, words: Sequence[str], classes: Mapping[str, str]) -> list[str]:
+    """Each class once, with numbers and rare words, which are most of what text from another domain offers."""
+    return [prefix + name for name in dict.fromkeys([classes.get(word) or _unknown_class(word) for word in words])]
 
 
 def _next_mark(words: Sequence[str], start: int) -> int:

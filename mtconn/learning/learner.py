@@ -29,7 +29,7 @@ from mtconn.text.tag_set import TagSet
 
 FEWEST_USES = 100
 # The most uses that are sampled of a connective, and of any other frequent word. They bound time and memory.
-_CONNECTIVE_SAMPLE = 10_000
+_CONNECTIVE_SAMPLE = 5_000
 _OTHER_SAMPLE = 2_000
 # A word with this many uses has a fair chance of showing its gain.
 _AMPLE_USES = 1_000

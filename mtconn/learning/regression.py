@@ -19,6 +19,8 @@ Numbers = NDArray[np.intp]
 _FEWEST_USES = 3
 _INVERSE_PENALTY = 0.3
 _ROUNDS = 40
+# Most examples of the last class, "none of these", are there because the aligner failed.
+_WEIGHT_OF_NONE = 0.3
 
 
 class Design(NamedTuple):
@@ -55,7 +57,7 @@ def design_of(examples: Sequence[Sequence[str]]) -> Design:
 
 
 def fit(matrix: csr_matrix, labels: Numbers, classes: int) -> Weights:
-    """Weights for labels from 0 to `classes` - 1. A class with no example is never predicted."""
+    """Weights for labels from 0 to `classes` - 1, which is "none of these". A class with no example is never predicted."""
     features = np.zeros((matrix.shape[1], classes), dtype=np.float32)
     bias = np.full(classes, -30, dtype=np.float32)
     present = np.unique(labels)
@@ -66,7 +68,8 @@ def fit(matrix: csr_matrix, labels: Numbers, classes: int) -> Weights:
     with warnings.catch_warnings():
         # Stopping early is meant: later rounds take time and change no decision.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=_ROUNDS, tol=1e-3).fit(matrix, labels)
+        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=_ROUNDS, tol=1e-3)
+        model.fit(matrix, labels, sample_weight=np.where(labels == classes - 1, _WEIGHT_OF_NONE, 1))
     # For two classes, scikit-learn scores only the second.
     scored = present[-len(model.coef_) :]
     bias[present] = 0
