@@ -12,10 +12,11 @@ from mtconn import Bitext, MtconnError, Tagger
 from mtconn.classifier.storage import load_model
 from mtconn.learning.learner import learn_model
 from mtconn.spotting.lexicon import load_lexicon
+from mtconn.spotting.spotter import linked_hit
 from mtconn.text.connectives import ConnectiveSpan
 from phrase_table_tools import rewrite_table
-from tests.support import BOM, dask_cluster, fail, lines, succeed, write
-from tests.toy_corpus import ENGLISH, FRENCH, NOUNS, PAST, STATE, Word, sentence, toy_bitext, toy_corpus
+from tests.support import BOM, DATA, dask_cluster, fail, lines, needs_data, succeed, write
+from tests.toy_corpus import ENGLISH, FRENCH, NOUNS, OPPOSITE, PAST, STATE, Word, sentence, toy_bitext, toy_corpus
 
 EN_FR = ("en", "fr")
 
@@ -47,6 +48,42 @@ def test_tags_part_senses_and_keep_synonyms_and_phrases_whole(learnt):
     }
 
 
+@pytest.mark.parametrize("spellings", [("premier", "première"), ("avant", "avant de"), ("parce que", "parce qu'")])
+def test_forms_of_one_translation_are_one_sense_though_the_context_parts_them(spellings):
+    word = Word("since", {PAST: [spellings[0]], STATE: [spellings[1]], OPPOSITE: ["depuis"]})
+    report = learn_model(toy_bitext(words=[word]), "model", languages=EN_FR)
+    assert [set(sense.translations) == {"depuis"} for sense in report.kept[0].senses] == [False, True]
+
+
+def test_translations_that_translate_back_alike_are_one_sense_though_the_context_parts_them():
+    since = Word("since", {PAST: ["car"], STATE: ["puisque"], OPPOSITE: ["depuis"]})
+    # Rare enough not to count among the commonest words, which are linked to anything.
+    because = Word("because", {PAST: ["car", "puisque"]})
+    report = learn_model(toy_bitext(words=[*[since] * 20, because]), "model", languages=EN_FR)
+    assert list(senses_in(report)["since"].values()) == [{"car", "puisque"}, {"depuis"}]
+
+
+def test_a_rare_translation_joins_the_sense_whose_contexts_it_shares():
+    word = Word("since", {PAST: ["depuis"], STATE: ["puisque"] * 39 + ["attendu"]})
+    report = learn_model(toy_bitext(words=[word]), "model", languages=EN_FR)
+    assert senses_in(report) == {"since": {"DEPUIS": {"depuis"}, "PUISQUE": {"puisque", "attendu"}}}
+
+
+@needs_data
+def test_eu_wide_tags_most_uses_with_the_sense_of_their_translation():
+    model, tagger = load_model("eu-wide"), Tagger("eu-wide")
+    tuning = Bitext(*(DATA / f"moses-en-fr/tune.{suffix}" for suffix in ("en", "fr", "align")))
+    verdicts = []
+    for _, source, target, links in tuning.pairs("fr"):
+        tokens = tagger.tag(" ".join(source.tokens)).split(" ")
+        for span in model.find(source.words):
+            hit = linked_hit(model.lexicon.hits(span.connective, target.words), span, links)
+            if hit and (tag := tokens[span.end - 1].partition("_")[2]):
+                verdicts.append(tag == hit.translation.sense)
+    assert len(verdicts) >= 250
+    assert sum(verdicts) / len(verdicts) >= 0.85
+
+
 def test_the_model_tags_by_a_distant_cue(learnt):
     uses = [("since", "ended"), ("Since", "matters"), ("as long as", "matters"), ("but", "ended")]
     tagged = ["since_DEPUIS", "since_PUISQUE", "as long as_POURVU-QUE", "but"]
@@ -64,6 +101,7 @@ def test_the_report_says_why_a_word_was_dropped(learnt):
     assert why["but"].startswith("one sense (")
     assert why["although"] == "fewer than 100 uses"
     assert why["but"] in str(learnt[1])
+    assert f"{len(learnt[1].rare)} with none" in str(learnt[1])
     assert why["but"] in (learnt[0] / "page").read_text()
 
 
@@ -77,7 +115,7 @@ def test_the_report_has_two_examples_of_each_tag_and_the_gain(learnt):
 
 def test_a_word_that_its_neighbour_already_settles_is_dropped():
     plain = Word("while", {PAST: ["pendant"]})
-    source, target, links = toy_corpus(words=[ENGLISH[0], plain])
+    source, target, links = toy_corpus(3000, words=[ENGLISH[0], plain])
     for number in range(0, len(source), 2):
         if "while" in source[number]:
             words = source[number].split()

@@ -21,7 +21,7 @@ Row = Sequence[object]
 ENGLISH_FRENCH = Direction(FRENCH)
 DIRECTIONS = (ENGLISH_FRENCH, Direction(FRENCH, reverse=True), Direction(GERMAN), Direction(CHINESE))
 # With every word tried, nearly every line gets a tag and must be decoded twice.
-_LINES_FOR_ALL_WORDS = 1000
+_LINES_FOR_ALL_WORDS = 2000
 _COLUMNS = ("pair", "set", "words", "tagged lines", "word match", "better", "worse", "ratio", "sign p", "BLEU", "leaks")
 
 
@@ -66,9 +66,10 @@ def tuning(steps: Steps, moses: Moses) -> Iterator[str]:
 
 
 def all_words(steps: Steps, moses: Moses) -> Iterator[str]:
-    rows = [word_match_row(steps, moses, ENGLISH_FRENCH, name, "all", _LINES_FOR_ALL_WORDS) for name in TEST_SETS]
-    yield table(_COLUMNS, rows)
-    yield f"learning with --words all: {cost_of(trials.learn(steps, ENGLISH_FRENCH, 'all'))}"
+    german = Direction(GERMAN)
+    yield table(_COLUMNS, [word_match_row(steps, moses, german, "news", "all", _LINES_FOR_ALL_WORDS)])
+    default, every = (cost_of(trials.learn(steps, german, words)) for words in (None, "all"))
+    yield f"learning: {default}; with --words all: {every}"
 
 
 def sense_errors(steps: Steps, moses: Moses) -> Iterator[str]:

@@ -62,12 +62,22 @@ def whole_model(steps: Steps, moses: Moses, corpus: Corpus) -> Path:
 def held_out_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
     """A folder with the entries that the held-out sets need. The reverse direction borrows the other's table."""
     texts, whole = data(steps, direction), whole_model(steps, moses, direction.corpus)
-    actions: list[str | Call] = [Call(_cut_phrase_table, (direction, texts, whole / f"model/{PHRASES}.gz"))]
+    phrases = Call(_cut_phrase_table, (direction, texts, whole / f"model/{PHRASES}.gz"))
     if direction.reverse:
-        actions += _reordering_scoring(moses, orientations(steps, moses, direction) / "extract.o")
+        table = reverse_reordering(steps, moses, direction) / f"scored.{_REORDERING_TYPE}.gz"
     else:
-        actions += [Call(_cut_reordering, (whole / f"model/{REORDERING}.{_REORDERING_TYPE}.gz", REORDERING))]
-    return steps.run(f"{direction.name}-held-out", [texts, whole], *actions)
+        table = whole / f"model/{REORDERING}.{_REORDERING_TYPE}.gz"
+    reordering = Call(_cut_reordering, (table, REORDERING))
+    return steps.run(f"{direction.name}-held-out", [texts, whole], phrases, reordering)
+
+
+def reverse_reordering(steps: Steps, moses: Moses, direction: Direction) -> Path:
+    """A folder with a reordering table for the held-out sets. Pairs are scored one by one, so others can go first."""
+    extracted = orientations(steps, moses, direction)
+    needed = Call(_cut_extract, (direction, data(steps, direction), extracted / "extract.o"))
+    template = "LC_ALL=C sort -S 2G -T . needed > sorted && {} sorted 0.5 scored. --model {} && rm needed sorted"
+    score = shell(template, moses.root / "bin/lexical-reordering-score", f"wbe msd {_REORDERING_TYPE}")
+    return steps.run(f"{direction.name}-reordering", [extracted], needed, score)
 
 
 def orientations(steps: Steps, moses: Moses, direction: Direction) -> Path:
@@ -97,22 +107,20 @@ def _arrange(folder: Path, direction: Direction, texts: Path, links: Path) -> No
         write_lines(folder / name / "alignment", lines)
 
 
-def _cut_phrase_table(folder: Path, direction: Direction, texts: Path, table: Path) -> None:
+def _held_out_phrases(direction: Direction, texts: Path) -> set[str]:
     sources = [texts / name / "source" for name in direction.corpus.sets if name != TRAIN]
-    phrases = tables.phrases_of(chain.from_iterable(map(read_lines, sources)))
+    return tables.phrases_of(chain.from_iterable(map(read_lines, sources)))
+
+
+def _cut_extract(folder: Path, direction: Direction, texts: Path, extract: Path) -> None:
+    write_lines(folder / "needed", tables.entries_for(extract, _held_out_phrases(direction, texts)))
+
+
+def _cut_phrase_table(folder: Path, direction: Direction, texts: Path, table: Path) -> None:
+    phrases = _held_out_phrases(direction, texts)
     entries = (tables.inverted_entries_for if direction.reverse else tables.entries_for)(table, phrases)
     write_lines(folder / PHRASES, tables.likeliest(entries, direction.languages[0]))
 
 
 def _cut_reordering(folder: Path, table: Path, output: str) -> None:
     write_lines(folder / output, tables.with_pairs_of(folder / PHRASES, folder / table))
-
-
-def _reordering_scoring(moses: Moses, extract: Path) -> list[str | Call]:
-    """Each pair is scored on its own, so those that are not needed can go before the sort."""
-    score = shell(
-        "LC_ALL=C sort -S 1G -T . needed > sorted && {} sorted 0.5 scored. --model {} && gzip -dc {} > {}",
-        *(moses.root / "bin/lexical-reordering-score", f"wbe msd {_REORDERING_TYPE}"),
-        *(f"scored.{_REORDERING_TYPE}.gz", REORDERING),
-    )
-    return [Call(_cut_reordering, (extract, "needed")), score, "rm needed sorted scored.*"]

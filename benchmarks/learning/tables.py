@@ -61,7 +61,7 @@ def likeliest(entries: Iterable[str], language: str) -> Iterator[str]:
 
 
 def with_pairs_of(phrase_table: Path, table: Path) -> Iterator[str]:
-    """The lines of a reordering table, or of an extract for one, whose phrase pair is in the phrase table."""
+    """The lines of a reordering table whose phrase pair is in the phrase table."""
     pairs = {SEPARATOR.join(line.split(SEPARATOR, 2)[:2]) for line in read_lines(phrase_table)}
     return (line for line in read_lines(table) if line.rpartition(SEPARATOR)[0] in pairs)
 

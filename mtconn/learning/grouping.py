@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from math import sqrt
-from os.path import commonprefix
 
 import numpy as np
 from scipy.stats import rankdata
@@ -102,7 +101,7 @@ def _share_a_word(first: Group, second: Group) -> bool:
     for one, other in product(first.translations, second.translations):
         if f" {one} " in f" {other} " or f" {other} " in f" {one} ":
             return True
-        stem = len(commonprefix([one, other]))
+        stem = max(length for length in range(len(one) + 1) if other.startswith(one[:length]))
         endings = one[stem:], other[stem:]
         if stem >= _SHORTEST_STEM and all(len(ending) <= _LONGEST_ENDING and " " not in ending for ending in endings):
             return True

@@ -57,7 +57,7 @@ def design_of(examples: Sequence[Sequence[str]]) -> Design:
 
 
 def fit(matrix: csr_matrix, labels: Numbers, classes: int) -> Weights:
-    """Weights for labels from 0 to `classes` - 1, which is "none of these". A class with no example is never predicted."""
+    """Weights for labels from 0 to `classes` - 1, which is "none of these". A class with no example never wins."""
     features = np.zeros((matrix.shape[1], classes), dtype=np.float32)
     bias = np.full(classes, -30, dtype=np.float32)
     present = np.unique(labels)

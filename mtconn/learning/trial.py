@@ -25,13 +25,16 @@ _THRESHOLDS = (0.9, 0.8, 0.7, 0.6, 0.5)
 # A user minds a spoilt translation more than a missed mend.
 _COST_OF_WORSE = 2
 # In standard deviations of a fair coin.
-_LEAST_LEAD = 1.5
+_LEAST_LEAD = 2
+# A smaller gain for each use does not pay for the chance changes that any tag brings.
+_LEAST_WORTH = 0.005
 
 
 class Gain(NamedTuple):
-    """Held-out uses that were tagged, and whose translation became the corpus's own or ceased to be it."""
+    """The held-out uses that were tagged, and those whose translation became the corpus's own or ceased to be it."""
 
     threshold: float
+    uses: int
     tagged: int
     better: int
     worse: int
@@ -44,7 +47,8 @@ class Gain(NamedTuple):
     @property
     def is_clear(self) -> bool:
         """Whether the gain outweighs the loss, by more than chance would give."""
-        return self.worth > 0 and self.better - self.worse >= _LEAST_LEAD * sqrt(self.better + self.worse)
+        has_lead = self.better - self.worse >= _LEAST_LEAD * sqrt(self.better + self.worse)
+        return has_lead and self.worth >= _LEAST_WORTH * self.uses
 
 
 class Trial:
@@ -83,7 +87,7 @@ class Trial:
         allowed = baseline.sum(axis=1, where=is_allowed)
         better = (1 - allowed) * baseline.sum(axis=1, where=is_allowed & is_right) / allowed
         worse = baseline.sum(where=is_right & ~is_allowed)
-        return Gain(threshold, len(tagged), round(better.sum()), round(worse))
+        return Gain(threshold, len(tags), len(tagged), round(better.sum()), round(worse))
 
     def best_gain(self) -> Gain:
         """The gain at the best threshold; the highest such, if several are as good."""

@@ -61,9 +61,11 @@ def _learn(evidence: Evidence, sample: Sample) -> LearntWord:
     report = replace(report, tagged=gain.tagged, better=gain.better, worse=gain.worse)
     tagged_as = trial.tags(gain.threshold)
     written = {number: tag for number, (tag, _) in enumerate(senses) if np.sum(tagged_as == number) >= _FEWEST_TAGGED}
-    if not gain.is_clear or not written:
+    if not gain.is_clear:
         why = f"no clear gain on held-out lines ({gain.better} better, {gain.worse} worse)"
         return LearntWord(replace(report, dropped=why))
+    if len(written) < 2:
+        return LearntWord(replace(report, dropped="the context shows only one of its senses"))
 
     phrases = list(evidence.translations)
     described = [
