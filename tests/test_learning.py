@@ -193,6 +193,8 @@ SOURCE, TARGET, LINKS = toy_corpus()
         (Bitext(SOURCE, shuffled(TARGET)), {}, "do not translate each other line for line, first in lines 1 to 1000"),
         (Bitext(SOURCE, TARGET, shuffled(LINKS)), {}, "line [0-9]+: link .* is outside"),
         (Bitext(SOURCE, TARGET, [""] * len(LINKS)), {}, "only 0% of the source words have a link"),
+        (Bitext(TARGET, SOURCE, LINKS), {}, "swap"),
+        (Bitext(["a b"], ["c d e f"], ["0-0 3-1"]), {}, "they fit with the sides swapped"),
         (Bitext([], []), {}, "no sentence pairs"),
         (toy_bitext(200), {}, r"too little data: in 200 pairs.* give about [0-9],000 pairs"),
         (toy_bitext(2000, ENGLISH[3:]), {}, r"no word gains .* \(but: one sense"),

@@ -38,6 +38,8 @@ def _parse_link(item: str) -> tuple[int, int]:
 def _range_mend(links: Links, source_length: int, target_length: int) -> str:
     if all(0 < source <= source_length and 0 < target <= target_length for source, target in links):
         return "these seem to count from 1, but links count from 0: subtract 1 from each position"
+    if all(source < target_length and target < source_length for source, target in links):
+        return "they fit with the sides swapped, but links give the source first: check the order of the two texts"
     return "links count from 0, source first, over the same tokenised text"
 
 
