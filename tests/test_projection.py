@@ -188,7 +188,9 @@ def test_the_shipped_model_keeps_its_accuracy_on_the_dev_split():
                 write(member.name, archive.extractfile(member).read())
     splits = DATA / "en-zh/tedcdb.splits.tsv"
     gold = LabelledCorpus(["TED_CDB_Data/Ann/tokens"], "pdtb3", "TED_CDB_Data/raw/tokens", splits=splits)
-    every_candidate, model = score_projected("zh", gold, split="dev").systems
+    report = score_projected("zh", gold, split="dev")
+    assert (report.connectives + report.off_the_list, report.unplaced) == (530, 27)
+    every_candidate, model = report.systems
     assert model.span_f1 > max(0.72, every_candidate.span_f1 + 0.03)
     assert model.sense_accuracy > 0.89
 

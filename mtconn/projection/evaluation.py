@@ -120,8 +120,11 @@ def score_projected(model: StrPath, gold: LabelledCorpus, *, split: str = ALL) -
     check_type("gold", gold, LabelledCorpus)
     check_choice("split", split, _SPLITS)
     loaded = load_model(model)
-    documents = [document for document in _documents(gold, loaded.language) if split in (ALL, document.split)]
-    corpus = _candidates(documents, Inventory(loaded.classifier.connectives, loaded.language))
+    documents = _documents(gold, loaded.language)
+    # An encoder is slow, so it reads only the split that is scored.
+    wanted = [document for document in documents if split in (ALL, document.split)]
+    corpus = _candidates(wanted, Inventory(loaded.classifier.connectives, loaded.language))
+    corpus.unplaced = sum(document.unplaced for document in documents)
     scored = _Scored(corpus, split, gold)
     trees = _add_missing_trees(corpus, loaded.classifier.needs, loaded.language)
     answers = loaded.classifier.predict([Occurrence(example.sentence, example.span) for example in corpus.examples])
