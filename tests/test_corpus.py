@@ -180,3 +180,8 @@ def test_a_files_name_is_no_corpus_and_a_models_name_no_tagging():
             call("en", "out")
     with pytest.raises(MtconnError, match="tagging is 'pt'; give a Tagging"):
         build_corpus(bitext(), "out", "pt")
+
+
+def test_a_corpus_that_the_lexicon_explains_is_not_sent_to_the_language_identifier(monkeypatch):
+    monkeypatch.setattr("mtconn.tagging.target_sample.identify_language", lambda _: "es")
+    assert ("since_CAUSE", "puisque", "0-0") in built()

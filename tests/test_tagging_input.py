@@ -199,3 +199,41 @@ def test_tagged_input_earns_a_warning_and_a_lattice_is_refused(caplog):
 def test_a_line_with_too_many_connectives_is_refused(tagger):
     with pytest.raises(MtconnError, match=r"starts 'yet yet .* more than 120,000 connectives"):
         tagger.label("yet " * 120_001)
+
+
+def test_xml_options_share_their_probability_by_count_plus_one():
+    lexicon = write("own.csv", ["connective,translation,senses,count", "since,car,cause,5", "since,comme,cause,1"])
+    tag_file(["since it"], "out", Tagging(TINY, "xml", target=lexicon))
+    assert lines("out") == ['<c translation="car||comme" prob="0.75||0.25">since</c> it']
+
+
+def test_the_bare_arc_of_a_lattice_has_the_probability_that_no_tag_has():
+    model = tiny_model(senses={"since": ("CAUSE", "EXPANSION")})
+    tag_file(["since"], "out", Tagging(model, "lattice"))
+    assert lines("out") == ["((('since_CAUSE',0.9,1),('since',0.1,1),),)"]
+    (decision,) = Tagger(model).label("since 1990")
+    assert (decision.sense, decision.tag_confidence) == ("EXPANSION", 0)
+
+
+def test_only_a_line_with_a_bare_bar_is_named(caplog):
+    tag_file(["a b", "a|X b|Y", "a | b"], "out", Tagging(TINY))
+    assert "line 3 has a bare |" in caplog.text
+
+
+def test_every_connective_of_several_batches_is_labelled(tagger):
+    assert tagger.tag("yet " * 600) == "yet_CONTRAST " * 600
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_settings_write_what_a_tagger_decided(tagger, raw):
+    (record,) = Tagging(TINY, "jsonl", raw=raw).write(["not yet"], tagger.label_all(["not yet"]))
+    assert json.loads(record).get("tokens") == (["not", "yet"] if raw else None)
+
+
+def test_a_single_line_is_tagged_with_its_translation(monkeypatch):
+    def by_translation(self, occurrences):
+        return [{occurrence.sentence.translations[0][0]: 1.0} for occurrence in occurrences]
+
+    monkeypatch.setattr(LinearClassifier, "needs", frozenset({"translation"}))
+    monkeypatch.setattr(LinearClassifier, "predict", by_translation)
+    assert Tagger(TINY).tag("since it", "depuis il") == "since_TEMPORAL it"

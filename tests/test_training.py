@@ -216,3 +216,20 @@ def test_a_model_replaces_neither_the_lexicon_nor_a_raw_text():
 def test_the_library_refuses_what_the_command_cannot_be_given(call, message):
     with pytest.raises(MtconnError, match=message):
         call()
+
+
+def test_a_word_with_a_single_sense_gets_no_tag():
+    rows = [
+        "sense,before,connective,after",
+        *["CAUSE,,because,it rains", "CAUSE,,as,it rains", "TEMPORAL,,as,we left"] * 5,
+    ]
+    Training(LabelledCorpus([write("own.csv", rows)])).save("own.mtconn")
+    assert Tagger("own.mtconn").tag_all(["because it rains", "as it rains"]) == [
+        "because it rains",
+        "as_CAUSE it rains",
+    ]
+
+
+def test_a_shipped_models_name_is_not_taken_for_a_folder_of_that_name():
+    Path("eu").mkdir()
+    assert model_file(Path("eu").name) == model_file(Path("eu")) != Path("eu")
