@@ -8,7 +8,12 @@ import pytest
 
 from mtconn import RECIPES, BaselineTranslations, LabelledCorpus, MtconnError, Tagger, Training, score_model
 from mtconn.classifier.fitting import folds
-from mtconn.classifier.storage import model_file
+from mtconn.classifier.storage import load_model, model_file
+from mtconn.classifier.validation import vectors_of
+from mtconn.corpora.example import LabelledOccurrence
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.sentence import Sentence
+from mtconn.text.tag_set import default_tag_set
 from tests.support import FIXTURES, succeed, write
 from tests.test_treebanks import pdtb2
 
@@ -233,3 +238,21 @@ def test_a_word_with_a_single_sense_gets_no_tag():
 def test_a_shipped_models_name_is_not_taken_for_a_folder_of_that_name():
     Path("eu").mkdir()
     assert model_file(Path("eu").name) == model_file(Path("eu")) != Path("eu")
+
+
+def test_only_a_model_with_tags_of_its_own_asks_for_its_own_table(caplog):
+    rows = ["sense,before,connective,after", *["CAUSE,,as,it rains", "TEMPORAL,,as,we left"] * 5]
+    with caplog.at_level("INFO"):
+        Training(labels()).save("default.mtconn")
+        assert caplog.messages == []
+        Training(LabelledCorpus([write("own.csv", rows)])).save("own.mtconn")
+    assert "give it to mtconn-rewrite with --model" in caplog.text
+    assert load_model("default.mtconn").tag_set.tags_of("while") == default_tag_set().tags_of("while")
+
+
+def test_only_oracle_features_come_from_the_treebanks_clauses():
+    sentence = Sentence.of("a since b")
+    example = LabelledOccurrence("d", "train", sentence, ConnectiveSpan("since", 1, 2), "CAUSE", (["xx"], ["yy"]))
+    for oracle in (False, True):
+        (vector,) = vectors_of([example], ["clause-edges"], oracle)
+        assert any("yy" in feature for feature in vector.features) == oracle
