@@ -30,6 +30,8 @@ class Factors:
         text = " ".join(tokens)
         if self.delimiter in text:
             text = " ".join(map(self.word, tokens))
+        if text.endswith("\r"):
+            text += " "  # inside a line, a CR is no line end
         # A bar that is left is part of a word.
         return plain_words(text.replace("|", "&#124;"))
 

@@ -452,3 +452,8 @@ def test_scratch_files_lie_beside_the_output(tiny, monkeypatch):
 def test_a_phrase_that_no_sentence_could_match_is_kept_without_copies():
     line = f"{'since ' * 201}||| {'car ' * 201}||| 1 1 1 1"
     assert [entry for entry in rewritten([*SINCE, line]) if len(entry) > 1000] == [line]
+
+
+def test_a_stray_cr_is_part_of_its_token():
+    stray = "since\r ||| car ||| 1 1 1 1"
+    assert rewritten([*SINCE, stray]) == sorted([*rewritten(SINCE), stray])
