@@ -93,7 +93,8 @@ class LearningReport:
         better, worse = sum(word.better for word in self.kept), sum(word.worse for word in self.kept)
         return (
             f"{len(self.kept)} of {len(self.words)} words get tags, from {self.pairs:,} {self.source_language}-"
-            f"{self.target_language} pairs. On held-out lines, {better:,} translations get better and {worse:,} worse."
+            f"{self.target_language} pairs. "
+            f"By an estimate on held-out lines, {better:,} translations get better and {worse:,} worse."
         )
 
     def __str__(self) -> str:
