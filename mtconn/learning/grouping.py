@@ -117,7 +117,7 @@ def _separation(first: Group, second: Group, probabilities: Floats) -> float:
 
 
 def _probability_of(group: Group, probabilities: Floats, uses: Numbers) -> Floats:
-    summed: Floats = probabilities[np.ix_(uses, group.columns)].sum(axis=1) + _SMALLEST_PROBABILITY
+    summed: Floats = probabilities[np.ix_(uses, np.array(group.columns))].sum(axis=1) + _SMALLEST_PROBABILITY
     return summed
 
 
