@@ -5,18 +5,48 @@ MODELS = mtconn/data/models
 GUM = build/data/gum
 TED_MDB = build/data/ted-mdb/English
 GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
+# How many sentences the teacher labels. One core reads about 11 a second.
+TEACHER_SENTENCES = 2500
 
-.PHONY: models model-pt model-pt-full model-pt-plus model-pdtb100 lexicon-fr lexicon-de
+.PHONY: models model-pt model-pt-full model-pt-plus model-pdtb100 teacher word-classes lexicon-fr lexicon-de
 models: model-eu model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
-model-pt model-pt-full: model-%: $(GUM) build/labels/meanwhile.tsv | $(VENV)/installed-dev
-	mtconn-train $(GUM_TRAINING) --recipe $* --no-report -o $(MODELS)/$*.mtconn
+model-pt: build/networks/pt.mtconn
+	cp $< $(MODELS)/pt.mtconn
+
+# For these words the network was no better on the dev split than the linear model.
+model-pdtb100: $(GUM) build/labels/teacher.tsv
+	mtconn-train $< --format gum --recipe pdtb100 --extra build/labels/teacher.tsv --no-report -o $(MODELS)/pdtb100.mtconn
+
+build/networks/%.mtconn: $(GUM) build/labels/meanwhile.tsv build/labels/automatic.jsonl.gz build/eu-start.npz
+	mkdir -p $(@D) && python -m recipes.students $* $^ $@
+
+build/labels/teacher.tsv: build/labels/automatic.jsonl.gz
+	python -m recipes.extra_labels $< $@
+
+model-pt-full: $(GUM) build/labels/meanwhile.tsv | $(VENV)/installed-dev
+	mtconn-train $(GUM_TRAINING) --recipe pt-full --no-report -o $(MODELS)/pt-full.mtconn
 
 model-pt-plus: build/translations/gum.fr
 	mtconn-train $(GUM_TRAINING) --recipe pt-plus --translations $< --no-report -o $(MODELS)/pt-plus.mtconn
 
-model-pdtb100: $(GUM)
-	mtconn-train $< --format gum --recipe pdtb100 --no-report -o $(MODELS)/pdtb100.mtconn
+teacher: build/teacher/roberta/pt.mtconn
+
+# Needs the encoder extra, and downloads the pretrained model. One run writes both files.
+build/teacher/%/pt.mtconn build/teacher/%/pdtb100.mtconn: $(GUM) | $(VENV)/installed-dev
+	python -m recipes.teacher $(GUM) $* $(@D)
+
+build/data/unlabelled.tsv: $(GUM) $(TED_MDB)
+	python -m recipes.unlabelled $(DATA) $(GUM) $(TED_MDB)/raw $@
+
+build/labels/automatic.jsonl.gz: build/data/unlabelled.tsv build/teacher/roberta/pt.mtconn
+	mkdir -p $(@D) && python -m recipes.teacher_labels $(GUM) $< build/teacher/roberta $(TEACHER_SENTENCES) $@
+
+# Stored models depend on the shipped table, so a new one is never written over it.
+word-classes: build/word-classes.json
+
+build/word-classes.json: | $(VENV)/installed-dev
+	mkdir -p $(@D) && python -m recipes.word_classes $@ $(patsubst %,$(DATA)/%.en.gz,en-fr/europarl-2010 en-zh/wmt en-zh/newscomm)
 
 build/data/europarl.%.gz:
 	mkdir -p $(@D) && cat $(DATA)/en-fr/europarl-20*.$*.gz > $@

@@ -19,7 +19,7 @@ from mtconn.text.connectives import Inventory
 from mtconn.text.tag_set import default_tag_set
 
 STUDENTS = ("pt", "pdtb100")
-# Each is what one core can train in a quarter of an hour or less.
+# Each is what one core can train in under twenty minutes.
 ENCODERS = {
     "roberta": FineTuning("FacebookAI/roberta-base", epochs=2, layers=8, frozen_layers=3, most_uses=250),
     "minilm": FineTuning("sentence-transformers/all-MiniLM-L6-v2", epochs=2, learning_rate=2e-4, most_uses=250),

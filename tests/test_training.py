@@ -151,7 +151,7 @@ def test_a_model_of_format_1_gives_the_answers_that_it_always_gave():
 @pytest.mark.parametrize("name", ["eu", "pt", "pt-full", "pt-plus", "pdtb100", "zh"])
 def test_shipped_models_are_small_and_hold_no_pickle(name):
     assert model_file(name).stat().st_size < 5e6
-    assert zipfile.ZipFile(model_file(name)).namelist() == ["model.json", "weights.f32"]
+    assert {Path(member).suffix for member in zipfile.ZipFile(model_file(name)).namelist()} <= {".json", ".f16", ".f32"}
 
 
 @pytest.mark.parametrize(
