@@ -1,6 +1,6 @@
 # How the default model is built. It learns from no text with non-commercial terms, which leaves out the TED talks.
 
-.PHONY: model-eu eu-thresholds
+.PHONY: model-eu eu-thresholds bench-eu
 
 EU_LABELS = build/labels/europarl.tsv build/labels/news.tsv
 EU_TEXTS = build/data/eu-other.en.gz build/data/eu-europarl.en.gz
@@ -32,3 +32,10 @@ build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
 # Needs MOSES_ROOT, and the baseline system of `make experiment`.
 eu-thresholds: build/eu.mtconn | $(BASELINE)
 	python -m recipes.eu_thresholds build/thresholds $(FULL_TABLES) $(BASELINE) $<
+
+# The figures of eu's card: the shipped network on the held-out lines, and a linear model of the same labels.
+bench-eu: $(EU_LABELS)
+	awk -F '\t' 'NR <= 2 || $$1 <= 80000' $< > build/labels/held-out.tsv
+	awk -F '\t' 'NR <= 2 || $$1 > 80000' $< > build/labels/kept.tsv
+	mtconn-train build/labels/kept.tsv --extra build/labels/news.tsv --no-report -o build/eu-linear.mtconn
+	for model in eu build/eu-linear.mtconn; do mtconn-train build/labels/held-out.tsv --score $$model; done
