@@ -52,6 +52,13 @@ def taught(uses: list[Occurrence], fast: Sequence[Classifier], encoder: Classifi
     return lessons
 
 
+def short_lessons(uses: list[Occurrence], linear: Classifier) -> list[Lesson]:
+    """The linear model's cues, such as a perfect tense, hold in short sentences too, and it can label them all."""
+    chance = random.Random(1)
+    short = [shortened(use, chance) for use in uses]
+    return list(map(Lesson, short, linear.predict(short)))
+
+
 def network(start: str, classes: dict[str, list[str]], lessons: list[Lesson]) -> Classifier:
     student = Student(Path(start), classes)
     student.learn(lessons, EPOCHS, LEARNING_RATE)
@@ -73,6 +80,7 @@ def main(output: str, europarl: str, news: str, encoder: str, start: str, *texts
     chance = random.Random(0)
     short = [shortened(use, chance) for use in whole[::2]]
     lessons = taught(whole, fast, slow, WHOLE_QUESTIONS) + taught(short, fast, slow, SHORT_QUESTIONS)
+    lessons += short_lessons(whole, linear)
     save_model(Model(default_tag_set(), network(start, classes, labelled + lessons)), output)
 
 
