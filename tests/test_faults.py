@@ -13,7 +13,7 @@ import pytest
 from mtconn import __version__
 from mtconn.cli import common
 from tests.release_interface import output_of
-from tests.support import CAUSAL, DEMO, ROOT, TAGGED, dask_cluster, fail, lines, run, start, succeed, write
+from tests.support import CAUSAL, DEMO, ROOT, TAGGED, TINY, dask_cluster, fail, lines, run, start, succeed, write
 
 COMMANDS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 
@@ -78,7 +78,7 @@ def test_a_full_folder_for_temporary_files_is_named(tmp_path):
 @pytest.mark.parametrize("to_group", [False, True])
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_workers_quietly(ending, to_group):
-    with start("mtconn-tag", "--jobs", "2", bufsize=0, process_group=0) as process:
+    with start("mtconn-tag", "--model", TINY, "--jobs", "2", bufsize=0, process_group=0) as process:
         process.stdin.write(f"{CAUSAL}\n".encode())
         assert process.stdout.readline().decode() == f"{TAGGED}\n"
         (os.killpg if to_group else os.kill)(process.pid, ending)
@@ -116,7 +116,7 @@ def test_a_file_name_need_not_be_utf8():
 def test_mtconn_alone_lists_every_command_and_runs_each():
     listed = re.findall(r"^  ([a-z]+)  ", succeed("mtconn"), re.MULTILINE)
     assert sorted(["mtconn", *(f"mtconn-{name}" for name in listed)]) == sorted(COMMANDS)
-    assert succeed("mtconn", "tag", stdin=CAUSAL) == f"{TAGGED}\n"
+    assert succeed("mtconn", "tag", "--model", TINY, stdin=CAUSAL) == f"{TAGGED}\n"
     assert fail("mtconn", "tag", "gone").startswith("mtconn-tag: error: gone")
     misspelt = run("mtconn", "rewite")
     assert (misspelt.returncode, misspelt.stderr) == (2, b"mtconn: error: no command 'rewite'; did you mean rewrite?\n")
@@ -129,7 +129,7 @@ def test_a_full_standard_output_is_an_error():
 def test_a_dask_cluster_survives_the_loss_of_a_worker():
     text = [line for number in range(3000) for line in (CAUSAL, f"line {number}")]
     with dask_cluster() as (address, workers):
-        with start("mtconn-tag", "--scheduler", address, "-o", "out") as process:
+        with start("mtconn-tag", "--model", TINY, "--scheduler", address, "-o", "out") as process:
             for half in range(2):
                 process.stdin.write("".join(f"{line}\n" for line in text).encode() * 2)
                 process.stdin.flush()
@@ -138,6 +138,6 @@ def test_a_dask_cluster_survives_the_loss_of_a_worker():
                     workers[0].kill()
             process.stdin.close()
             assert process.wait(120) == 0, process.stderr.read()
-        succeed("mtconn-corpus", write("in", text), "in", "corpus", "--scheduler", address, "--tuning")
+        succeed("mtconn-corpus", write("in", text), "in", "corpus", "--model", TINY, "--scheduler", address, "--tuning")
     expected = [TAGGED if line == CAUSAL else line for line in text]
     assert (lines("out"), lines("corpus/source")) == (expected * 4, expected)

@@ -88,6 +88,7 @@ def test_a_parse_keeps_the_tokens():
 
 
 def test_a_missing_parser_names_its_install_command():
+    pytest.importorskip("spacy")
     with pytest.raises(MtconnError, match="spacy download xx_core_news_sm"):
         add_trees([Sentence.of("a")], "xx")
 

@@ -10,7 +10,7 @@ import pytest
 
 from mtconn import MtconnError
 from mtconn.files.writing import protect_inputs, write_file, write_folder, write_lines
-from tests.support import CAUSAL, TAGGED, fail, lines, succeed, write
+from tests.support import CAUSAL, TAGGED, TINY, fail, lines, succeed, write
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_redirection_is_a_name_too(redirections):
 @pytest.mark.parametrize("output", ["/dev/stdout >> log", "/dev/stderr 2>> log", "/dev/fd/3 3>> log"])
 def test_an_open_file_is_appended_to(output):
     write("log", ["earlier"])
-    succeed("sh", "-c", f"mtconn-tag -o {output}", stdin=CAUSAL)
+    succeed("sh", "-c", f"mtconn-tag --model {TINY} -o {output}", stdin=CAUSAL)
     assert lines("log") == ["earlier", TAGGED]
 
 
