@@ -22,7 +22,7 @@ from mtconn.features.occurrence import Occurrence
 from mtconn.text.tag_set import default_tag_set
 from recipes.distil import Lesson, Student
 from recipes.eu_labels import HELD_OUT_LINES, RECIPE, in_split, labels_in
-from recipes.eu_variants import shortened, swapped, uses_in
+from recipes.eu_variants import KNOWN_SENSES, shortened, swapped, uses_in
 
 SURE = 0.7
 # How many unsure uses the encoder is asked about. The others are dropped.
@@ -52,11 +52,20 @@ def taught(uses: list[Occurrence], fast: Sequence[Classifier], encoder: Classifi
     return lessons
 
 
-def short_lessons(uses: list[Occurrence], linear: Classifier) -> list[Lesson]:
-    """The linear model's cues, such as a perfect tense, hold in short sentences too, and it can label them all."""
+def short_lessons(originals: list[Occurrence], linear: Classifier) -> list[Lesson]:
+    """The linear model's cues, such as a perfect tense, hold in short sentences too, and it can label them all.
+
+    Where the original word shows its sense, that has two votes of three.
+    """
     chance = random.Random(1)
-    short = [shortened(use, chance) for use in uses]
-    return list(map(Lesson, short, linear.predict(short)))
+    short = [shortened(swapped(use), chance) for use in originals]
+    lessons = []
+    for original, use, answer in zip(originals, short, linear.predict(short), strict=True):
+        if sense := KNOWN_SENSES.get(original.span.connective):
+            lessons.append(Lesson(use, mean([answer, {sense: 1.0}, {sense: 1.0}]), ANSWER_WEIGHT))
+        else:
+            lessons.append(Lesson(use, answer))
+    return lessons
 
 
 def network(start: str, classes: dict[str, list[str]], lessons: list[Lesson]) -> Classifier:
@@ -76,11 +85,12 @@ def main(output: str, europarl: str, news: str, encoder: str, start: str, *texts
     classes = {connective: linear.classes_of(connective) for connective in linear.connectives}
     fast = [linear, network(start, classes, labelled)]
     slow = replace(load_model(encoder).classifier, batched=True)
-    whole = [swapped(use) for path in texts for use in uses_in(path)]
+    originals = [use for path in texts for use in uses_in(path)]
+    whole = list(map(swapped, originals))
     chance = random.Random(0)
     short = [shortened(use, chance) for use in whole[::2]]
     lessons = taught(whole, fast, slow, WHOLE_QUESTIONS) + taught(short, fast, slow, SHORT_QUESTIONS)
-    lessons += short_lessons(whole, linear)
+    lessons += short_lessons(originals, linear)
     save_model(Model(default_tag_set(), network(start, classes, labelled + lessons)), output)
 
 

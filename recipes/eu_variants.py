@@ -22,6 +22,8 @@ SWAPS = {
     **dict.fromkeys(("but", "nevertheless", "already"), ("yet", 700)),
     "however": ("though", 700),
 }
+# These words show their sense, and the one that takes their place keeps it.
+KNOWN_SENSES = {"because": "CAUSE", "when": "TEMPORAL", "whereas": "CONTRAST", "but": "CONTRAST"}
 SHARE_MOVED_TO_THE_FRONT = 0.3
 
 
