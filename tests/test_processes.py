@@ -65,8 +65,20 @@ def test_a_timeout_is_a_length_of_time(timeout):
 
 
 CHILD = """
+import sys, time
 from mtconn.processes.children import started
+# Programs start slowly, as on a busy machine, so the kill comes before anything that follows the child.
+sys.addaudithook(lambda event, _: event == "subprocess.Popen" and time.sleep(0.3))
 with started("echo ready; sleep 600 | cat") as child:
+    child.wait()
+"""
+GROUP_LEADER = """
+import subprocess, sys
+from mtconn.processes.children import started
+leader = "import os; os.setpgrp(); print(flush=True); os.system('sleep 600')"
+with started([sys.executable, "-c", leader], stdout=subprocess.PIPE) as child:
+    child.stdout.readline()
+    print("ready", flush=True)
     child.wait()
 """
 WORKERS = """
@@ -77,7 +89,7 @@ for _ in Workers(2).map(time.sleep, [0, 600, 600]):
 """
 
 
-@pytest.mark.parametrize("script", [CHILD, WORKERS], ids=["child", "workers"])
+@pytest.mark.parametrize("script", [CHILD, GROUP_LEADER, WORKERS], ids=["child", "group leader", "workers"])
 def test_nothing_outlives_a_kill(script):
     with start("sh", "-c", f"exec {python(script)}") as process:
         assert process.stdout.readline() == b"ready\n"

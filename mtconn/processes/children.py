@@ -26,8 +26,9 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Lines = dict[str, list[str]]
 
-# Its input ends when we do, even by SIGKILL; it then kills the child's process group.
-_GUARD = "trap '' HUP INT TERM; read -r nothing; kill -s KILL -- -{} 2>/dev/null"
+# Its input ends when we do, even by SIGKILL. It then kills its own process group, which the child starts in,
+# and any that the child has made for itself, as `timeout` does.
+_GUARD = "trap '' HUP INT TERM; read -r child; read -r nothing; kill -s KILL -- ${child:+-$child} 0 2>/dev/null"
 # After this many seconds of silence, the user is told what we are waiting for.
 NOTICE_SECONDS = 5.0
 # The time that a child gets between closing its output and exiting, or the reverse.
@@ -39,18 +40,22 @@ _TICK_SECONDS = 0.1
 def started(command: str | Sequence[str | os.PathLike[str]], **options: Any) -> Iterator[subprocess.Popen[Any]]:
     """A running program, or shell command. When the block or this process ends, so does all that it started."""
     with ExitStack() as stack:
-        process = subprocess.Popen(command, shell=isinstance(command, str), process_group=0, **options)
-        stack.callback(_stop_group, process)
-        guard = subprocess.Popen(_GUARD.format(process.pid), shell=True, stdin=subprocess.PIPE, process_group=0)
-        stack.callback(_stop_group, guard)
+        # The guard starts first, so that the child is never without one.
+        guard = subprocess.Popen(_GUARD, shell=True, stdin=subprocess.PIPE, text=True, process_group=0)
+        stack.callback(_stop, guard, guard.pid)
+        process = subprocess.Popen(command, shell=isinstance(command, str), process_group=guard.pid, **options)
+        stack.callback(_stop, process, process.pid, guard.pid)
+        with suppress(BrokenPipeError):
+            print(process.pid, file=guard.stdin, flush=True)
         yield process
 
 
-def _stop_group(leader: subprocess.Popen[Any]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader.pid, signal.SIGKILL)
+def _stop(process: subprocess.Popen[Any], *groups: int) -> None:
+    for group in groups:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
     # Leaving its context closes the pipes and waits. What is still unwritten has no reader now.
-    with suppress(BrokenPipeError), leader:
+    with suppress(BrokenPipeError), process:
         pass
 
 
