@@ -9,7 +9,7 @@ from phrase_table_tools.moses_ini import MosesIni
 
 # mtconn-decode reads neither XML nor lattices, so those lines only pass through.
 # For a probing table it reads the text one that lies beside it.
-_MOSES = f"""[ "$1" != --help ] || exec echo "-f MOSES_INI [--server --server-port PORT]"
+_MOSES = f"""[ "$1" != --version ] || exec echo "Libraries used: Xmlrpc-c"
 sed 's/^ProbingPT/PhraseDictionaryMemory/; s|/phrase-table |/phrase-table.gz |' "$2" > "$2.text"
 case "$*" in
     *xml*|*lattice*) cat ;;

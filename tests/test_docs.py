@@ -87,8 +87,7 @@ def test_the_tutorial(programs):
 
 
 def test_the_server_of_the_tutorial(programs, capsys):
-    usage = run("sh", "-c", "moses --help 2>&1", env=programs).stdout
-    if b"--server" not in usage:
+    if b"Xmlrpc-c" not in run("sh", "-c", "moses --version", env=programs).stdout:
         pytest.skip("this Moses has no server")
     succeed("mtconn-rewrite", "--binarise", "model/moses.ini", "fast/", env=programs)
     (server,) = SERVER.findall(blocks(TUTORIAL, "sh"))
