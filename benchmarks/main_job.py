@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import MODEL, TEST_SETS, sense_errors
-from moses_scripts.moses import Moses
 from moses_scripts.steps import Steps, shell
+from moses_scripts.translation.decoder import find_moses
 from mtconn import Comparison, evaluate, tune
 from mtconn.classifier.storage import model_file
 from mtconn.files.display import table
@@ -39,6 +39,9 @@ METHODS = {
 
 def translate(steps: Steps, method_name: str, text: str) -> Path:
     """The folder with `output` and `alignment` for one text."""
+    decoder = find_moses(None)
+    if decoder is None:
+        sys.exit("This benchmark needs the Moses decoder: set MOSES_ROOT.")
     method = METHODS[method_name]
     inputs = [lexicon_file("fr"), model_file(method.model)]
     model, system = method.model, MODEL
@@ -47,7 +50,7 @@ def translate(steps: Steps, method_name: str, text: str) -> Path:
         inputs = [steps.run(method_name, inputs, rewrite)]
         model = system = inputs[0] / "system"
     tag = shell("mtconn-tag --model {} < {} > tagged ", model, MODEL / f"{text}.en") + method.tagging
-    moses = shell("cd {} && {} -f moses.ini ", system, Moses.find(threads=2).root / "bin/moses") + method.decoding
+    moses = shell("cd {} && {} -f moses.ini ", system, decoder) + method.decoding
     decode = f'here=$PWD; ({moses} -alignment-output-file "$here/alignment") < tagged > output'
     return steps.run(f"{method_name}-{text}", inputs, tag, decode)
 
