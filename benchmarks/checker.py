@@ -10,10 +10,9 @@ from unittest.mock import patch
 
 from benchmarks.common import MODEL, SHARED, TEST_SETS
 from mtconn import Comparison
-from mtconn.evaluation.checking import DEFAULT_THRESHOLD, check_connectives
-from mtconn.evaluation.metrics import word_match
-from mtconn.files.display import percent, table
-from mtconn.files.reading import read_lines
+from mtconn.evaluation.suspects import check_connectives
+from mtconn.io.display import percent, table
+from mtconn.io.lines import read_lines
 from mtconn.text.tokens import token_spans
 
 # The threshold is chosen on the tuning set, and the test sets are scored with that one alone.

@@ -4,7 +4,7 @@ import sys
 from itertools import compress
 
 from benchmarks.common import DATA
-from mtconn.files.reading import read_lines
+from mtconn.io.lines import read_lines
 from mtconn.projection.records import read_projection, write_projection
 
 if __name__ == "__main__":

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.common import MODEL, SHARED, TEST_SETS, sense_errors
-from mtconn.files.display import table
-from mtconn.files.reading import read_lines, read_parallel
-from mtconn.files.writing import write_lines, write_parallel
+from mtconn.io.display import table
+from mtconn.io.lines import read_lines, read_parallel
+from mtconn.io.outputs import write_lines, write_parallel
 
 
 def copy_of_yardstick(results: Path, shared: Path) -> None:

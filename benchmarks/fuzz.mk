@@ -1,5 +1,4 @@
 .PHONY: fuzz
 
 fuzz: | $(VENV)/installed-dev
-	rm -rf build/fuzz
-	python -m tests.fuzz build/fuzz
+	MTCONN_FUZZ_EXAMPLES=50000 pytest tests/test_fuzz.py

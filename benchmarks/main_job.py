@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import MODEL, TEST_SETS, sense_errors
-from moses_scripts.steps import Steps, shell
-from moses_scripts.translation.decoder import find_moses
+from moses_scripts.experiment.steps import Steps, shell
 from mtconn import Comparison, evaluate, tune
 from mtconn.classifier.storage import model_file
-from mtconn.files.display import table
-from mtconn.spotting.lexicon import lexicon_file
+from mtconn.io.display import table
 
 COLUMNS = ["method", "sense errors", "fewer", "better : worse", "word match", "better : worse", "BLEU", "tags"]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks.command_cost import Cost, cost
 from benchmarks.common import MODEL
-from moses_scripts.steps import shell
-from mtconn.files.display import table
+from moses_scripts.experiment.steps import shell
+from mtconn.io.display import table
 
 HEADER = ["tags", "jobs", "seconds", "CPU seconds", "MB", "of zcat and gzip", "the same in CPU time", "target"]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks.command_cost import cost
 from benchmarks.common import MODEL
-from mtconn.files.display import table
-from mtconn.files.reading import read_lines
-from mtconn.files.writing import write_lines
+from mtconn.io.display import table
+from mtconn.io.lines import read_lines
+from mtconn.io.outputs import write_lines
 from mtconn.text.preparation import detokeniser
 
 TEXTS = {"source": "en", "reference": "fr", "baseline": "base.fr", "system": "prototype.fr"}

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from benchmarks.command_cost import cost
 from benchmarks.common import DATA
-from moses_scripts.steps import shell
-from mtconn.files.display import table
-from mtconn.files.reading import read_lines
-from mtconn.files.writing import write_lines
+from moses_scripts.experiment.steps import shell
+from mtconn.io.display import table
+from mtconn.io.lines import read_lines
+from mtconn.io.outputs import write_lines
 
 LINES = 450_000
 GROWTH = 10

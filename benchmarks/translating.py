@@ -9,10 +9,10 @@ from sacrebleu.metrics.bleu import BLEU
 
 from benchmarks.command_cost import cost
 from benchmarks.common import DATA, MODEL
-from moses_scripts.steps import shell
-from mtconn.files.display import table
-from mtconn.files.reading import read_lines
-from mtconn.files.writing import write_lines
+from moses_scripts.experiment.steps import shell
+from mtconn.io.display import table
+from mtconn.io.lines import read_lines
+from mtconn.io.outputs import write_lines
 from phrase_table_tools import rewrite_model
 
 # Moses is timed inside each run, so that a machine whose speed varies does not show in the ratio.

@@ -9,15 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from mtconn.classifier.encoder import EncoderClassifier
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.features.syntax import add_trees
 from mtconn.classifier.recipes import RECIPES
-from mtconn.classifier.scoring import ClassifierReport, Prediction
+from mtconn.classifier.scoring import ClassifierReport, Prediction, label_counts
 from mtconn.classifier.storage import load_model
-from mtconn.classifier.validation import label_counts, vectors_of
-from mtconn.corpora.example import TRAIN, Document, corpus_of
-from mtconn.corpora.labelled_corpus import LabelledCorpus
-from mtconn.features.occurrence import Occurrence
-from mtconn.features.parsing import add_trees
-from mtconn.files.display import table
+from mtconn.classifier.treebanks.documents import TRAIN, Document, examples_of
+from mtconn.classifier.treebanks.labelled_corpus import LabelledCorpus
+from mtconn.io.display import table
 from mtconn.text.connectives import Inventory
 
 HEADER = ("model", "uses", "accuracy", "span F1", "sense accuracy", "sense F1", "ECE")
@@ -29,8 +28,8 @@ def rows(name: str, training: Sequence[Document], scored: Sequence[Document]) ->
         classifier = replace(classifier, batched=True)
     inventory = Inventory(classifier.connectives)
     top_level = set(classifier.connectives) == set(RECIPES["pdtb100"].connectives)
-    counts = label_counts(vectors_of(corpus_of(training, inventory, top_level).examples, ()))
-    corpus = corpus_of(scored, inventory, top_level)
+    counts = label_counts(vectors_of(examples_of(training, inventory, top_level).examples, ()))
+    corpus = examples_of(scored, inventory, top_level)
     alone = [Occurrence(replace(e.sentence, previous=None, tree=None), e.span) for e in corpus.examples]
     in_context = [Occurrence(e.sentence, e.span) for e in corpus.examples] if "context" in classifier.needs else []
     if "parse" in classifier.needs:

@@ -5,21 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
 from math import log
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from nltk.translate import PhraseTable, StackDecoder
 
-from moses_scripts.language_model import LanguageModel, Words
-from moses_scripts.model_files import model_files
 from mtconn.classifier.storage import FOLDER_MODEL
 from mtconn.errors import MtconnError, bad_line
-from mtconn.files.reading import StrPath, TextInput, read_chunks
-from mtconn.files.writing import protect_inputs, write_chunks
+from mtconn.io.lines import StrPath, TextInput, read_blocks, read_chunks
+from mtconn.io.outputs import protect_inputs, write_chunks
 from mtconn.text.tokens import split_tokens
-from phrase_table_tools.entries import Entry, read_table, to_bytes
+from phrase_table_tools.entries import Entry, read_table, to_bytes, to_text
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
+from phrase_table_tools.sorting import split_block
 
 logger = logging.getLogger(__name__)
+Words = tuple[str, ...]
 _STACK_SIZE = 10
 _TARGETS_PER_PHRASE = 5
 _LONGEST_PHRASE = 7
@@ -28,6 +29,42 @@ _LONGEST_SENTENCE = 60
 _FLOOR = -100.0
 # For each source phrase, its targets with their scores.
 _Options = dict[Words, list[tuple[float, Words]]]
+
+
+class _Ngram(NamedTuple):
+    probability: float
+    back_off: float
+
+
+_UNLISTED = _Ngram(probability=-100.0, back_off=0.0)
+
+
+class LanguageModel:
+    def __init__(self, path: Path | None, weight: float, vocabulary: set[str]) -> None:
+        self._scale = weight * log(10)
+        self._ngrams = dict(_read_arpa(path, vocabulary | {"<s>", "<unk>"})) if path else {}
+        if path and not self._ngrams:
+            raise MtconnError(f"{path} is no ARPA file; the stand-in reads only text models, so use Moses itself")
+        self._order = max(map(len, self._ngrams), default=1)
+
+    def probability(self, _phrase: Words) -> float:
+        """NLTK passes the source phrase here, which a target model cannot score."""
+        return 0.0
+
+    def probability_change(self, hypothesis: Any, phrase: Words) -> float:
+        words = ("<s>", *hypothesis.translation_so_far(), *phrase)
+        ends = range(len(words) - len(phrase) + 1, len(words) + 1)
+        return self._scale * sum(self._backed_off(words[max(0, end - self._order) : end]) for end in ends)
+
+    def _backed_off(self, words: Words) -> float:
+        if words in self._ngrams:
+            return self._ngrams[words].probability
+        if len(words) == 1:
+            return self._ngrams.get(("<unk>",), _UNLISTED).probability
+        return self._ngrams.get(words[:-1], _UNLISTED).back_off + self._backed_off(words[1:])
+
+
+_BINARY_SIGNATURE = b"mmap lm"
 
 
 class _MonotoneDecoder(StackDecoder):  # type: ignore[misc]
@@ -44,13 +81,12 @@ class _MonotoneDecoder(StackDecoder):  # type: ignore[misc]
 def decode_file(moses_ini: StrPath, source: TextInput, output: StrPath) -> None:
     """Translate line for line. The model is read again for each block of input, keeping only what that needs."""
     ini = MosesIni(moses_ini)
-    protect_inputs([output], [source, *model_files(ini), ini.folder / FOLDER_MODEL])
+    protect_inputs([output], [source, *ini.files(), ini.folder / FOLDER_MODEL])
     logger.info("a stand-in for Moses, for short sentences: no reordering, and a narrow search")
     write_chunks(output, (translate_lines(ini, lines) for lines in read_chunks(source)))
 
 
 def translate_lines(ini: MosesIni, lines: list[str]) -> list[str]:
-    """The translations of tokenised lines."""
     sentences = [tuple(split_tokens(line)) for line in lines]
     if not any(sentences):
         return [""] * len(lines)
@@ -133,3 +169,19 @@ def _weighted(entry: Entry, weights: list[float]) -> float:
     for weight, score in zip(weights, map(float, entry.scores), strict=True):
         total += weight * (max(log(score), _FLOOR) if score else _FLOOR)
     return total
+
+
+def _read_arpa(path: Path, vocabulary: set[str]) -> Iterator[tuple[Words, _Ngram]]:
+    with path.open("rb") as stream:
+        if stream.read(len(_BINARY_SIGNATURE)) == _BINARY_SIGNATURE:
+            return
+    for number, line in enumerate((to_text(line) for block in read_blocks(path) for line in split_block(block)), 1):
+        fields = line.rstrip(" ").split("\t")
+        if len(fields) == 1:
+            continue
+        words = fields[1].split(" ")
+        if vocabulary.issuperset(words):
+            try:
+                yield tuple(words), _Ngram(float(fields[0]), float(fields[2]) if len(fields) > 2 else 0.0)
+            except ValueError:
+                raise bad_line(path, number, "bad n-gram; write probability, words and back-off, with tabs") from None

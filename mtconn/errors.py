@@ -1,7 +1,12 @@
-"""The one way to report a fault that the user can mend."""
+"""Faults that the user can mend, and the checks of arguments that find some.
+
+The checks run in the library, so a Python caller gets what the command line gets.
+"""
 
 import importlib
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Sequence
+from numbers import Integral, Real
 from types import ModuleType
 
 _QUOTED_CHARACTERS = 30
@@ -12,7 +17,6 @@ class MtconnError(Exception):
 
 
 def bad_line(path: object, number: int, problem: str) -> MtconnError:
-    """The error for a fault on a 1-based line of a file."""
     return MtconnError(f"{describe(path)}, line {number}: {problem}")
 
 
@@ -28,29 +32,44 @@ def describe(path: object) -> str:
 
 
 def printable(text: str) -> str:
-    """Text with the bytes of a file name that are not UTF-8 spelt out."""
     return text.encode(errors="backslashreplace").decode()
 
 
-def temporary_files() -> str:
-    """The place of temporary files, as messages name it."""
-    import tempfile
-
-    return f"temporary files in {tempfile.gettempdir()} (TMPDIR)"
-
-
 def newer_format(path: object, kind: str, found: int, known: int) -> MtconnError:
-    """The error for a file that a later release wrote."""
-    return MtconnError(
-        f"{describe(path)}: {kind} format {found} is newer than this mtconn reads ({known}); upgrade mtconn"
-    )
+    return MtconnError(f"{describe(path)}: {kind} format {found} is newer than this mtconn reads ({known}); upgrade it")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
         raise MtconnError(
             f"this needs {module}, which cannot be imported; in the mtconn folder, run: pip install '.[{extra}]'"
         ) from error
+
+
+def check_probability(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise MtconnError(f"{name} is {value!r}; give a number from 0 to 1")
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise MtconnError(f"{name} is {value!r}; give a whole number, {least} or more")
+
+
+def check_list(name: str, value: object) -> None:
+    """Refuse a single value where several belong. A string would be read letter by letter."""
+    if isinstance(value, str | bytes | os.PathLike) or not isinstance(value, Collection):
+        raise MtconnError(f"{name} is {repr(value)[:60]}; give a list, even of one item")
+
+
+def check_type(name: str, value: object, kind: type) -> None:
+    """Refuse anything but one of mtconn's own objects, such as a file's name in place of a corpus."""
+    if not isinstance(value, kind):
+        raise MtconnError(f"{name} is {repr(value)[:60]}; give a {kind.__name__}")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise MtconnError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")

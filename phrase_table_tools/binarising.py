@@ -1,27 +1,27 @@
 """Turning text tables into files that Moses maps into memory, with Moses's own tools."""
 
 import logging
-import os
-import shutil
+import shlex
 from pathlib import Path
 
 from mtconn.errors import MtconnError
-from mtconn.files.reading import StrPath
-from phrase_table_tools.layout import Layout
+from mtconn.io.lines import StrPath
+from mtconn.io.logged import run_logged
+from phrase_table_tools.entries import Layout
 from phrase_table_tools.moses_ini import Feature
-from phrase_table_tools.programs import run_program
+from phrase_table_tools.programs import find_program
 
 log = logging.getLogger(__name__)
 
 _PROBING, _COMPACT, _COMPACT_REORDERING = "CreateProbingPT", "processPhraseTableMin", "processLexicalTableMin"
+_LOG = "binarising.log"
+_QUOTED_CHARACTERS = 200
 
 
 class Binariser:
-    """Writes a binary table beside a text one, and gives the path for moses.ini."""
-
     def __init__(self, moses: StrPath | None) -> None:
         """`moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched."""
-        self._search_path = _search_path(moses)
+        self._moses = moses
 
     def tool_for(self, layout: Layout) -> str:
         """The program for a phrase table. Ask before the long work, since there may be none."""
@@ -32,22 +32,21 @@ class Binariser:
         is_factored = layout.source.delimiter in " ".join([*sample.source, *sample.target])
         tools = [_COMPACT] if is_factored else [_PROBING, _COMPACT]
         for tool in tools:
-            if self._find(tool):
+            if find_program(tool, self._moses):
                 return tool
         raise MtconnError(f"--binarise needs Moses's {' or '.join(tools)}; give --moses, or set MOSES_ROOT")
 
     def phrase_table(self, text: Path, feature: Feature, layout: Layout) -> Path:
-        """Binarise a phrase table, and change the kind of its feature."""
         binary = text.with_suffix("")
         width = len(layout.sample.scores)
         if self.tool_for(layout) == _PROBING:
-            self._run(_PROBING, "--input-pt", text, "--output-dir", binary, "--num-scores", width)
+            self._run(_PROBING, text.parent, "--input-pt", text, "--output-dir", binary, "--num-scores", width)
             feature.kind = "ProbingPT"
         else:
             options: list[object] = ["-nscores", width, "-rankscore", layout.direct]
             if not layout.sample.alignment:
                 options += ["-encoding", "None", "-no-alignment-info"]
-            self._run(_COMPACT, "-in", text, "-out", binary, "-T", text.parent, *options)
+            self._run(_COMPACT, text.parent, "-in", text, "-out", binary, "-T", text.parent, *options)
             feature.kind = "PhraseDictionaryCompact"
         # Moses names an unnamed feature after its kind, and would no longer find its weights.
         feature.options["name"] = feature.name
@@ -55,25 +54,18 @@ class Binariser:
 
     def reordering_table(self, text: Path) -> Path:
         """Binarise a reordering table, if Moses was built with the tool for that."""
-        if not self._find(_COMPACT_REORDERING):
+        if not find_program(_COMPACT_REORDERING, self._moses):
             log.info("this Moses has no %s, so the reordering table stays text", _COMPACT_REORDERING)
             return text
         binary = text.with_suffix("")
-        self._run(_COMPACT_REORDERING, "-in", text, "-out", binary, "-T", text.parent)
+        self._run(_COMPACT_REORDERING, text.parent, "-in", text, "-out", binary, "-T", text.parent)
         return binary
 
-    def _find(self, tool: str) -> str | None:
-        return shutil.which(tool, path=self._search_path)
-
-    def _run(self, tool: str, *arguments: object) -> None:
-        run_program([self._find(tool), *arguments], "leave out --binarise")
-
-
-def _search_path(moses: StrPath | None) -> str:
-    if moses:
-        place = Path(moses).absolute()
-        return os.pathsep.join(map(str, [place / "bin", place if place.is_dir() else place.parent]))
-    folders = [os.environ.get("PATH", os.defpath)]
-    if root := os.environ.get("MOSES_ROOT"):
-        folders.insert(0, str(Path(root) / "bin"))
-    return os.pathsep.join(folders)
+    def _run(self, tool: str, folder: Path, *arguments: object) -> None:
+        command = shlex.join(map(str, [find_program(tool, self._moses), *arguments]))
+        with (folder / _LOG).open("a", encoding="utf-8") as tools_log:
+            status = run_logged(command, folder, tools_log)
+        if status:
+            # The folder goes with the failure, and its log too.
+            last_words = " ".join((folder / _LOG).read_text("utf-8").split())[-_QUOTED_CHARACTERS:]
+            raise MtconnError(f"{tool} failed with status {status} ({last_words}); leave out --binarise")

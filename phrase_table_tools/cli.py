@@ -3,31 +3,21 @@
 import argparse
 import sys
 
-from mtconn.cli.common import add_target, add_workers, command, make_parser, positive
-from phrase_table_tools.columns import Columns
-from phrase_table_tools.plan import METHODS
-from phrase_table_tools.rewriting import rewrite_model, rewrite_table
+from mtconn.cli.common import add_target, add_workers, command, make_parser, options_for
+from phrase_table_tools.entries import Columns
+from phrase_table_tools.rewriting import METHODS, rewrite_model, rewrite_table
 
 
 @command
-def main() -> None:
+def rewrite_command() -> None:
     parser = _parser()
     args = parser.parse_args()
-    options = {
-        "model": args.model,
-        "target": args.target,
-        "method": args.method,
-        "probability_column": args.probability_column,
-        "jobs": args.jobs,
-        "scheduler": args.scheduler,
-    }
     if not args.table:
-        folder_options = {"lattice": args.lattice, "binarise": args.binarise, "moses": args.moses}
-        summary = rewrite_model(args.source, args.output, **options, **folder_options)
+        summary = rewrite_model(args.source, args.output, **options_for(rewrite_model, args))
     elif args.lattice or args.binarise or args.moses:
         parser.error("--lattice, --binarise and --moses are for a whole model; leave out --table")
     else:
-        summary = rewrite_table(args.source, args.output, **options)
+        summary = rewrite_table(args.source, args.output, **options_for(rewrite_table, args))
     print(summary, file=sys.stderr)
 
 
@@ -41,15 +31,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("source", metavar="MOSES_INI", help="with --table, a phrase table")
     parser.add_argument("output", metavar="OUT_DIR", help="a new or empty folder; with --table, a file")
     parser.add_argument("--table", action="store_true", help="rewrite one phrase table alone")
-    parser.add_argument(
-        "--model", metavar="NAME|PATH", help="add exactly the tags of this model (default: all the default tags)"
-    )
+    parser.add_argument("--model", metavar="NAME|PATH", help="add the tags of this model")
     add_target(parser)
     parser.add_argument(
         "--method",
         choices=METHODS,
         default="reweight",
-        help="reweight (default) adds rescored copies; paper relabels entries and gives them probability 1",
+        help="reweight (default) adds rescored copies; paper gives them probability 1",
     )
     parser.add_argument(
         "--probability-column",
@@ -67,9 +55,9 @@ def _parser() -> argparse.ArgumentParser:
 def columns(text: str) -> Columns:
     """An argument such as `2` or `TranslationModel0=2,TranslationModel1=1`."""
     if "=" not in text:
-        return positive(text)
+        return int(text)
     by_table = {}
     for item in text.split(","):
         name, _, column = item.partition("=")
-        by_table[name.strip()] = positive(column)
+        by_table[name.strip()] = int(column)
     return by_table

@@ -4,14 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from mtconn.errors import describe
-from mtconn.spotting.lexicon import Lexicon
-from mtconn.text.tag_set import TagSet
+from mtconn.lexicon.lexicon import Lexicon
+from mtconn.text.tags import TagSet
 from mtconn.text.tokens import as_word, escape
-from phrase_table_tools.carriers import Carriers, spellings
-from phrase_table_tools.copies import Mark, Reading, Rules, tagged_copy
-from phrase_table_tools.entries import Entry
-from phrase_table_tools.layout import Layout
+from phrase_table_tools.entries import Entry, Layout
 from phrase_table_tools.phrase_table import PhraseTable
+from phrase_table_tools.rules import Carriers, Mark, Reading, Rules, spellings, tagged_copy
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +20,7 @@ _LISTED_SCORE = "0.1"
 _PHRASE_PENALTY = "2.718"
 
 
-def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules, lexicon: Lexicon) -> None:
+def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
     """Give the model, not each table, an entry for every tagged token: the untagged word's, else the lexicon's."""
     tables = [table for path in paths for table in path]
     for table in tables:
@@ -30,16 +28,9 @@ def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules, lexicon: L
             _add(table, token, mark, table.survey.entries_by_token.get(token, []))
     for table in tables:
         for token, mark in _missing(table, rules.carriers, paths):
-            _add(table, token, mark, _listed_entries(token, mark, lexicon, table.layout))
+            _add(table, token, mark, _listed_entries(token, mark, rules.lexicon, table.layout))
     if all(_is_factored(table.layout) for table in tables):
         _warn_of_unseen_words(tables, rules.tag_set)
-
-
-def keep_words_that_stay_untagged(table: PhraseTable, words: frozenset[str]) -> None:
-    """Leave each of these words its likeliest entry, if the paper's method took all that it had."""
-    for token, entries in table.survey.entries_by_token.items():
-        if entries and token not in table.survey.translatable and _word_of(token, table.layout) in words:
-            table.restore(entries[0])
 
 
 def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPath]) -> Iterator[tuple[str, Mark]]:
@@ -90,9 +81,7 @@ def _warn_of_unseen_words(tables: Sequence[PhraseTable], tag_set: TagSet) -> Non
     unseen = [word for word in tag_set.tags_by_word if word not in seen]
     if unseen:
         name = describe(tables[0].file.name)
-        log.warning(
-            "warning: the factored table %s lacks %s, whose tags would reach the output", name, ", ".join(unseen)
-        )
+        log.warning("warning: the factored table %s lacks %s, whose tags would leak", name, ", ".join(unseen))
 
 
 def _is_factored(layout: Layout) -> bool:

@@ -2,17 +2,16 @@
 
 import glob
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
-from mtconn.files.places import real_path
-from mtconn.files.reading import StrPath, read_lines
-from mtconn.files.writing import write_lines
+from mtconn.io.lines import StrPath, read_lines
+from mtconn.io.outputs import real_path, write_lines
 
 log = logging.getLogger(__name__)
-
 TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3", "RuleTable")
 BINARY_TABLES = (
     "Mmsapt",
@@ -24,6 +23,16 @@ BINARY_TABLES = (
     "ProbingPT",
 )
 BINARY_SUFFIXES = (".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
+
+_UNREADABLE = re.compile(r"[\s#]")
+# Options that always name a file that Moses reads, and those whose name only suggests it.
+_NAMES_A_FILE = re.compile(
+    r"path|(source|target|deseg)-path|path_\w+_lm|.*(-file|File|-word-list|[-_]vocab|-vocabulary)"
+    r"|sparse-(words|clusters)-.*|sparse-weights"
+)
+_MAY_NAME_A_FILE = re.compile(r"path|file|vocab|dir|lex-|table|references|from")
+_SECTIONS_OF_FILES = ("weight-file", "unknown-lhs", "references", "spe-src", "spe-trg", "spe-aln")
+_ALTERNATE_WEIGHT_FILE = re.compile(r"(?<=\bweight-file=)\S+")
 
 
 @dataclass
@@ -62,26 +71,21 @@ class MosesIni:
         return values
 
     def setting(self, name: str, default: str) -> str:
-        """The value of a section that holds just one."""
         return next(iter(self.section(name).values()), default)
 
     def replace_line(self, number: int, text: str) -> None:
-        """Change a line that `section` gave."""
         self._lines[number - 1] = text
 
     def set_section(self, name: str, values: list[str]) -> None:
-        """Replace all that a section holds."""
         for number in self.section(name):
             self.replace_line(number, "")
         self.extend(name, values)
 
     def extend(self, name: str, values: list[str]) -> None:
-        """Add to a section."""
         if values:
             self._lines += ["", f"[{name}]", *values]
 
     def weights(self) -> dict[str, list[float]]:
-        """The dense weights by feature name."""
         weights = {}
         for number, line in self.section("weight").items():
             name, _, values = line.partition("=")
@@ -92,7 +96,6 @@ class MosesIni:
         return weights
 
     def file_of(self, feature: Feature) -> Path:
-        """A feature's file, as `locate` finds it."""
         if not feature.options.get("path"):
             raise bad_line(self.path, feature.line, f"{feature.kind} names no file; add path=")
         return self.locate(feature.options["path"], feature.line)
@@ -113,12 +116,55 @@ class MosesIni:
         return places[0]
 
     def places_of(self, value: str) -> list[Path]:
-        """The different files that a path could mean."""
         places: dict[Path, Path] = {}
         for path in (self.folder / value, Path(value).absolute()):
             if _is_there(path):
                 places.setdefault(real_path(path), path)
         return list(places.values())
+
+    def files(self) -> list[Path]:
+        """moses.ini, and each file or folder that it may name. No output may replace one."""
+        files = [Path(self.path).absolute()]
+
+        def note(value: str, _line: int) -> str:
+            for path in self.places_of(value) if value else ():
+                # Moses adds a suffix, such as .gz or .minlexr, to some paths.
+                files.extend([path, *sorted(path.parent.glob(f"{glob.escape(path.name.removesuffix('.'))}.*"))])
+            return value
+
+        self.change_paths(note)
+        return files
+
+    def change_paths(self, change: Callable[[str, int], str], but: Collection[Feature] = ()) -> None:
+        """Pass each path, with its line, through a function. The tables of the features in `but` are left alone."""
+        for feature in self.features:
+            for key, value in feature.options.items():
+                is_there = _MAY_NAME_A_FILE.search(key) and value and self.places_of(value)
+                names_a_file = is_there or _NAMES_A_FILE.fullmatch(key)
+                if names_a_file and not (key == "path" and feature in but):
+                    feature.options[key] = change(value, feature.line)
+        for section in _SECTIONS_OF_FILES:
+            for line, value in self.section(section).items():
+                self.replace_line(line, change(value, line))
+        for line, setting in self.section("alternate-weight-setting").items():
+            if file := _ALTERNATE_WEIGHT_FILE.search(setting):
+                self.replace_line(line, setting[: file.start()] + change(file[0], line) + setting[file.end() :])
+
+    def relocate(self, draft: Path, final: Path, replaced: Collection[Feature]) -> None:
+        """Make the paths absolute, for a copy that is being written in `draft` and will lie in `final`."""
+
+        def absolute(value: str, line: int) -> str:
+            if not value:
+                raise bad_line(self.path, line, "an empty path; name the file")
+            path = self.locate(value, line)
+            if not _UNREADABLE.search(str(path)):
+                return str(path)
+            # A link to the folder, since a binarised model is several files with one prefix.
+            link = f"link-{len(list(draft.glob('link-*')))}"
+            (draft / link).symlink_to(path.parent)
+            return str(final / link / path.name)
+
+        self.change_paths(absolute, but=replaced)
 
     def numbers(self, feature: Feature, option: str) -> list[int]:
         """An option such as `input-factor=0,1`; 0 if it is absent."""
@@ -128,7 +174,6 @@ class MosesIni:
         return list(map(int, values))
 
     def save(self, path: StrPath) -> None:
-        """Write the configuration with its changes."""
         for feature in self.features:
             options = [f"{key}={value}" for key, value in feature.options.items()]
             self.replace_line(feature.line, " ".join([feature.kind, *options]))
@@ -153,3 +198,8 @@ def _is_there(path: Path) -> bool:
     if path.name.endswith(".") and any(path.parent.glob(f"{glob.escape(path.name)}*")):
         return True
     return any(Path(f"{path}{suffix}").exists() for suffix in ("", ".gz", *BINARY_SUFFIXES))
+
+
+def check_readable(folder: Path) -> None:
+    if _UNREADABLE.search(str(folder)):
+        raise MtconnError(f"Moses cannot read a path with a space or #: {folder}; choose another folder")

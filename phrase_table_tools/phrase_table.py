@@ -1,26 +1,96 @@
-"""Reading, sorting and writing around the rewriting of one phrase table, in flat memory.
+"""Rewriting one phrase table in flat memory.
 
-The first pass drafts tagged copies. Sorted, the drafts of each source phrase lie together and get their p(e|f).
-The second pass merges them with the table's own lines.
+The first pass drafts tagged copies, block by block and on any worker. Sorted, the drafts of each source phrase lie
+together and get their p(e|f). The second pass merges them with the table's own lines.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from mtconn.files.display import progress
-from mtconn.files.reading import StrPath, in_chunks
-from mtconn.processes.workers import Workers
-from phrase_table_tools.blocks import BlockRewriter
-from phrase_table_tools.carriers import may_carry_a_tag
-from phrase_table_tools.copies import Rules
-from phrase_table_tools.drafts import Draft, split_tags, with_probabilities
-from phrase_table_tools.entries import Entry
-from phrase_table_tools.layout import Layout
-from phrase_table_tools.sorting import Sorter, merge, subtract
-from phrase_table_tools.survey import Survey
-from phrase_table_tools.table_file import TableFile, write_table
+from mtconn.errors import bad_line
+from mtconn.io.display import progress
+from mtconn.io.lines import StrPath, in_chunks
+from mtconn.io.workers import Workers
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.tokens import as_word
+from phrase_table_tools.entries import Entry, Layout
+from phrase_table_tools.rules import Draft, Rules, may_carry_a_tag, tagged_copy, with_probabilities
+from phrase_table_tools.sorting import Block, Sorter, merge
+from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
+
+# As many as Moses loads for a source phrase by default.
+_KEPT_ENTRIES = 20
+
+
+@dataclass
+class Survey:
+    """Tokens are as the table spells them, with all their factors."""
+
+    # Every token that could carry a tag, with its one-word entries if it has any.
+    entries_by_token: defaultdict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    # The tagged tokens that have a one-word entry in the rewritten table.
+    translatable: set[str] = field(default_factory=set)
+
+    def update(self, other: "Survey", layout: Layout) -> None:
+        self.translatable |= other.translatable
+        for token, entries in other.entries_by_token.items():
+            # The likeliest are kept, whatever the order of the table.
+            entries = self.entries_by_token[token] + entries
+            entries.sort(key=lambda entry: (-layout.probability(entry), entry.target))
+            self.entries_by_token[token] = entries[:_KEPT_ENTRIES]
+
+
+@dataclass
+class RewrittenBlock:
+    drafts: Block = field(default_factory=list)
+    survey: Survey = field(default_factory=Survey)
+
+
+@dataclass(frozen=True)
+class BlockRewriter:
+    rules: Rules
+    layout: Layout
+    name: StrPath
+
+    def __call__(self, lines: Iterable[NumberedLine]) -> RewrittenBlock:
+        block = RewrittenBlock()
+        source: list[str] = []
+        spans: list[ConnectiveSpan] = []
+        for number, line in lines:
+            try:
+                entry = Entry.parse(line)
+                self.layout.check(entry)
+                # The entries of a source phrase usually lie together.
+                if entry.source != source:
+                    source, spans = entry.source, self._read_source(entry.source, block.survey)
+                self._rewrite(entry, spans, block)
+            except ValueError as error:
+                raise bad_line(self.name, number, str(error)) from None
+        return block
+
+    def _read_source(self, tokens: list[str], survey: Survey) -> list[ConnectiveSpan]:
+        words = self.layout.source.plain_words(tokens)
+        for token, word in zip(tokens, words, strict=True):
+            if word in self.rules.carriers:
+                survey.entries_by_token.setdefault(token, [])
+            elif "_" in word:
+                stem, _, tag = self.layout.source.word(token).rpartition("_")
+                if tag in self.rules.carriers.get(as_word(stem), ()):
+                    raise ValueError(f"{token} is tagged already; give the original table")
+        return self.rules.spans(words)
+
+    def _rewrite(self, entry: Entry, spans: Sequence[ConnectiveSpan], block: RewrittenBlock) -> None:
+        readings = self.rules.readings(entry, spans, self.layout) if spans else []
+        drafts = [tagged_copy(entry, reading, self.layout) for reading in readings]
+        block.drafts += [draft.pack() for draft in drafts]
+
+        survey = block.survey
+        if entry.length == 1 and entry.source[0] in survey.entries_by_token:
+            survey.entries_by_token[entry.source[0]].append(entry)
+            survey.translatable.update(draft.source.partition(" ")[0] for draft in drafts)
 
 
 class PhraseTable:
@@ -32,26 +102,17 @@ class PhraseTable:
         self.survey = Survey()
         self._rules = rules
         self._drafts = Sorter(scratch)
-        self._removed = Sorter(scratch)
-        self._restored = Sorter(scratch)
 
     def draft(self, workers: Workers) -> None:
-        """Read the table, and draft the tagged copies of its entries."""
         rewriter = BlockRewriter(self._rules, self.layout, self.file.name)
         batches = self.file.search(partial(may_carry_a_tag, self._rules.carriers, self.layout.source))
         blocks = workers.map(rewriter, batches)
         for block in progress(blocks, "tagging entries", "blocks"):
             self._drafts.add(block.drafts)
-            self._removed.add(block.removed)
             self.survey.update(block.survey, self.layout)
 
     def add(self, drafts: Iterable[Draft]) -> None:
-        """Add tagged entries that no line of the table gave."""
         self._drafts.add([draft.pack() for draft in drafts])
-
-    def restore(self, entry: Entry) -> None:
-        """Put back an entry that the rules took away."""
-        self._restored.add([entry.line()])
 
     def write(self, output: StrPath) -> Counter[tuple[str, str]]:
         """Write the table in byte order. Gives the number of new entries by connective and tag."""
@@ -62,17 +123,14 @@ class PhraseTable:
                 by_tags[draft.tags] += 1
                 yield draft.line(self.layout.direct, 1 if self._rules.paper else probability)
 
-        kept = self.file.sorted_blocks()
-        if self._rules.moved:
-            kept = merge(subtract(kept, self._removed.lines()), self._restored.blocks())
-        write_table(output, merge(kept, in_chunks(new_lines())))
+        write_table(output, merge(self.file.sorted_blocks(), in_chunks(new_lines())))
 
         added: Counter[tuple[str, str]] = Counter()
         for tags, count in by_tags.items():
-            for pair in split_tags(tags):
+            parts = tags.split("\t")
+            for pair in set(zip(parts[::2], parts[1::2], strict=True)):
                 added[pair] += count
         return added
 
     def new_entries(self) -> Iterator[tuple[Draft, float]]:
-        """Every new pair with its p(e|f), in the order of the table."""
         return with_probabilities(map(Draft.unpack, self._drafts.lines()))

@@ -1,22 +1,28 @@
-"""Running another program on files: `sort`, or one of Moses's tools."""
+"""Finding the user's Moses."""
 
-import subprocess
-from collections.abc import Mapping, Sequence
+import os
+import shutil
 from pathlib import Path
 
 from mtconn.errors import MtconnError
-from mtconn.processes.children import started
+from mtconn.io.lines import StrPath
+from mtconn.io.outputs import real_path
 
-_QUOTED_CHARACTERS = 200
 
+def find_program(name: str, moses: StrPath | None = None) -> Path | None:
+    """One of Moses's programs, such as `moses`, or a script, such as `scripts/training/mert-moses.pl`.
 
-def run_program(command: Sequence[object], mend: str, environment: Mapping[str, str] | None = None) -> None:
-    """Run a program to its end, in silence. If it fails, the error has its last words and then `mend`."""
-    arguments = [str(argument) for argument in command]
-    quiet = subprocess.DEVNULL
-    with started(arguments, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE, env=environment) as program:
-        _, complaint = program.communicate()
-    if program.returncode:
-        last_words = " ".join(complaint.decode(errors="replace").split())[-_QUOTED_CHARACTERS:]
-        name = Path(arguments[0]).name
-        raise MtconnError(f"{name} failed with status {program.returncode} ({last_words}); {mend}")
+    `moses` is the folder of Moses, or its decoder. Without that, MOSES_ROOT names it, or else PATH leads to it.
+    """
+    named = moses or os.environ.get("MOSES_ROOT")
+    places = [f"{named}/bin/moses", f"{named}/moses", str(named)] if named else ["moses"]
+    decoder = next(filter(None, map(shutil.which, places)), None)
+    if named and not decoder:
+        origin = "--moses" if moses else "MOSES_ROOT"
+        raise MtconnError(f"no Moses decoder at {named}; let {origin} name the program, or the folder with bin/moses")
+    if name == "moses":
+        return Path(decoder).absolute() if decoder else None
+    # The decoder on PATH is often a link into the folder of Moses.
+    folders = [Path(decoder).parent, real_path(decoder).parent, real_path(decoder).parent.parent] if decoder else []
+    program = next(filter(None, map(shutil.which, [*(f"{folder}/{name}" for folder in folders), name])), None)
+    return Path(program).absolute() if program else None

@@ -6,8 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from mtconn.errors import bad_line
-from mtconn.files.reading import StrPath, in_chunks
-from phrase_table_tools.entries import SEPARATOR, split_fields, to_bytes, tokens_of
+from mtconn.io.lines import StrPath, in_chunks
+from mtconn.text.tokens import split_tokens
+from phrase_table_tools.entries import SEPARATOR, split_fields, to_bytes
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.sorting import Sorter, merge
 from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
@@ -66,8 +67,6 @@ def rewrite_reordering(
 
 
 class _Average:
-    """The mean of each score over some lines, which it checks."""
-
     def __init__(self, name: StrPath) -> None:
         self._name = name
         self._totals: list[float] = []
@@ -88,7 +87,7 @@ class _Average:
 
 
 def _offer(line: bytes) -> bytes:
-    fields = [" ".join(tokens_of(field)) for field in split_fields(line)]
+    fields = [" ".join(split_tokens(field)) for field in split_fields(line)]
     return b"\t".join([to_bytes(SEPARATOR.join(fields[:-1])), _SCORES, to_bytes(fields[-1])])
 
 

@@ -1,38 +1,53 @@
 """From a trained Moses system, or one of its phrase tables, to one that knows mtconn's tags."""
 
-import logging
+import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from mtconn.arguments import check_count
-from mtconn.errors import MtconnError
-from mtconn.files.places import STANDARD_OUTPUT, descriptor_of, is_stream, real_path
-from mtconn.files.reading import StrPath
-from mtconn.files.writing import protect_inputs, write_folder
-from mtconn.processes.workers import Workers
+from mtconn.classifier.model import Model
+from mtconn.classifier.storage import DEFAULT_MODEL, FOLDER_MODEL, load_model, model_file, save_model
+from mtconn.errors import MtconnError, check_choice
+from mtconn.io import display
+from mtconn.io.lines import StrPath
+from mtconn.io.outputs import is_stream, protect_inputs, real_path, write_folder, write_lines
+from mtconn.io.workers import Workers
+from mtconn.lexicon.lexicon import Lexicon
+from mtconn.text.languages import check_language
+from mtconn.text.tags import default_tag_set
+from phrase_table_tools import system
 from phrase_table_tools.binarising import Binariser
-from phrase_table_tools.columns import Columns, check_columns
-from phrase_table_tools.factors import Factors
-from phrase_table_tools.folder import NewFolder
-from phrase_table_tools.lattices import read_lattices
-from phrase_table_tools.moses_ini import MosesIni
-from phrase_table_tools.paths import check_readable
+from phrase_table_tools.entries import Columns, Factors, Layout, check_columns, column_by_table
+from phrase_table_tools.fallback import add_one_word_entries
+from phrase_table_tools.moses_ini import Feature, MosesIni, check_readable
 from phrase_table_tools.phrase_table import PhraseTable
-from phrase_table_tools.plan import Plan, files_read
-from phrase_table_tools.steps import draft_tables, read_layout
-from phrase_table_tools.summary import RewriteSummary
+from phrase_table_tools.reordering import KeyedTable, rewrite_reordering
+from phrase_table_tools.rules import Rules, may_carry_a_tag
 from phrase_table_tools.table_file import TableFile
 
-log = logging.getLogger(__name__)
+METHODS = ("reweight", "paper")
+
+
+@dataclass
+class RewriteSummary:
+    """How many new entries hold each connective with each tag. One with two tagged words counts under both."""
+
+    added: Counter[tuple[str, str]]
+
+    def __str__(self) -> str:
+        rows = [(connective, tag, count) for (connective, tag), count in sorted(self.added.items())]
+        return display.table(["connective", "tag", "entries added"], rows)
 
 
 def rewrite_table(
     source: StrPath,
     output: StrPath,
     *,
-    target: StrPath = "fr",
+    target: StrPath | None = None,
     method: str = "reweight",
     probability_column: int | None = None,
     model: StrPath | None = None,
@@ -41,29 +56,29 @@ def rewrite_table(
 ) -> RewriteSummary:
     """Add tagged entries to one phrase table: for what `model` can write, or else for the default tags.
 
-    `target` names a lexicon; its default stands for the model's own. `probability_column` is the 1-based place of
-    p(e|f). The result is the same on any number of `jobs`, and on the Dask cluster at `scheduler`.
+    `target` names a lexicon: by default the model's own, or else that of the table's language.
+    `probability_column` is the 1-based place of p(e|f). The result is the same for any `jobs` or `scheduler`.
     """
-    if probability_column is not None:
-        check_count("probability_column", probability_column)
+    check_columns(probability_column)
     workers = Workers(jobs, scheduler)
-    plan = Plan.make(model, target, method)
-    protect_inputs([output], [source, *files_read(model, target)])
-    with _scratch(_folder_beside(output)) as scratch:
+    protect_inputs([output], [source, target, model and model_file(model)])
+    # Nothing can be written beside a stream such as /dev/stdout.
+    beside = None if is_stream(output) or not real_path(output).parent.is_dir() else real_path(output).parent
+    with _scratch(beside) as scratch:
         file = TableFile(source, 2, scratch)
-        layout = read_layout(file, probability_column, Factors(), Factors())
-        table = PhraseTable(file, layout, plan.rules, scratch)
-        draft_tables([table], [[table]], plan, workers)
-        summary = RewriteSummary(table.write(output))
-    _advise(plan, "--threshold 0")
-    return summary
+        layout = file.layout(probability_column, Factors(), Factors())
+        rules, _ = _plan(model, target, method, file, layout)
+        table = PhraseTable(file, layout, rules, scratch)
+        table.draft(workers)
+        add_one_word_entries([[table]], rules)
+        return RewriteSummary(table.write(output))
 
 
 def rewrite_model(
     moses_ini: StrPath,
     folder: StrPath,
     *,
-    target: StrPath = "fr",
+    target: StrPath | None = None,
     method: str = "reweight",
     probability_column: Columns = None,
     lattice: bool = False,
@@ -84,29 +99,83 @@ def rewrite_model(
     workers = Workers(jobs, scheduler)
     final = real_path(folder)
     check_readable(final)
-    plan = Plan.make(model, target, method)
     ini = MosesIni(moses_ini)
     if lattice:
-        read_lattices(ini)
+        system.take_lattices(ini)
     # The folder must be new or empty, so no input is in danger.
     with write_folder(final) as draft, _scratch(draft) as scratch:
-        new_folder = NewFolder(ini, plan, probability_column, draft, final, scratch)
+        opened = _open_phrase_tables(ini, probability_column, scratch)
+        rules, stored_model = _plan(model, target, method, *opened[0][1:])
+        tables = [(feature, PhraseTable(file, layout, rules, scratch)) for feature, file, layout in opened]
+        new_folder = _NewFolder(ini, tables, rules, draft, final, scratch)
         summary = new_folder.fill(workers, Binariser(moses) if binarise else None)
-    _advise(plan, f"--model {folder}")
+        save_model(stored_model, draft / FOLDER_MODEL)
     return summary
 
 
-def _advise(plan: Plan, tagger_option: str) -> None:
-    if plan.rules.moved:
-        log.info("the paper's method takes entries from untagged words; use mtconn-tag %s", tagger_option)
+@dataclass
+class _NewFolder:
+    ini: MosesIni
+    tables: list[tuple[Feature, PhraseTable]]
+    rules: Rules
+    draft: Path
+    final: Path
+    scratch: Path
+
+    def fill(self, workers: Workers, binariser: Binariser | None) -> RewriteSummary:
+        features, tables = [feature for feature, _ in self.tables], [table for _, table in self.tables]
+        reorderings = system.reordering_tables(self.ini)
+        paths = [[tables[index] for index in path] for path in system.decoding_paths(self.ini, features)]
+        self.ini.relocate(self.draft, self.final, [*features, *(feature for feature, _ in reorderings)])
+        system.warn_of_other_features(self.ini)
+        if binariser:
+            for table in tables:
+                binariser.tool_for(table.layout)
+
+        for table in tables:
+            table.draft(workers)
+        add_one_word_entries(paths, self.rules)
+        summary = RewriteSummary(Counter())
+        for number, (feature, table) in enumerate(self.tables):
+            file = self._numbered("phrase-table", number)
+            summary.added += table.write(file)
+            self._name(feature, binariser.phrase_table(file, feature, table.layout) if binariser else file)
+        for number, (feature, path) in enumerate(reorderings):
+            file = self._numbered("reordering-table", number)
+            factors = system.factors_of(self.ini, feature, "input-factor")
+            concerns = partial(may_carry_a_tag, self.rules.carriers, factors)
+            rewrite_reordering(TableFile(path, 1, self.scratch), file, self._keyed(feature), concerns, self.scratch)
+            self._name(feature, binariser.reordering_table(file) if binariser else file)
+        # Text must be prepared for the new folder as for the old, and mtconn-translate looks beside moses.ini.
+        for file in filter(Path.is_file, self.ini.folder.glob("truecase-model*")):
+            shutil.copyfile(file, self.draft / file.name)
+        self.ini.save(self.draft / "moses.ini")
+        write_lines(self.draft / "summary.md", [str(summary)])
+        return summary
+
+    def _keyed(self, reordering: Feature) -> Iterator[KeyedTable]:
+        """The phrase tables that have every factor on which a reordering table is keyed."""
+        for feature, table in self.tables:
+            source = system.factor_places(self.ini, feature, reordering, "input-factor")
+            target = system.factor_places(self.ini, feature, reordering, "output-factor")
+            if source and target:
+                yield KeyedTable(table, source, target)
+
+    def _numbered(self, stem: str, number: int) -> Path:
+        return self.draft / (f"{stem}.{number}.gz" if number else f"{stem}.gz")
+
+    def _name(self, feature: Feature, file: Path) -> None:
+        feature.options["path"] = str(self.final / file.name)
 
 
-def _folder_beside(output: StrPath) -> Path | None:
-    """None for a stream such as /dev/stdout, beside which nothing can be written."""
-    if descriptor_of(output, STANDARD_OUTPUT) is not None or is_stream(output):
-        return None
-    folder = real_path(output).parent
-    return folder if folder.is_dir() else None
+def _open_phrase_tables(ini: MosesIni, columns: Columns, scratch: Path) -> list[tuple[Feature, TableFile, Layout]]:
+    files = [(feature, TableFile(path, 2, scratch)) for feature, path in system.phrase_tables(ini)]
+    column_of = column_by_table(columns, {feature.name: file.first_entry() for feature, file in files})
+    opened = []
+    for feature, file in files:
+        source, target = (system.factors_of(ini, feature, option) for option in ("input-factor", "output-factor"))
+        opened.append((feature, file, file.layout(column_of.get(feature.name), source, target)))
+    return opened
 
 
 @contextmanager
@@ -114,3 +183,28 @@ def _scratch(parent: Path | None) -> Iterator[Path]:
     """Temporary files can be as large as the table, so they go beside the output where that is possible."""
     with tempfile.TemporaryDirectory(prefix=".mtconn-", dir=parent) as name:
         yield Path(name)
+
+
+def _plan(
+    model_name: StrPath | None, target: StrPath | None, method: str, file: TableFile, layout: Layout
+) -> tuple[Rules, Model]:
+    """The rules, and the model that tags for the new tables, with their lexicon. The table shows its languages."""
+    check_choice("method", method, METHODS)
+    model = load_model(model_name or DEFAULT_MODEL)
+    tag_set = model.writable if model_name else default_tag_set()
+    if not tag_set.pairs:
+        raise MtconnError(f"the model {model_name} writes no tag; give another")
+    sources, targets = file.words(0, layout.source), file.words(1, layout.target)
+    learn = "or give --model, with a model that mtconn-learn made for these languages"
+    check_language(f"the source side of {file.name}", sources, model.language, f"check the path, {learn}")
+    lexicon = model.lexicon_for(target, targets).required()
+    check_language(f"the target side of {file.name}", targets, lexicon.languages.target, f"mend --target, {learn}")
+    weighted = {(each.connective, tag) for each in lexicon.translations for tag in each.weights_in(tag_set)}
+    if weighted.isdisjoint(tag_set.pairs):
+        raise MtconnError(f"the lexicon translates none of this model's tags; give its own with --target, {learn}")
+    model = replace(model, lexicon=lexicon)
+    if method == "reweight":
+        return Rules(tag_set, lexicon), model
+    # The paper knows only senses, so it prefers no translation for its grammar.
+    plain = Lexicon([replace(each, inflects=False) for each in lexicon.translations], lexicon.languages)
+    return Rules(tag_set, plain, paper=True), replace(model, thresholds={})

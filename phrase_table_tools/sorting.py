@@ -1,29 +1,29 @@
 """Sorting and merging more lines than fit in memory, in the byte order that Moses's tools want."""
 
 import os
+import subprocess
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from phrase_table_tools.programs import run_program
+from mtconn.errors import MtconnError
+from mtconn.io.children import started
+from mtconn.io.lines import BLOCK_BYTES
 
 # Lines without their newlines.
 Block = list[bytes]
 _SORT_MEMORY = "48M"
-_BLOCK_BYTES = 2**17
 
 
 def split_block(data: bytes) -> Block:
-    """Whole lines, which end in LF or CRLF, as a block."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
     return data.split(b"\n")[:-1]
 
 
 def join_block(lines: Block) -> bytes:
-    """The inverse of `split_block`."""
     return b"\n".join([*lines, b""])
 
 
@@ -43,21 +43,22 @@ class Sorter:
                 file.write(join_block(lines))
 
     def blocks(self) -> Iterator[Block]:
-        """All the lines so far, in order."""
         if not self._in_order:
             self._sort()
         with self._path.open("rb") as file:
-            while data := file.read(_BLOCK_BYTES):
+            while data := file.read(BLOCK_BYTES):
                 yield (data + file.readline()).split(b"\n")[:-1]
 
     def lines(self) -> Iterator[bytes]:
-        """`blocks`, line by line."""
         return chain.from_iterable(self.blocks())
 
     def _sort(self) -> None:
         path = self._path.absolute()
-        command = ["sort", "-S", _SORT_MEMORY, "-T", path.parent, "-o", path, path]
-        run_program(command, "free some disk space beside the output", os.environ | {"LC_ALL": "C"})
+        command = ["sort", "-S", _SORT_MEMORY, "-T", str(path.parent), "-o", str(path), str(path)]
+        with started(command, stderr=subprocess.PIPE, env=os.environ | {"LC_ALL": "C"}) as sort:
+            complaint = os.fsdecode(sort.communicate()[1]).strip()
+        if sort.returncode:
+            raise MtconnError(f"sort failed ({complaint}); free some disk space beside the output")
         self._in_order = True
 
 
@@ -76,16 +77,3 @@ def merge(blocks: Iterable[Block], additions: Iterable[Block]) -> Iterator[Block
         yield block
     yield waiting
     yield from additions
-
-
-def subtract(blocks: Iterable[Block], unwanted: Iterator[bytes]) -> Iterator[Block]:
-    """A sorted stream without some of its lines, which are sorted too."""
-    upcoming = next(unwanted, None)
-    for block in blocks:
-        kept = []
-        for line in block:
-            if line == upcoming:
-                upcoming = next(unwanted, None)
-            else:
-                kept.append(line)
-        yield kept

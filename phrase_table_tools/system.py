@@ -1,17 +1,15 @@
-"""Which of the tables in a moses.ini are keyed on source words, and how the decoder combines them."""
+"""Which tables of a moses.ini are keyed on source words, how the decoder combines them, and what input it reads."""
 
 import logging
 from collections import defaultdict
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
-from mtconn.files.reading import read_blocks
-from phrase_table_tools.entries import BINARISED
-from phrase_table_tools.factors import Factors
+from mtconn.io.lines import read_blocks
+from phrase_table_tools.entries import BINARISED, Factors
 from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, TEXT_TABLES, Feature, MosesIni
 
 log = logging.getLogger(__name__)
-
 # The tagger writes on the first factor.
 _WORD_FACTOR = 0
 _OTHERS_KEYED_ON_SOURCE = (
@@ -30,9 +28,15 @@ _OTHERS_KEYED_ON_SOURCE = (
     "WordTranslationFeature",
 )
 
+# The weight of an arc's probability, as a share of all the other weights together. docs/results.md has its tuning.
+LATTICE_WEIGHT = 0.1
+_LATTICE_INPUT = "2"
+_INPUT_FEATURE = "InputFeature num-features=1 num-input-features=1 real-word-count=0"
+# They take the input for a plain sentence, and abort the decoder.
+_NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequenceModel", "VW")
+
 
 def phrase_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
-    """The phrase tables to rewrite, each with its text file."""
     tables = []
     for feature in ini.features:
         if feature.kind not in (*TEXT_TABLES, *BINARY_TABLES) or not _reads_words(ini, feature):
@@ -48,7 +52,6 @@ def phrase_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
 
 
 def reordering_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
-    """The reordering tables to rewrite, each with its text file."""
     tables = []
     for feature in ini.features:
         if feature.kind == "LexicalReordering" and "path" in feature.options and _reads_words(ini, feature):
@@ -57,7 +60,6 @@ def reordering_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
 
 
 def warn_of_other_features(ini: MosesIni) -> None:
-    """Name the features that look at source words and cannot be rewritten."""
     for feature in ini.features:
         if feature.kind in _OTHERS_KEYED_ON_SOURCE or any(key.startswith("sparse-") for key in feature.options):
             name = f"{feature.name} ({feature.kind})"
@@ -82,8 +84,7 @@ def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
     return [*paths.values(), *unmapped]
 
 
-def factors(ini: MosesIni, feature: Feature, option: str) -> Factors:
-    """How a table writes the side that `input-factor` or `output-factor` describes."""
+def factors_of(ini: MosesIni, feature: Feature, option: str) -> Factors:
     delimiter = ini.setting("factor-delimiter", "|")
     if "_" in delimiter:
         raise MtconnError(f"{ini.path}: with [factor-delimiter] {delimiter}, a tag would be a factor; choose another")
@@ -120,3 +121,23 @@ def _text_file(ini: MosesIni, feature: Feature) -> Path:
     if any(Path(f"{path}{suffix}").exists() for suffix in BINARY_SUFFIXES):
         raise bad_line(ini.path, feature.line, BINARISED)
     raise bad_line(ini.path, feature.line, f"no file {path}; give the path of a text table")
+
+
+def takes_lattices(ini: MosesIni) -> bool:
+    return ini.setting("inputtype", "0") == _LATTICE_INPUT
+
+
+def take_lattices(ini: MosesIni) -> None:
+    """Change the configuration, or refuse one with which Moses cannot read lattices."""
+    if len(ini.section("mapping")) > 1:
+        raise MtconnError(f"{ini.path}: Moses reads lattices only with one [mapping] step; leave out --lattice")
+    for feature in ini.features:
+        if feature.kind in _NEED_A_SENTENCE:
+            raise bad_line(ini.path, feature.line, f"Moses aborts on a lattice with {feature.kind}; drop --lattice")
+    ini.set_section("inputtype", [_LATTICE_INPUT])
+    if not any(feature.kind == "InputFeature" for feature in ini.features):
+        # Tuning scales the weights to any sum, and leaves out the penalty for unknown words.
+        tuned = [own for name, own in ini.weights().items() if not name.startswith("UnknownWordPenalty")]
+        weight = LATTICE_WEIGHT * (sum(abs(value) for own in tuned for value in own) or 1)
+        ini.extend("feature", [_INPUT_FEATURE])
+        ini.extend("weight", [f"InputFeature0= {weight:.4g}"])

@@ -4,31 +4,29 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from itertools import compress
+from itertools import chain, compress, islice
 from pathlib import Path
 
-from mtconn.errors import MtconnError, describe
-from mtconn.files.places import STANDARD_INPUT, descriptor_of, is_stream
-from mtconn.files.reading import StrPath, read_blocks
-from mtconn.files.writing import write_file
-from phrase_table_tools.entries import read_table, to_text
+from mtconn.errors import MtconnError, bad_line, describe
+from mtconn.io.lines import StrPath, read_blocks
+from mtconn.io.outputs import STANDARD_INPUT, is_stream, write_file
+from phrase_table_tools.entries import Entry, Factors, Layout, read_table, to_text
 from phrase_table_tools.sorting import Block, Sorter, join_block, split_block
 
 # A line with its 1-based number.
 NumberedLine = tuple[int, bytes]
 _BATCH_LINES = 1000
+_SAMPLE_ENTRIES = 20_000
 _PIECE_BYTES = 2**21
 _REMEMBERED_TOKENS = 2**16
 
 
 class TableFile:
-    """A table whose lines each have at least so many `separators`."""
-
     def __init__(self, path: StrPath, separators: int, scratch: Path) -> None:
         self.name = path
         self._separators = separators
         self._scratch = scratch
-        self._path = path if _can_be_read_again(path) else _copy_of_pipe(path, scratch)
+        self._path = _copy_of_pipe(path, scratch) if is_stream(path, STANDARD_INPUT) else path
         self._in_order = False
 
     def opening(self) -> list[NumberedLine]:
@@ -38,9 +36,23 @@ class TableFile:
                 return [(number, line) for number, line in enumerate(lines, first) if line]
         raise MtconnError(f"{describe(self.name)}: the table is empty; check the path")
 
-    def search(self, is_wanted: Callable[[str], bool]) -> Iterator[list[NumberedLine]]:
-        """Batches of the lines whose source phrase holds a wanted token."""
+    def first_entry(self) -> Entry:
+        number, line = self.opening()[0]
+        try:
+            return Entry.parse(line)
+        except ValueError as error:
+            raise bad_line(self.name, number, str(error)) from None
 
+    def layout(self, column: int | None, source: Factors, target: Factors) -> Layout:
+        try:
+            return Layout.of(self.first_entry(), column, source, target)
+        except ValueError as error:
+            raise bad_line(self.name, self.opening()[0][0], str(error)) from None
+
+    def words(self, side: int, factors: Factors) -> list[str]:
+        return list(map(factors.word, table_words(self._path, side, self.name)))
+
+    def search(self, is_wanted: Callable[[str], bool]) -> Iterator[list[NumberedLine]]:
         @lru_cache(_REMEMBERED_TOKENS)
         def is_wanted_token(token: bytes) -> bool:
             return is_wanted(to_text(token))
@@ -70,6 +82,13 @@ class TableFile:
 
     def _read(self) -> Iterator[tuple[int, Block]]:
         return read_table(self._path, self._separators, self.name)
+
+
+def table_words(path: StrPath, side: int, name: StrPath | None = None) -> list[str]:
+    """The different tokens of the first source phrases (side 0) or target phrases (1), which show their language."""
+    lines = islice(chain.from_iterable(lines for _, lines in read_table(path, 2, name)), _SAMPLE_ENTRIES)
+    tokens = dict.fromkeys(token for line in lines if line for token in line.split(b"|||", 2)[side].split())
+    return [token for token in map(to_text, tokens) if token.isprintable()]
 
 
 def write_table(path: StrPath, blocks: Iterable[Block]) -> None:
@@ -102,10 +121,6 @@ def _hold_a_token(lines: Block, is_wanted: Callable[[bytes], bool]) -> Iterable[
         return ()
     wanted = {phrase for phrase in phrases if not tokens.isdisjoint(phrase.split())}
     return map(wanted.__contains__, sources)
-
-
-def _can_be_read_again(path: StrPath) -> bool:
-    return descriptor_of(path, STANDARD_INPUT) is None and not is_stream(path)
 
 
 def _copy_of_pipe(path: StrPath, scratch: Path) -> Path:

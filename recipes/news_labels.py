@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from mtconn.files.reading import read_lines
-from mtconn.files.sheets import SheetFormat
-from mtconn.spotting.labels import LabelRow, write_labels
+from mtconn.io.lines import read_lines
+from mtconn.io.sheets import SheetFormat
+from mtconn.lexicon.labels import LabelRow, write_labels
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.preparation import tokeniser
-from mtconn.text.sentence import Sentence
+from mtconn.text.tokens import Sentence
 
 COLUMNS = ("corpus", "line", "token", "connective", "sense")
 POSITIONS = SheetFormat("positions", 1, COLUMNS, COLUMNS)

@@ -1,61 +1,105 @@
-"""Fine-tune one encoder for the words of both `pt` and `pdtb100`, and write it as a model for each.
+"""Have an encoder label more text for `pt` and `pdtb100`: teacher.py GUM TED_MDB_TEXTS OUT_DIR TEXT...
 
-Usage: python -m recipes.teacher GUM ENCODER OUT_DIR
+The encoder learns from GDTB's train split. It is slow, so it then reads only the sentences of which the linear
+models are least sure. The output is a label file for each model, to give to `mtconn-train --extra`.
 """
 
+import re
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mtconn.classifier.encoder import EncoderClassifier
-from mtconn.classifier.fine_tuning import FineTuning, fine_tune
-from mtconn.classifier.model import Model
-from mtconn.classifier.recipes import RECIPES, Recipe
-from mtconn.classifier.storage import save_model
-from mtconn.corpora.example import DEV, TRAIN, Document, LabelledOccurrence, corpus_of, sense_name
-from mtconn.corpora.labelled_corpus import LabelledCorpus
+from mtconn.classifier.fitting import fit
+from mtconn.classifier.recipes import RECIPES, FineTuning, Recipe
+from mtconn.classifier.training import fine_tune, labelled_by
+from mtconn.classifier.treebanks.documents import DEV, TRAIN, Document, LabelledOccurrence, examples_of, sense_name
+from mtconn.classifier.treebanks.labelled_corpus import LabelledCorpus
+from mtconn.io.lines import read_lines, read_saved_text
+from mtconn.lexicon.labels import LabelRow, write_labels
 from mtconn.text.connectives import Inventory
-from mtconn.text.tag_set import default_tag_set
+from mtconn.text.preparation import tokeniser
+from mtconn.text.tags import NOT_CONNECTIVE
+from mtconn.text.tokens import Sentence
 
-STUDENTS = ("pt", "pdtb100")
-# Each is what one core can train in under twenty minutes.
-ENCODERS = {
-    "roberta": FineTuning("FacebookAI/roberta-base", epochs=2, layers=8, frozen_layers=3, most_uses=250),
-    "minilm": FineTuning("sentence-transformers/all-MiniLM-L6-v2", epochs=2, learning_rate=2e-4, most_uses=250),
-}
+# What one core trains in a quarter of an hour.
+ENCODER = FineTuning("FacebookAI/roberta-base", epochs=2, layers=8, frozen_layers=3, most_uses=200)
+SENTENCES = 3000
+# What a model's doubt counts for. `pt` has a tenth of the gold labels that `pdtb100` has.
+URGENCY = {"pt": 2.5, "pdtb100": 1.0}
+# Added to a sentence's length, so that the shortest do not take all the teacher's time.
+OVERHEAD = 15
+# GDTB has too few of these phrases to teach that their word is no connective.
+FIXED_PHRASES = re.compile(
+    r"(what|see|ask(s|ed|ing)?|wonder(s|ed|ing)?|know|sure|check) <if>|(back|by|from|since|till|until) <then>"
+    r"|<as> follows|<so> (on|forth)|<so that> ('s|is|was|may|means)|<then> again|<yet> (another|again)"
+)
 
 
-def examples_for_both(documents: Sequence[Document]) -> list[LabelledOccurrence]:
-    """The two lists cut a text differently: for `pt`, the *then* of *if … then* is a connective of its own."""
-    examples = {}
-    for name in STUDENTS:
-        for example in corpus_of(documents, Inventory(RECIPES[name].connectives), top_level=False).examples:
-            examples[id(example.sentence), example.span] = example
-    return list(examples.values())
+def letters(text: str) -> str:
+    """What is left of a sentence whatever its tokenisation, case and punctuation."""
+    return re.sub(r"[\W_]+", "", text.lower())
 
 
-def narrowed(teacher: EncoderClassifier, recipe: Recipe, documents: Sequence[Document]) -> EncoderClassifier:
-    """The teacher for one recipe's words and level of senses."""
+def unlabelled(texts: list[str], talks: Path) -> Iterator[Sentence]:
+    """The sentences of the texts. TED-MDB's talks are a test set, so their sentences are left out."""
+    test_text = letters("".join(map(read_saved_text, sorted(talks.rglob("*.txt")))))
+    for line in dict.fromkeys(line for path in texts for line in read_lines(path)):
+        if letters(line) not in test_text:
+            yield Sentence.of(tokeniser("en")(line))
+
+
+def uses_in(sentences: list[Sentence], recipe: Recipe) -> list[LabelledOccurrence]:
+    """Each is in a document named by its sentence's index. A label file cannot hold a pair such as "if … then"."""
+    inventory = Inventory(recipe.connectives)
+    return [
+        LabelledOccurrence(str(index), TRAIN, sentence, span, NOT_CONNECTIVE)
+        for index, sentence in enumerate(sentences)
+        for span in inventory.find(sentence.words)
+        if not span.paired and span.connective != "meanwhile"  # GDTB has no "meanwhile"
+    ]
+
+
+def is_fixed_phrase(use: LabelledOccurrence) -> bool:
+    (before,), (after,) = use.occurrence.around(use.sentence.words, 1)
+    word = f"<{use.span.connective}>"
+    return any(map(FIXED_PHRASES.fullmatch, (f"{before} {word}", f"{word} {after}")))
+
+
+def most_doubtful(sentences: list[Sentence], documents: list[Document]) -> set[str]:
+    """The documents of `uses_in` in which the linear models would make most errors, for the cost of reading them."""
+    doubts: Counter[str] = Counter()
+    for name, urgency in URGENCY.items():
+        recipe = RECIPES[name]
+        gold = examples_of(documents, Inventory(recipe.connectives), recipe.top_level).examples
+        linear = fit([example for example in gold if example.split == TRAIN], recipe)
+        for use in uses_in(sentences, recipe):
+            (answer,) = linear.predict([use.occurrence])
+            doubts[use.document] += urgency * (1 - max(answer.values())) / (len(use.sentence.words) + OVERHEAD)
+    return {document for document, _ in doubts.most_common(SENTENCES)}
+
+
+def main(gum: str, talks: str, folder: str, *texts: str) -> None:
+    documents = list(LabelledCorpus([gum], "gum").documents("en"))
+    sentences = list(unlabelled(list(texts), Path(talks)))
+    doubtful = most_doubtful(sentences, documents)
+
+    words = tuple(sorted({word for name in URGENCY for word in RECIPES[name].connectives}))
+    gold = examples_of(documents, Inventory(words), top_level=False).examples
+    learnt, held_out = ([example for example in gold if example.split == split] for split in (TRAIN, DEV))
+    teacher = fine_tune(learnt, held_out, Recipe(words, ()), ENCODER)
+
     senses = {sense for document in documents for relation in document.relations for sense in relation.senses}
-    renamed = {sense_name(sense, False): sense_name(sense, recipe.top_level) for sense in sorted(senses)}
-    return replace(
-        teacher,
-        outputs=[renamed.get(name, name) for name in teacher.outputs],
-        priors={connective: teacher.priors[connective] for connective in recipe.connectives},
-    )
-
-
-def main(gum: str, encoder: str, folder: str) -> None:
-    documents = list(LabelledCorpus([gum], "gum").documents("en", context=True))
-    examples = examples_for_both(documents)
-    connectives = tuple(sorted({connective for name in STUDENTS for connective in RECIPES[name].connectives}))
-    training, held_out = ([example for example in examples if example.split == split] for split in (TRAIN, DEV))
-    teacher = fine_tune(training, held_out, Recipe(connectives, ()), ENCODERS[encoder])
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for name in STUDENTS:
-        model = Model(default_tag_set(), narrowed(teacher, RECIPES[name], documents))
-        save_model(model, Path(folder, f"{name}.mtconn"))
+    for name in URGENCY:
+        recipe = RECIPES[name]
+        renamed = {sense_name(sense, False): sense_name(sense, recipe.top_level) for sense in sorted(senses)}
+        outputs = [renamed.get(output, output) for output in teacher.outputs]
+        uses = uses_in(sentences, recipe)
+        asked = [use for use in uses if use.document in doubtful and not is_fixed_phrase(use)]
+        labelled = [*labelled_by(replace(teacher, outputs=outputs), asked), *filter(is_fixed_phrase, uses)]
+        rows = (LabelRow(int(use.document) + 1, use.sentence, use.span, use.label) for use in labelled)
+        write_labels(Path(folder, f"teacher-{name}.tsv"), sorted(rows, key=lambda row: (row.line, row.span.start)))
 
 
 if __name__ == "__main__":

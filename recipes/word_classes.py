@@ -10,9 +10,9 @@ from itertools import chain, islice
 
 import spacy
 
-from mtconn.features.word_classes import guess_readings
-from mtconn.files.reading import read_lines
-from mtconn.files.writing import write_lines
+from mtconn.classifier.features.occurrence import guess_readings
+from mtconn.io.lines import read_lines
+from mtconn.io.outputs import write_lines
 
 LINES_PER_FILE = 25_000
 MERGED = {"NNP": "NN", "NNPS": "NNS", "JJS": "JJ", "RBS": "RB", "RBR": "JJR", "PDT": "DT"}

@@ -13,7 +13,8 @@ import pytest
 from mtconn import __version__
 from mtconn.cli import common
 from tests.release_interface import output_of
-from tests.support import CAUSAL, DEMO, ROOT, TAGGED, TINY, dask_cluster, fail, lines, run, start, succeed, write
+from tests.support import CAUSAL, DEMO, ROOT, TAGGED, TINY, dask_cluster, lines, write
+from tests.support.commands import fail, run, start, succeed
 
 COMMANDS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 
@@ -94,7 +95,7 @@ def test_a_signal_ends_workers_quietly(ending, to_group):
     ],
 )
 def test_trouble_during_start_up_prints_no_traceback(on_import, status, message, tmp_path):
-    assert all(target.startswith("moses_scripts.cli.dispatch:") for target in COMMANDS.values())
+    assert all(target.startswith("moses_scripts.dispatch:") for target in COMMANDS.values())
     write("argparse.py", on_import)
     result = run("mtconn", "tag", env={"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])})
     assert (result.returncode, result.stderr.decode().partition(";")[0]) == (status, message)

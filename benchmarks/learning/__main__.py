@@ -10,12 +10,12 @@ from benchmarks.learning import systems, trials
 from benchmarks.learning.corpora import CHINESE, FRENCH, GERMAN, TRAIN
 from benchmarks.learning.cost import cost_of, measure
 from benchmarks.learning.systems import Direction
-from moses_scripts.moses import Moses
-from moses_scripts.steps import Call, Steps, shell
+from moses_scripts.experiment.commands import MosesCommands
+from moses_scripts.experiment.steps import Call, Steps, shell
 from mtconn import Comparison, evaluate
 from mtconn.classifier.storage import load_model
-from mtconn.files.display import table
-from mtconn.files.reading import read_lines
+from mtconn.io.display import table
+from mtconn.io.lines import read_lines
 
 Row = Sequence[object]
 ENGLISH_FRENCH = Direction(FRENCH)
@@ -26,7 +26,12 @@ _COLUMNS = ("pair", "set", "words", "tagged lines", "word match", "better", "wor
 
 
 def word_match_row(
-    steps: Steps, moses: Moses, direction: Direction, name: str, words: str | None = None, first: int | None = None
+    steps: Steps,
+    moses: MosesCommands,
+    direction: Direction,
+    name: str,
+    words: str | None = None,
+    first: int | None = None,
 ) -> Row:
     """The baseline against the tagged system, on a set or its `first` lines."""
     learnt = trials.learn(steps, direction, words)
@@ -55,24 +60,24 @@ def word_match_row(
     )
 
 
-def word_match(steps: Steps, moses: Moses) -> Iterator[str]:
+def word_match(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     sets = [(each, name) for each in DIRECTIONS for name in TEST_SETS if name in each.corpus.sets]
     yield table(_COLUMNS, [word_match_row(steps, moses, direction, name) for direction, name in sets])
 
 
-def tuning(steps: Steps, moses: Moses) -> Iterator[str]:
+def tuning(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     sets = [(each, name) for each in DIRECTIONS for name in each.corpus.sets if name.startswith("tune")]
     yield table(_COLUMNS, [word_match_row(steps, moses, direction, name) for direction, name in sets])
 
 
-def all_words(steps: Steps, moses: Moses) -> Iterator[str]:
+def all_words(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     german = Direction(GERMAN)
     yield table(_COLUMNS, [word_match_row(steps, moses, german, "news", "all", _LINES_FOR_ALL_WORDS)])
     default, every = (cost_of(trials.learn(steps, german, words)) for words in (None, "all"))
     yield f"learning: {default}; with --words all: {every}"
 
 
-def sense_errors(steps: Steps, moses: Moses) -> Iterator[str]:
+def sense_errors(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     """With the shared Moses model, since the yardstick has recorded its baseline."""
     model = trials.learn(steps, ENGLISH_FRENCH) / trials.MODEL_FILE
     rewrite = shell('mtconn-rewrite --model {} {} "$PWD/model"', model, MODEL / "moses.ini")
@@ -85,7 +90,7 @@ def sense_errors(steps: Steps, moses: Moses) -> Iterator[str]:
         yield f"{name}: {yardstick(name, folder / 'output', folder / 'alignment')}"
 
 
-def costs(steps: Steps, moses: Moses) -> Iterator[str]:
+def costs(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     texts = systems.data(steps, ENGLISH_FRENCH)
     pairs = _length(texts / TRAIN / "source")
     learnt, text = trials.learn(steps, ENGLISH_FRENCH), texts / "europarl/source"
@@ -112,7 +117,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=[name for name in parts if name != "tuning"])
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    steps, moses = Steps(args.work.resolve(), dry_run=False), Moses.find(threads=1)
+    steps, moses = Steps(args.work.resolve(), dry_run=False), MosesCommands.find(threads=1)
     for name in args.parts:
         print(f"# {name}", *parts[name](steps, moses), sep="\n", end="\n\n", flush=True)
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from benchmarks.common import DATA, MODEL
 from benchmarks.learning.links import word_links
-from moses_scripts.moses import LONGEST_SENTENCE
-from moses_scripts.steps import Call, Steps
-from mtconn.alignment.links import format_links
-from mtconn.files.reading import read_lines, read_parallel
-from mtconn.files.writing import write_lines, write_parallel
+from moses_scripts.experiment.commands import LONGEST_SENTENCE
+from moses_scripts.experiment.steps import Call, Steps
+from mtconn.io.lines import read_lines, read_parallel
+from mtconn.io.outputs import write_lines, write_parallel
+from mtconn.text.links import format_links
 from mtconn.text.preparation import tokeniser
 
 TRAIN = "train"

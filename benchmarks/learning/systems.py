@@ -9,10 +9,10 @@ from benchmarks.common import MODEL
 from benchmarks.learning import tables
 from benchmarks.learning.corpora import TRAIN, Corpus, prepare
 from benchmarks.learning.cost import measure
-from moses_scripts.moses import Moses
-from moses_scripts.steps import Call, Steps, shell
-from mtconn.files.reading import read_lines
-from mtconn.files.writing import write_lines
+from moses_scripts.experiment.commands import MosesCommands
+from moses_scripts.experiment.steps import Call, Steps, shell
+from mtconn.io.lines import read_lines
+from mtconn.io.outputs import write_lines
 
 PHRASES, REORDERING = "phrase-table", "reordering-table"
 _REORDERING_TYPE = "wbe-msd-bidirectional-fe"
@@ -41,7 +41,7 @@ def data(steps: Steps, direction: Direction) -> Path:
     return steps.run(f"{direction.name}-data", [links], Call(_arrange, (direction, texts, links)))
 
 
-def language_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
+def language_model(steps: Steps, moses: MosesCommands, direction: Direction) -> Path:
     """A folder with `lm.bin`. The shared French one was made from the same corpus."""
     if direction.languages[1] == "fr":
         arpa = MODEL / "lm.arpa.gz"
@@ -50,7 +50,7 @@ def language_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
     return steps.run(f"{direction.name}-lm", [texts], moses.language_model(texts / TRAIN / "target"))
 
 
-def whole_model(steps: Steps, moses: Moses, corpus: Corpus) -> Path:
+def whole_model(steps: Steps, moses: MosesCommands, corpus: Corpus) -> Path:
     """A folder with `moses.ini`, the tables that train-model.perl makes, and what that cost."""
     direction = Direction(corpus)
     texts, lm = data(steps, direction), language_model(steps, moses, direction)
@@ -59,7 +59,7 @@ def whole_model(steps: Steps, moses: Moses, corpus: Corpus) -> Path:
     return steps.run(f"{direction.name}-whole", [texts, lm], training, Call(write_ini, paths))
 
 
-def held_out_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
+def held_out_model(steps: Steps, moses: MosesCommands, direction: Direction) -> Path:
     """A folder with the entries that the held-out sets need. The reverse direction borrows the other's table."""
     texts, whole = data(steps, direction), whole_model(steps, moses, direction.corpus)
     phrases = Call(_cut_phrase_table, (direction, texts, whole / f"model/{PHRASES}.gz"))
@@ -71,7 +71,7 @@ def held_out_model(steps: Steps, moses: Moses, direction: Direction) -> Path:
     return steps.run(f"{direction.name}-held-out", [texts, whole], phrases, reordering)
 
 
-def reverse_reordering(steps: Steps, moses: Moses, direction: Direction) -> Path:
+def reverse_reordering(steps: Steps, moses: MosesCommands, direction: Direction) -> Path:
     """A folder with a reordering table for the held-out sets. Pairs are scored one by one, so others can go first."""
     extracted = orientations(steps, moses, direction)
     needed = Call(_cut_extract, (direction, data(steps, direction), extracted / "extract.o"))
@@ -80,7 +80,7 @@ def reverse_reordering(steps: Steps, moses: Moses, direction: Direction) -> Path
     return steps.run(f"{direction.name}-reordering", [extracted], needed, score)
 
 
-def orientations(steps: Steps, moses: Moses, direction: Direction) -> Path:
+def orientations(steps: Steps, moses: MosesCommands, direction: Direction) -> Path:
     """A folder with `extract.o`, from which train-model.perl would make the reordering table."""
     texts = data(steps, direction)
     sides = [texts / TRAIN / name for name in ("target", "source", "alignment")]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from pathlib import Path
 
-from mtconn.files.reading import read_lines
-from mtconn.text.connective_lists import listed_connectives
+from mtconn.io.lines import read_lines
+from mtconn.text.connectives import listed_connectives
 from mtconn.text.tokens import plain_words
 
 SEPARATOR = " ||| "

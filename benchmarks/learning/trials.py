@@ -7,10 +7,10 @@ from benchmarks.learning import systems, tables
 from benchmarks.learning.corpora import TRAIN
 from benchmarks.learning.cost import measure
 from benchmarks.learning.systems import PHRASES, REORDERING, Direction
-from moses_scripts.moses import Moses
-from moses_scripts.steps import Call, Steps, shell
-from mtconn.files.reading import read_lines, read_parallel
-from mtconn.files.writing import write_lines, write_parallel
+from moses_scripts.experiment.commands import MosesCommands
+from moses_scripts.experiment.steps import Call, Steps, shell
+from mtconn.io.lines import read_lines, read_parallel
+from mtconn.io.outputs import write_lines, write_parallel
 
 SIDES = ("source", "target", "alignment")
 MODEL_FILE = "model.mtconn"
@@ -30,7 +30,7 @@ def learn(steps: Steps, direction: Direction, words: str | None = None, pairs: i
 
 
 def tagged_lines(
-    steps: Steps, moses: Moses, direction: Direction, learnt: Path, name: str, lines: int | None = None
+    steps: Steps, moses: MosesCommands, direction: Direction, learnt: Path, name: str, lines: int | None = None
 ) -> Path:
     """A folder with those of a set's first `lines` that get a tag, and both Moses models for them.
 
@@ -49,7 +49,7 @@ def tagged_lines(
     )
 
 
-def decode(steps: Steps, moses: Moses, lines: Path, tagged: bool) -> Path:
+def decode(steps: Steps, moses: MosesCommands, lines: Path, tagged: bool) -> Path:
     """A folder with `output` and `alignment`, for what `tagged_lines` made."""
     ini, text = ("rewritten/moses.ini", "tagged") if tagged else ("moses.ini", "source")
     files = shell(" -alignment-output-file alignment < {} > output", lines / text)

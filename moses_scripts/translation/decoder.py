@@ -1,19 +1,18 @@
 """The decoder of a translation: one long-lived Moses process, or else the stand-in."""
 
 import logging
-import os
 import shlex
-import shutil
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
 from mtconn.errors import MtconnError
-from mtconn.files.reading import StrPath
-from mtconn.processes.children import exchange
-from phrase_table_tools.lattices import takes_lattices
+from mtconn.io.children import exchange
+from mtconn.io.lines import StrPath
 from phrase_table_tools.moses_ini import MosesIni
+from phrase_table_tools.programs import find_program
+from phrase_table_tools.system import takes_lattices
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -30,27 +29,13 @@ _ANNOTATIONS = (
 )
 
 
-def find_moses(given: StrPath | None) -> Path | None:
-    """The program that `given` or MOSES_ROOT names, as itself or by its folder; else the one on PATH, if any."""
-    named = given or os.environ.get("MOSES_ROOT")
-    candidates = [Path(named, "bin/moses"), Path(named, "moses"), named] if named else ["moses"]
-    for candidate in candidates:
-        program = shutil.which(candidate)
-        if program:
-            return Path(program).absolute()
-    if named:
-        origin = "--moses" if given else "MOSES_ROOT"
-        raise MtconnError(f"no Moses decoder at {named}; let {origin} name the program, or the folder with bin/moses")
-    return None
-
-
 class Decoder:
     """Translates tokenised lines with a model. `timeout` is how many seconds Moses may stay silent."""
 
     def __init__(self, ini: MosesIni, moses: StrPath | None, timeout: float | None) -> None:
         _check_plain_text_model(ini)
         self._ini, self._timeout = ini, timeout
-        program = find_moses(moses)
+        program = find_program("moses", moses)
         self._command = _command(program, ini) if program else None
         if not program:
             log.warning(
@@ -60,7 +45,6 @@ class Decoder:
 
     @property
     def reads_lattices(self) -> bool:
-        """Whether lines must be written as lattices."""
         return bool(self._command) and takes_lattices(self._ini)
 
     def translate(self, batches: Iterable[tuple[T, list[str]]]) -> Generator[tuple[T, list[str]], None, None]:

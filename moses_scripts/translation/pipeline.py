@@ -4,20 +4,27 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from moses_scripts.translation.addresses import hide_addresses, restore_addresses
-from moses_scripts.translation.casing import Casing
+from moses_scripts.translation.system import Casing
+from mtconn.tagging.formats import LabelledLines, Writer
 from mtconn.tagging.tagger import Tagger
-from mtconn.tagging.writer import LabelledLines, Writer
 from mtconn.text.casing import capitalise, copy_capitals
 from mtconn.text.documents import Paragraph, join_sentences
 from mtconn.text.preparation import detokeniser, tokeniser
-from mtconn.text.tokens import split_tokens, surface
+from mtconn.text.tokens import split_tokens, without_factors
 
 # Moses's memory grows with the square of a sentence's length.
 _LONGEST_SENTENCE = 200
 _PAUSES = {",", ";", ":", ".", "?", "!", "，", "。"}
 # Reordering can bring an abbreviation to the end, where one full stop serves both.
 _SECOND_FULL_STOP = re.compile(r"(?<=\w\.) \.$")
+
+_ADDRESS = re.compile(
+    r"""(?:https?://|www\.)[^\s<>"“”]*[\w/]  # to its last letter, so that a sentence keeps its punctuation
+      | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+""",
+    re.VERBOSE,
+)
+# No model knows such a word, so the decoder copies it.
+_PLACEHOLDER = re.compile(r"mtconnaddress(\d{1,9})x", re.IGNORECASE)
 
 
 class SourceSentence(NamedTuple):
@@ -30,8 +37,6 @@ class SourceSentence(NamedTuple):
 
 
 class SourceParagraph(NamedTuple):
-    """A paragraph whose sentences are with the decoder."""
-
     margin: str
     sentences: list[SourceSentence]
 
@@ -61,7 +66,6 @@ class Pipeline(NamedTuple):
             yield paragraphs, self._tagged(lines, previous)
 
     def finish(self, paragraphs: list[SourceParagraph], translations: list[str]) -> list[str]:
-        """One plain line for each paragraph."""
         remaining = iter(translations)
         lines = []
         for margin, sentences in paragraphs:
@@ -82,8 +86,7 @@ class Pipeline(NamedTuple):
         return self.writer.write(LabelledLines(lines, decisions))
 
     def _finished(self, source: SourceSentence, translation: str) -> str:
-        words = " ".join(map(surface, split_tokens(translation)))
-        words = _SECOND_FULL_STOP.sub("", words)
+        words = _SECOND_FULL_STOP.sub("", without_factors(translation))
         if self.casing.is_lower:
             words = copy_capitals(source.tokens, words)
         if source.is_start:
@@ -102,3 +105,21 @@ def _pieces(line: str) -> Iterator[str]:
             end = max(after_marks, default=end)
         yield " ".join(tokens[start:end])
         start = end
+
+
+def hide_addresses(sentence: str) -> tuple[str, list[str]]:
+    addresses: list[str] = []
+
+    def placeholder(address: re.Match[str]) -> str:
+        addresses.append(address[0])
+        return f" mtconnaddress{len(addresses) - 1}x "
+
+    return _ADDRESS.sub(placeholder, sentence), addresses
+
+
+def restore_addresses(translation: str, addresses: list[str]) -> str:
+    def address(placeholder: re.Match[str]) -> str:
+        number = int(placeholder[1])
+        return addresses[number] if number < len(addresses) else placeholder[0]
+
+    return _PLACEHOLDER.sub(address, translation)

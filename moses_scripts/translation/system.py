@@ -1,24 +1,33 @@
-"""What a folder with a Moses model tells about itself: its files, its tags and its languages."""
+"""What a folder with a Moses model tells about itself: its files, its tags, its languages and its letter case."""
 
 import logging
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-from moses_scripts.model_files import model_files
 from mtconn.classifier.model import Model
-from mtconn.classifier.storage import FOLDER_MODEL, load_model
+from mtconn.classifier.storage import FOLDER_MODEL, load_model, model_of_folder
 from mtconn.errors import MtconnError
-from mtconn.files.reading import StrPath, read_lines
-from mtconn.text.language_id import identify_language
-from mtconn.text.tokens import unescape
+from mtconn.io.lines import StrPath, read_blocks
+from mtconn.text.casing import Truecaser
+from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, other_language
+from phrase_table_tools.entries import to_text
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
+from phrase_table_tools.table_file import table_words
 
 log = logging.getLogger(__name__)
-_DEFAULT_LANGUAGES = ("en", "fr")
-_SAMPLE_ENTRIES = 20_000
-_SAMPLE_WORDS = 2000
+
+_SOURCE_PHRASE = re.compile(rb"\n([^|\n]+)")
+_TAGGED_WORD = re.compile(rb"_[^ ]")
+# As in a hierarchical rule: [X][X]
+_GAP = re.compile(rb"\[[^ ]*\]")
+_COMMON_WORDS = 20
+# In text that is cased as written, several in a hundred of the commonest words start a sentence; else almost none.
+_CAPITALISED_SHARE = 0.02
 
 
 class System:
@@ -35,10 +44,8 @@ class System:
     @cached_property
     def model(self) -> Model | None:
         """The model that the folder was rewritten for. An untagged folder has none."""
-        folder = self.ini.folder
-        if (folder / FOLDER_MODEL).is_file() or self._is_rewritten_without_model():
-            return load_model(folder)
-        return None
+        file = model_of_folder(self.ini.folder)
+        return load_model(file) if file else None
 
     @cached_property
     def text_tables(self) -> list[Path]:
@@ -48,11 +55,9 @@ class System:
 
     @property
     def files(self) -> list[Path]:
-        """Every file that translating may read."""
-        return [*model_files(self.ini), *self.text_tables, self.ini.folder / FOLDER_MODEL, *self._truecase_models()]
+        return [*self.ini.files(), *self.text_tables, self.ini.folder / FOLDER_MODEL, *self._truecase_models()]
 
     def truecase_model(self, language: str) -> Path | None:
-        """A file such as `truecase-model.en.gz` that lies with the model."""
         for path in self._truecase_models():
             if path.name.split(".")[1] == language:
                 return path
@@ -60,34 +65,57 @@ class System:
 
     def languages(self, given: Sequence[str] | None) -> tuple[str, str]:
         """The source and target language: those given, or those that the folder records, or those of its table."""
-        source = self.model.language if self.model else None
-        if given:
-            if source and given[0] != source:
-                raise MtconnError(f"{self.ini.folder} translates from {source}, not {given[0]}; mend --languages")
-            return given[0], given[1]
-        lexicon = self.model.lexicon if self.model else None
-        # A lexicon that names no language has its source's.
-        if source and lexicon and lexicon.language != source:
-            return source, lexicon.language
-        source = source or self._language_of_column(0) or _DEFAULT_LANGUAGES[0]
-        target = self._language_of_column(1) or _DEFAULT_LANGUAGES[1]
-        log.info("taking this for a model from %s to %s; if it is not, give --languages", source, target)
+        source, target = self.model.languages_with(given) if self.model else LanguagePair.parse(given)
+        if self.model and self.model.lexicon:
+            target = target or self.model.lexicon.languages.target
+        if not (source and target):
+            tables = self.text_tables
+            sources, targets = (table_words(tables[0], side) if tables else [] for side in (0, 1))
+            source = source or other_language(sources, "en") or "en"
+            target = other_language(targets, DEFAULT_TARGET) or DEFAULT_TARGET
+            log.info("taking this for a model from %s to %s; if it is not, give --languages", source, target)
         return source, target
-
-    def _is_rewritten_without_model(self) -> bool:
-        """Format 1 of a rewritten folder has only its summary to show what it is."""
-        summary = self.ini.folder / "summary.md"
-        return summary.is_file() and "entries added" in next(read_lines(summary, errors="replace"), "")
 
     def _truecase_models(self) -> list[Path]:
         # A rewritten folder leaves the language model where it was, with the original's other files.
-        folders = dict.fromkeys(path.parent for path in model_files(self.ini))
+        folders = dict.fromkeys(path.parent for path in self.ini.files())
         return [path for folder in folders for path in sorted(folder.glob("truecase-model.*"))]
 
-    def _language_of_column(self, column: int) -> str | None:
-        words: dict[str, None] = {}
-        for table in self.text_tables[:1]:
-            for line in islice(read_lines(table, errors="replace"), _SAMPLE_ENTRIES):
-                phrase = "".join(line.split("|||")[column : column + 1])
-                words |= dict.fromkeys(phrase.split())
-        return identify_language(map(unescape, islice(words, _SAMPLE_WORDS)))
+
+class Casing(NamedTuple):
+    """`apply` gives a tokenised line the case that the model knows."""
+
+    apply: Callable[[str], str]
+    is_lower: bool = False
+
+
+def casing_of(system: System, language: str, truecase_model: StrPath | None) -> Casing:
+    """A truecasing model that is given, or that lies with the system, comes first."""
+    truecase_model = truecase_model or system.truecase_model(language)
+    if truecase_model:
+        return Casing(Truecaser.load(truecase_model))
+    counts: Counter[str] = Counter()
+    for table in system.text_tables:
+        counts.update(_source_words(table))
+    if not counts:
+        log.warning("warning: a binarised table does not show how its text was cased; give --truecase-model")
+        return Casing(str)
+    if all(word == word.lower() for word in counts):
+        return Casing(str.lower, is_lower=True)
+    truecaser = Truecaser(word for word, _ in counts.most_common())
+    return Casing(truecaser.known_case if _is_cased_as_written(counts) else truecaser)
+
+
+def _source_words(table: Path) -> Iterator[str]:
+    """Each word once for each source phrase that holds it, which is roughly how common it is."""
+    phrases = (phrase for block in read_blocks(table) for phrase in _SOURCE_PHRASE.findall(b"\n" + block))
+    for phrase, _ in groupby(phrases):
+        # Tagged copies are left out, so that a rewritten table gives the same counts as its original.
+        if not _TAGGED_WORD.search(phrase):
+            yield from to_text(_GAP.sub(b"", phrase)).split()
+
+
+def _is_cased_as_written(counts: Counter[str]) -> bool:
+    common = [word for word, _ in counts.most_common() if word.isalpha() and word.islower()][:_COMMON_WORDS]
+    capitalised = sum(counts[word.capitalize()] for word in common)
+    return capitalised > _CAPITALISED_SHARE * sum(counts[word] for word in common)

@@ -5,16 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Self
 
-from moses_scripts.translation.casing import casing_of
 from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.pipeline import Pipeline, SourceParagraph
-from moses_scripts.translation.system import System
-from mtconn.arguments import check_list
+from moses_scripts.translation.system import System, casing_of
 from mtconn.errors import MtconnError
-from mtconn.files.reading import StrPath, TextInput, read_chunks
-from mtconn.files.writing import protect_inputs, write_chunks
+from mtconn.io.lines import StrPath, TextInput, read_saved_chunks
+from mtconn.io.outputs import protect_inputs, write_chunks
+from mtconn.tagging.formats import Writer
 from mtconn.tagging.tagger import Tagger
-from mtconn.tagging.writer import Writer
 from mtconn.text.documents import lines_as_paragraphs, read_paragraphs
 from mtconn.text.forms import refuse_xml
 
@@ -39,7 +37,7 @@ class Translator:
         timeout: float | None = None,
     ) -> None:
         system = System(folder)
-        source, target = system.languages(_checked_languages(languages))
+        source, target = system.languages(languages)
         self._files = [*system.files, truecase_model]
         self._decoder = Decoder(system.ini, moses, timeout)
         writer = Writer("lattice" if self._decoder.reads_lattices else "suffix")
@@ -87,8 +85,6 @@ class Translator:
 
 
 class _Conversation:
-    """A decoder that waits between batches."""
-
     def __init__(self, decoder: Decoder) -> None:
         self._batches: queue.SimpleQueue[_Batch | None] = queue.SimpleQueue()
         self._answers = decoder.translate(iter(self._batches.get, None))
@@ -103,20 +99,10 @@ class _Conversation:
 
 
 def _checked_chunks(source: TextInput) -> Iterable[list[str]]:
-    for number, chunk in enumerate(read_chunks(source)):
+    for number, chunk in enumerate(read_saved_chunks(source)):
         if number == 0:
             refuse_xml(source, chunk)
         yield chunk
-
-
-def _checked_languages(languages: Sequence[str] | None) -> list[str] | None:
-    if languages is None:
-        return None
-    check_list("languages", languages)
-    codes = [str(code).lower() for code in languages]
-    if len(codes) != 2 or not all(code.isalpha() and len(code) in (2, 3) for code in codes):
-        raise MtconnError(f"languages is {' '.join(codes)!r}; give the source's code and the target's, as in: en fr")
-    return codes
 
 
 def _tagger(system: System) -> Tagger | None:

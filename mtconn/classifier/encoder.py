@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,18 +12,26 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mtconn.classifier.passages import place_of
-from mtconn.classifier.protocol import Packed, Probabilities
-from mtconn.errors import import_extra
-from mtconn.features.occurrence import Occurrence
-from mtconn.text.connectives import Inventory
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.model import Packed, Probabilities, softmax
+from mtconn.errors import import_extra, printable
+from mtconn.text.connectives import ConnectiveSpan, Inventory
 from mtconn.text.tags import NOT_CONNECTIVE
+from mtconn.text.tokens import Sentence, surface, unescape
 
 if TYPE_CHECKING:
     from mtconn.classifier.transformer import Transformer
 
-DEVICE_VARIABLE = "MTCONN_DEVICE"
-FILES = CONFIG, TOKENISER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
+ENCODER_FILES = ("config.json", "tokenizer.json", "weights.safetensors")
+# A long line is read in blocks of tokens, each with a margin on both sides, so that its cost is linear.
+_BLOCK = 40
+_MARGIN = 20
+_LONGEST_TOKEN = 30
+# The end of the sentence before is read if a connective stands among the first words.
+_OPENING = 6
+_CONTEXT = 24
+_CLINGS_TO_THE_LEFT = re.compile(r"[,.;:?!)\]%]+|n't|'(s|t|d|m|re|ve|ll)", re.IGNORECASE)
+_UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 @dataclass
@@ -47,22 +55,17 @@ class EncoderClassifier:
     batched: bool = False
 
     @property
-    def connectives(self) -> tuple[str, ...]:
-        """See `Classifier`."""
-        return tuple(sorted(self.priors))
-
-    @property
     def needs(self) -> frozenset[str]:
-        """See `Classifier`."""
         return frozenset({"context"} if self.reads_context else ())
 
-    def classes_of(self, connective: str) -> list[str]:
-        """See `Classifier`."""
-        priors = zip(self.outputs, self.priors[connective], strict=True)
-        return sorted({name for name, prior in priors if prior is not None})
+    @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        return {
+            connective: sorted({name for name, prior in zip(self.outputs, priors, strict=True) if prior is not None})
+            for connective, priors in self.priors.items()
+        }
 
     def predict(self, occurrences: Sequence[Occurrence]) -> list[Probabilities]:
-        """See `Classifier`."""
         if not occurrences:
             return []
         places = [place_of(occurrence.sentence, occurrence.span, self._context_for) for occurrence in occurrences]
@@ -70,7 +73,6 @@ class EncoderClassifier:
         return list(map(self._normalised, (occurrence.span.connective for occurrence in occurrences), scores))
 
     def pack(self) -> Packed:
-        """See `Classifier`."""
         stored = ("language", "outputs", "priors", "sharpness", "reads_context")
         return {name: getattr(self, name) for name in stored}, self.files
 
@@ -78,22 +80,21 @@ class EncoderClassifier:
         if connective not in self.priors:
             return {NOT_CONNECTIVE: 1.0}
         sums = self.sharpness * (scores + prior_scores(self.priors[connective]))
-        odds = np.exp(sums - sums.max())
         pooled: dict[str, float] = defaultdict(float)
-        for name, probability in zip(self.outputs, (odds / odds.sum()).tolist(), strict=True):
+        for name, probability in zip(self.outputs, softmax(sums).tolist(), strict=True):
             pooled[name] += probability
-        return {name: pooled[name] for name in self.classes_of(connective)}
+        return {name: pooled[name] for name in self.classes[connective]}
 
     @cached_property
     def _context_for(self) -> Inventory | None:
-        return Inventory(self.connectives, self.language) if self.reads_context else None
+        return Inventory(self.priors, self.language) if self.reads_context else None
 
     @cached_property
     def _transformer(self) -> Transformer:
         require_extra()
         from mtconn.classifier.transformer import Transformer
 
-        return Transformer.unpacked(self.files, len(self.outputs), chosen_device(self.device))
+        return Transformer.unpacked([self.files[name] for name in ENCODER_FILES], len(self.outputs), self.device)
 
 
 def prior_scores(priors: Sequence[float | None]) -> list[float]:
@@ -102,14 +103,8 @@ def prior_scores(priors: Sequence[float | None]) -> list[float]:
 
 
 def require_extra() -> None:
-    """Say how to install the libraries behind encoders, if one is missing."""
     for module in ("torch", "transformers", "tokenizers", "safetensors"):
         import_extra(module, "encoder")
-
-
-def chosen_device(device: str | None) -> str:
-    """The device that was given, else the environment's, else the CPU."""
-    return device or os.environ.get(DEVICE_VARIABLE) or "cpu"
 
 
 def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> EncoderClassifier:
@@ -123,5 +118,47 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> EncoderCl
     sharpness = float(header["sharpness"])
     if not 0 < sharpness < np.inf:
         raise ValueError("a calibration that is no positive number")
-    files = {name: members[name] for name in FILES}
+    files = {name: members[name] for name in ENCODER_FILES}
     return EncoderClassifier(str(header["language"]), outputs, priors, sharpness, bool(header["reads_context"]), files)
+
+
+def place_of(
+    sentence: Sentence, span: ConnectiveSpan, context_for: Inventory | None = None
+) -> tuple[str, list[tuple[int, int]]]:
+    """The passage in which a connective is read, and its tokens there. Those of one sentence mostly share one.
+
+    The sentence before is included where one of the connectives of `context_for` may refer to it.
+    """
+    block = span.start - span.start % _BLOCK
+    first = max(0, block - _MARGIN)
+    tokens = _readable(sentence.tokens, first, block + _BLOCK + _MARGIN)
+    before: list[str] = []
+    if context_for and sentence.previous and first == 0 and context_for.find(sentence.words[:_OPENING]):
+        length = len(sentence.previous.tokens)
+        before = _readable(sentence.previous.tokens, max(0, length - _CONTEXT), length)
+    text, characters = _joined([*before, *tokens])
+    own = characters[len(before) :]
+    return text, [own[at - first] for at in span.positions if at - first < len(own)]
+
+
+def _readable(tokens: list[str], start: int, end: int) -> list[str]:
+    """Tokens without Moses's escapes and factors, and with the capital that truecasing takes from the first."""
+    plain = [unescape(surface(token)).replace("@-@", "-").replace("’", "'") for token in tokens[start:end]]
+    # Tokenisers refuse a lone surrogate, which a Python string may hold.
+    plain = [printable(token[:_LONGEST_TOKEN]) for token in plain]
+    if plain and start == 0:
+        plain[0] = plain[0][:1].upper() + plain[0][1:]
+    return plain
+
+
+def _joined(tokens: list[str]) -> tuple[str, list[tuple[int, int]]]:
+    """Spaced as in the text of pretraining, which also hides whether *don't* was cut before or after its *n*."""
+    text = ""
+    characters = []
+    for token in tokens:
+        is_unspaced = _UNSPACED_SCRIPT.match(text[-1:]) and _UNSPACED_SCRIPT.match(token)
+        if text and not is_unspaced and not _CLINGS_TO_THE_LEFT.fullmatch(token):
+            text += " "
+        characters.append((len(text), len(text) + len(token)))
+        text += token
+    return text, characters

@@ -1,24 +1,25 @@
 """The linear classifier: one score for "is it a connective?", and one for each sense."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
-from itertools import chain
-from math import exp
-from typing import Any, ClassVar, cast
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtconn.classifier.protocol import Packed, Probabilities
-from mtconn.features.groups import GROUPS, needs_of
-from mtconn.features.occurrence import Occurrence
+from mtconn.classifier.features.groups import GROUPS, needs_of
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.model import Packed, Probabilities, read_floats, softmax
 from mtconn.text.tags import NOT_CONNECTIVE
 
+# The scope of the weights that count for every connective.
 SHARED = ""
 BIAS = "bias"
-_WEIGHTS = "weights.f32"
-_FLOAT = "<f4"
+WEIGHTS_FILE = "weights.f32"
+STORED_FLOAT = "<f4"
+
+Scores = NDArray[np.float64]
 
 
 @dataclass
@@ -30,106 +31,100 @@ class Profile:
 
     senses: list[str]
     always_connective: bool
-    trust: float
+    trust: float = 1.0
+
+    @property
+    def classes(self) -> list[str]:
+        return self.senses if self.always_connective else [*self.senses, NOT_CONNECTIVE]
+
+
+class Weights:
+    """A row for each feature. Column 0 is the log-odds of being a connective, and the others score its senses."""
+
+    def __init__(self, features: Sequence[str], matrix: NDArray[Any]) -> None:
+        self.features = features
+        self.matrix = matrix
+        # Row 0 stands for no feature, so that a sum is never empty.
+        self._rows = dict(zip(features, range(1, len(features) + 1), strict=True))
+        self._padded = np.vstack([np.zeros(matrix.shape[1], np.float32), matrix.astype(np.float32)])
+
+    def scores(self, examples: Iterable[Iterable[str]]) -> Scores:
+        """A row of sums for each example. Double precision adds the weights exactly, in any order."""
+        rows: list[int] = []
+        starts = []
+        for features in examples:
+            starts.append(len(rows))
+            rows.append(0)
+            rows += filter(None, map(self._rows.get, features))
+        return np.add.reduceat(self._padded.take(rows, axis=0), starts, dtype=np.float64)
 
 
 @dataclass
 class LinearClassifier:
-    """`rows` gives each feature's row of `weights`, by connective or under SHARED for all of them.
-
-    Column 0 of `weights` is the log-odds of being a connective; the others are the scores of `senses`.
-    """
+    """A `Classifier` whose `weights` are by connective, and perhaps SHARED. `clusters` are induced word classes."""
 
     kind: ClassVar[str] = "linear"
 
     language: str
     groups: tuple[str, ...]
-    senses: list[str]
     profiles: dict[str, Profile]
-    rows: dict[str, dict[str, int]]
-    weights: NDArray[np.float32]
+    weights: dict[str, Weights]
+    clusters: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def connectives(self) -> tuple[str, ...]:
-        """See `Classifier`."""
-        return tuple(sorted(self.profiles))
+    def classes(self) -> dict[str, list[str]]:
+        return {connective: self.profiles[connective].classes for connective in sorted(self.profiles)}
 
     @property
     def needs(self) -> frozenset[str]:
-        """See `Classifier`."""
-        return frozenset(need for need in needs_of(self.groups) if need)
-
-    def classes_of(self, connective: str) -> list[str]:
-        """See `Classifier`."""
-        profile = self.profiles[connective]
-        return list(profile.senses) if profile.always_connective else [*profile.senses, NOT_CONNECTIVE]
+        return needs_of(self.groups)
 
     def predict(self, occurrences: Sequence[Occurrence]) -> list[Probabilities]:
-        """See `Classifier`."""
-        extractors = [GROUPS[name].extract for name in self.groups]
-        found = []
-        for occurrence in occurrences:
-            features = [BIAS]
-            for extract in extractors:
-                features += extract(occurrence)
-            found.append(self._rows_of(occurrence.span.connective, features))
-        connectives = [occurrence.span.connective for occurrence in occurrences]
-        return list(map(self._normalised, connectives, self._scores(found)))
-
-    def probabilities(self, connective: str, features: Collection[str]) -> Probabilities:
-        """The answer for one occurrence from its features, BIAS among them."""
-        (scores,) = self._scores([self._rows_of(connective, features)])
-        return self._normalised(connective, scores)
-
-    def _rows_of(self, connective: str, features: Collection[str]) -> set[int]:
-        rows: set[int | None] = set()
-        for scope in (connective, SHARED):
-            if scope in self.rows:
-                rows.update(map(self.rows[scope].get, features))
-        rows.discard(None)
-        return cast(set[int], rows)
-
-    def _scores(self, found: list[set[int]]) -> list[list[float]]:
-        """The sum of each set of rows. Double precision adds them exactly, so their order cannot change it."""
-        sizes = np.array([len(rows) for rows in found], np.intp)
-        weights = self.weights.take(np.fromiter(chain.from_iterable(found), np.intp), axis=0)
-        starts = sizes.cumsum() - sizes
-        scores = np.zeros((len(found), self.weights.shape[1]))
-        has_rows = sizes > 0
-        if has_rows.any():
-            scores[has_rows] = np.add.reduceat(weights.astype(np.float64), starts[has_rows])
-        sums: list[list[float]] = scores.tolist()
-        return sums
-
-    def _normalised(self, connective: str, scores: list[float]) -> Probabilities:
-        profile = self.profiles.get(connective)
-        if profile is None or not profile.senses:
-            return {NOT_CONNECTIVE: 1.0}
-        is_connective = 1.0 if profile.always_connective else _sigmoid(scores[0] * profile.trust)
-        sense_scores = [scores[self._columns[sense]] * profile.trust for sense in profile.senses]
-        top = max(sense_scores)
-        odds = [exp(score - top) for score in sense_scores]
-        total = sum(odds)
-        probabilities = {sense: is_connective * own / total for sense, own in zip(profile.senses, odds, strict=True)}
-        if not profile.always_connective:
-            probabilities[NOT_CONNECTIVE] = 1 - is_connective
-        return probabilities
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return {sense: column for column, sense in enumerate(self.senses, 1)}
+        by_connective = defaultdict(list)
+        for position, occurrence in enumerate(occurrences):
+            by_connective[occurrence.span.connective].append(position)
+        answers = [{NOT_CONNECTIVE: 1.0} for _ in occurrences]
+        for connective, positions in by_connective.items():
+            profile = self.profiles.get(connective)
+            if profile and profile.senses:
+                features = [self._features(occurrences[position]) for position in positions]
+                rows = probabilities_of(self._scores(connective, features), profile.always_connective)
+                classes = profile.classes
+                for position, row in zip(positions, rows.tolist(), strict=True):
+                    answers[position] = dict(zip(classes, row, strict=False))
+        return answers
 
     def pack(self) -> Packed:
-        """See `Classifier`. The rows of weights follow the order of the features in the header."""
         header = {
             "language": self.language,
             "groups": self.groups,
-            "senses": self.senses,
             "connectives": {name: asdict(profile) for name, profile in self.profiles.items()},
-            "features": {scope: list(features) for scope, features in self.rows.items()},
+            "features": {scope: list(weights.features) for scope, weights in self.weights.items()},
+            "clusters": self.clusters,
         }
-        order = [row for features in self.rows.values() for row in features.values()]
-        return header, {_WEIGHTS: self.weights[order].astype(_FLOAT).tobytes()}
+        matrices = [weights.matrix.astype(STORED_FLOAT).tobytes() for weights in self.weights.values()]
+        return header, {WEIGHTS_FILE: b"".join(matrices)}
+
+    def _features(self, occurrence: Occurrence) -> list[str]:
+        occurrence.clusters = self.clusters
+        features = [BIAS]
+        for name in self.groups:
+            features += GROUPS[name].extract(occurrence)
+        return features
+
+    def _scores(self, connective: str, features: list[list[str]]) -> Scores:
+        profile = self.profiles[connective]
+        scores = np.zeros((len(features), 1 + len(profile.senses)))
+        for scope in (connective, SHARED):
+            if scope in self.weights:
+                scores += self.weights[scope].scores(features)
+        return scores * profile.trust
+
+
+def probabilities_of(scores: Scores, always_connective: bool = False) -> Scores:
+    """For each row of scores, the probability of each sense, and last that of no connective."""
+    is_connective = np.ones((len(scores), 1)) if always_connective else (1 + np.tanh(scores[:, :1] / 2)) / 2
+    return np.hstack([is_connective * softmax(scores[:, 1:]), 1 - is_connective])
 
 
 def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearClassifier:
@@ -137,26 +132,23 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
     for group in header["groups"]:
         if group not in GROUPS:
             raise NotImplementedError(f"the feature group {group!r}")
-    rows = {}
-    count = 0
+    profiles = {name: _profile(fields) for name, fields in header["connectives"].items()}
+    numbers = read_floats(members[WEIGHTS_FILE], STORED_FLOAT)
+    weights = {}
     for scope, features in header["features"].items():
-        rows[scope] = dict(zip(features, range(count, count + len(features)), strict=True))
-        count += len(features)
-    senses = list(map(str, header["senses"]))
-    weights = np.frombuffer(members[_WEIGHTS], _FLOAT).reshape(count, 1 + len(senses))
-    if not np.isfinite(weights).all():
-        raise ValueError("weights that are no numbers")
-    profiles = {name: _profile(fields, senses) for name, fields in header["connectives"].items()}
-    return LinearClassifier(str(header["language"]), tuple(header["groups"]), senses, profiles, rows, weights)
+        # Connectives that share weights have the same senses.
+        (width,) = {1 + len(profile.senses) for name, profile in profiles.items() if scope in (name, SHARED)}
+        own, numbers = np.split(numbers, [len(features) * width])
+        weights[scope] = Weights(features, own.reshape(len(features), width))
+    if len(numbers):
+        raise ValueError("weights that belong to no feature")
+    clusters = {word: str(name) for word, name in header["clusters"].items()}
+    groups = tuple(dict.fromkeys(header["groups"]))
+    return LinearClassifier(str(header["language"]), groups, profiles, weights, clusters)
 
 
-def _profile(fields: Mapping[str, Any], senses: list[str]) -> Profile:
-    profile = Profile(list(fields["senses"]), bool(fields["always_connective"]), float(fields["trust"]))
-    has_a_class = profile.senses or not profile.always_connective
-    if not (has_a_class and 0 <= profile.trust <= 1 and set(profile.senses) <= set(senses)):
+def _profile(fields: Mapping[str, Any]) -> Profile:
+    profile = Profile(list(map(str, fields["senses"])), bool(fields["always_connective"]), float(fields["trust"]))
+    if not (profile.classes and 0 <= profile.trust <= 1):
         raise ValueError("a connective's profile is inconsistent")
     return profile
-
-
-def _sigmoid(score: float) -> float:
-    return 1 / (1 + exp(min(-score, 50)))

@@ -1,175 +1,107 @@
-"""A small convolutional network over the words around a connective. It runs on numpy alone, and fast.
+"""A small convolutional network over the words around a connective.
 
-`recipes/distil.py` trains one from labels and from a slower classifier's answers.
+Nothing trains one. It is the classifier of `eu` and `pt` in models and rewritten folders of format 2.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtconn.classifier.protocol import Packed, Probabilities
-from mtconn.features.occurrence import Occurrence
-from mtconn.features.window import PLACEHOLDERS, REGIONS, SIDE, WIDTH, Vocabulary
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.model import Packed, Probabilities, read_floats, softmax
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.tokens import Sentence
 
-Array = NDArray[np.float32]
-# How far apart the three places lie that each convolution reads.
-DILATIONS = (1, 2)
-# The places on each side of the connective that the hidden layer reads one by one.
-NEAR = 1
-# So many occurrences keep every layer in the processor's cache.
-_BATCH_SIZE = 32
-_STORED_FLOAT = "<f2"
-
-
-class Weights(NamedTuple):
-    """A place's input is the sum of the vectors of its word, the place, and the connective."""
-
-    words: Array
-    places: Array
-    connectives: Array
-    first: Array
-    first_bias: Array
-    second: Array
-    second_bias: Array
-    hidden: Array
-    # These two have a row for each connective.
-    hidden_bias: Array
-    output_bias: Array
-    output: Array
+Floats = NDArray[np.float32]
+# Words on each side of the connective, which takes one place between them however long it is.
+_SIDE = 20
+_WIDTH = 2 * _SIDE + 1
+_PAUSES = (",", "-", "--", "–", "—", "(", ")")
+_STOPS = (".", ";", ":", "?", "!", "line break")
+# A word is in the connective's own clause, one or two pauses away, or beyond a stop.
+_REGIONS = 4
 
 
-@dataclass
 class NetworkClassifier:
-    """`classes` has each connective's possible answers, and its order numbers the connectives.
-
-    `outputs` names the columns of the last layer.
-    """
+    """A `Classifier`, from the parts of its file. The order of `classes` numbers the connectives."""
 
     kind: ClassVar[str] = "network"
 
-    language: str
-    classes: dict[str, list[str]]
-    outputs: list[str]
-    vocabulary: Vocabulary
-    weights: Weights
-    reads_context: bool
-
-    @property
-    def connectives(self) -> tuple[str, ...]:
-        """See `Classifier`."""
-        return tuple(sorted(self.classes))
-
-    @property
-    def needs(self) -> frozenset[str]:
-        """See `Classifier`."""
-        return frozenset({"context"} if self.reads_context else ())
-
-    def classes_of(self, connective: str) -> list[str]:
-        """See `Classifier`."""
-        return list(self.classes[connective])
+    def __init__(self, header: dict[str, Any], members: dict[str, bytes]) -> None:
+        self._packed = header, members
+        self.language = str(header["language"])
+        self.classes = {name: list(map(str, own)) for name, own in header["classes"].items()}
+        self.needs = frozenset({"context"} if header["context"] else ())
+        self._columns = {name: list(map(header["outputs"].index, own)) for name, own in self.classes.items()}
+        self._words = {word: number for number, word in enumerate(header["vocabulary"])}
+        shapes = header["shapes"].items()
+        self._layers = {name: read_floats(members[f"{name}.f16"], "<f2").reshape(shape) for name, shape in shapes}
 
     def predict(self, occurrences: Sequence[Occurrence]) -> list[Probabilities]:
-        """See `Classifier`."""
-        names = [occurrence.span.connective for occurrence in occurrences]
-        connectives = np.array([self._numbers[name] for name in names], np.intp)
-        windows = self.vocabulary.windows(occurrences)
-        places = self.vocabulary.places(windows)
-        scores = np.empty((len(names), len(self.outputs)))
-        for first in range(0, len(names), _BATCH_SIZE):
-            batch = slice(first, first + _BATCH_SIZE)
-            scores[batch] = _scores(self.weights, windows[batch], places[batch], connectives[batch])
-        scores[~self._is_possible[connectives]] = -np.inf
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        rows = (odds / odds.sum(axis=1, keepdims=True)).tolist()
-        return [
-            {sense: row[column] for sense, column in self._columns[name]} for name, row in zip(names, rows, strict=True)
-        ]
+        answers = []
+        for occurrence in occurrences:
+            name = occurrence.span.connective
+            scores = self._scores(_window(occurrence), list(self.classes).index(name))[self._columns[name]]
+            answers.append(dict(zip(self.classes[name], softmax(scores.astype(np.float64)).tolist(), strict=True)))
+        return answers
 
     def pack(self) -> Packed:
-        """See `Classifier`."""
-        arrays = self.weights._asdict()
-        header = {
-            "language": self.language,
-            "classes": self.classes,
-            "outputs": self.outputs,
-            "vocabulary": list(self.vocabulary),
-            "context": self.reads_context,
-            "shapes": {name: array.shape for name, array in arrays.items()},
-        }
-        return header, {f"{name}.f16": array.astype(_STORED_FLOAT).tobytes() for name, array in arrays.items()}
+        return self._packed
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.classes)}
+    def _scores(self, window: list[str], connective: int) -> Floats:
+        layers = self._layers
+        regions = [*_regions(window[:_SIDE][::-1])[::-1], 0, *_regions(window[_SIDE + 1 :])]
+        inputs = layers["words"][list(map(self._number, window))] + layers["connectives"][connective]
+        inputs += layers["places"][np.array(regions) * _WIDTH + np.arange(_WIDTH)]
+        first = _convolved(inputs, layers["first"], layers["first_bias"], dilation=1)
+        second = first + _convolved(first, layers["second"], layers["second_bias"], dilation=2)
+        summary = np.hstack([*second[_SIDE - 1 : _SIDE + 2], second[:_SIDE].max(0), second[_SIDE + 1 :].max(0)])
+        hidden = np.maximum(summary @ layers["hidden"] + layers["hidden_bias"][connective], 0)
+        scores: Floats = hidden @ layers["output"] + layers["output_bias"][connective]
+        return scores
 
-    @cached_property
-    def _columns(self) -> dict[str, list[tuple[str, int]]]:
-        return {name: [(sense, self.outputs.index(sense)) for sense in own] for name, own in self.classes.items()}
-
-    @cached_property
-    def _is_possible(self) -> NDArray[np.bool_]:
-        return np.array([[output in own for output in self.outputs] for own in self.classes.values()])
-
-
-def _scores(
-    weights: Weights, windows: NDArray[np.intp], places: NDArray[np.intp], connectives: NDArray[np.intp]
-) -> Array:
-    """Each product is a stack with one matrix for each occurrence, so its rounding does not depend on the batch."""
-    inputs = weights.words.take(windows, axis=0)
-    inputs += weights.places.take(places, axis=0)
-    inputs += weights.connectives[connectives, None]
-    first = _convolved(inputs, weights.first, weights.first_bias, DILATIONS[0])
-    second = _convolved(first, weights.second, weights.second_bias, DILATIONS[1])
-    second += first
-    near = second[:, SIDE - NEAR : SIDE + NEAR + 1].reshape(len(windows), -1)
-    summary = np.hstack([near, second[:, :SIDE].max(axis=1), second[:, SIDE + 1 :].max(axis=1)])
-    hidden = np.maximum(summary[:, None] @ weights.hidden + weights.hidden_bias[connectives, None], 0)
-    scores: Array = (hidden @ weights.output)[:, 0] + weights.output_bias[connectives]
-    return scores
+    def _number(self, word: str) -> int:
+        """A word that the vocabulary lacks counts as a number, as its ending, or as unknown."""
+        if word in self._words:
+            return self._words[word]
+        if word[:1].isdigit():
+            return self._words["a year" if len(word) == 4 and word.isdigit() else "a number"]
+        endings = [f"ends in {word[-length:]}" for length in (3, 2, 1)]
+        return self._words[next(filter(self._words.__contains__, endings), "unknown word")]
 
 
-def _convolved(inputs: Array, kernel: Array, bias: Array, dilation: int) -> Array:
+def _window(occurrence: Occurrence) -> list[str]:
+    words, previous, padding = occurrence.words, occurrence.sentence.previous, ["no word"] * _SIDE
+    earlier = previous.words[-_SIDE:] if previous else []
+    before = [*padding, *earlier, "line break", *words[max(0, occurrence.start - _SIDE) : occurrence.start]]
+    after = [*words[occurrence.end : occurrence.end + _SIDE], *padding]
+    return [*before[-_SIDE:], "the connective", *after[:_SIDE]]
+
+
+def _regions(outwards: list[str]) -> list[int]:
+    regions = [0]
+    for word in outwards:
+        if word in _STOPS or regions[-1] == _REGIONS - 1:
+            regions.append(_REGIONS - 1)
+        else:
+            regions.append(min(regions[-1] + (word in _PAUSES), _REGIONS - 2))
+    return regions[1:]
+
+
+def _convolved(inputs: Floats, kernel: Floats, bias: Floats, dilation: int) -> Floats:
     """`kernel` has a matrix for the place to the left, the place itself, and the place to the right."""
     left, middle, right = kernel
-    outputs: Array = inputs @ middle
-    outputs[:, dilation:] += inputs[:, :-dilation] @ left
-    outputs[:, :-dilation] += inputs[:, dilation:] @ right
-    outputs += bias
-    return np.maximum(outputs, 0, out=outputs)
+    outputs: Floats = inputs @ middle + bias
+    outputs[dilation:] += inputs[:-dilation] @ left
+    outputs[:-dilation] += inputs[dilation:] @ right
+    return np.maximum(outputs, 0)
 
 
-def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> NetworkClassifier:
-    """The inverse of `NetworkClassifier.pack`. Raises ValueError for parts that do not fit together."""
-    arrays = {}
-    for name, shape in header["shapes"].items():
-        arrays[name] = np.frombuffer(members[f"{name}.f16"], _STORED_FLOAT).astype(np.float32).reshape(shape)
-    classifier = NetworkClassifier(
-        language=str(header["language"]),
-        classes={name: list(map(str, own)) for name, own in header["classes"].items()},
-        outputs=list(map(str, header["outputs"])),
-        vocabulary=Vocabulary(header["vocabulary"]),
-        weights=Weights(**arrays),
-        reads_context=bool(header["context"]),
-    )
-    _check(classifier)
+def unpack(header: dict[str, Any], members: dict[str, bytes]) -> NetworkClassifier:
+    """A damaged network fails here, on a trial sentence, and not in the middle of a text."""
+    classifier = NetworkClassifier(header, members)
+    sentence = Sentence.of("a , b . 1990 7 ∎")
+    classifier.predict([Occurrence(sentence, ConnectiveSpan(name, 0, 1)) for name in classifier.classes])
     return classifier
-
-
-def _check(classifier: NetworkClassifier) -> None:
-    weights, vocabulary = classifier.weights, classifier.vocabulary
-    if not all(np.isfinite(array).all() for array in weights):
-        raise ValueError("weights that are no numbers")
-    if not all(own and set(own) <= set(classifier.outputs) for own in classifier.classes.values()):
-        raise ValueError("a connective whose classes are not the network's")
-    if not set(PLACEHOLDERS) <= vocabulary.keys():
-        raise ValueError("a vocabulary without its placeholders")
-    # The last row of each table shows, by an error, whether the layers fit together.
-    windows = np.full((1, WIDTH), max(vocabulary.values()))
-    places = np.full((1, WIDTH), REGIONS * WIDTH - 1)
-    scores = _scores(weights, windows, places, np.array([len(classifier.classes) - 1]))
-    if scores.shape != (1, len(classifier.outputs)):
-        raise ValueError("a last layer of another size")

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from mtconn.arguments import check_choice, check_list
-from mtconn.text.english import AMBIGUOUS, PDTB100
+from mtconn.errors import MtconnError, check_choice, check_count, check_list, check_probability
+from mtconn.io.lines import StrPath
+from mtconn.text.connectives import AMBIGUOUS, PDTB100
 
 Design = Literal["separate", "shared"]
 
@@ -13,7 +14,8 @@ Design = Literal["separate", "shared"]
 class Recipe:
     """`separate` is one MaxEnt model for each connective; `shared` adds weights common to all of them.
 
-    `top_level` asks for the PDTB's four top senses. `strength` is scikit-learn's C.
+    `top_level` asks for the PDTB's four top senses. `strength` and `rounds` are scikit-learn's C and max_iter.
+    A use that is no connective counts for `weight_of_none` of a labelled one.
     """
 
     connectives: tuple[str, ...]
@@ -23,6 +25,8 @@ class Recipe:
     strength: float = 0.1
     language: str = "en"
     calibrated: bool = True
+    weight_of_none: float = 1.0
+    rounds: int = 1000
 
     def __post_init__(self) -> None:
         check_list("connectives", self.connectives)
@@ -35,7 +39,7 @@ _LIGHT = (
     *("connective", "clause-edges", "punctuation", "temporal"),
     *("neighbours", "word-classes", "shape", "cues", "clause-words"),
 )
-ANY_LANGUAGE_GROUPS = ("connective", "punctuation", "neighbours", "mark-distances", "clause-words")
+ANY_LANGUAGE_GROUPS = ("near-words", "word-shapes", "word-bags")
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {
@@ -45,3 +49,33 @@ RECIPES = {
     "pt-plus": Recipe(AMBIGUOUS.connectives, (*_FULL, "translation")),
     "pdtb100": Recipe(PDTB100, _LIGHT, top_level=True),
 }
+
+
+@dataclass(frozen=True)
+class FineTuning:
+    """`encoder` is a model of the Hugging Face hub, or a folder. Its embeddings are never trained.
+
+    Three settings save time: `layers` keeps only the lower ones, the lowest `frozen_layers` are not trained,
+    and an epoch draws sentences for at most `most_uses` of each connective.
+    `device` is torch's name for where to train: by default that of MTCONN_DEVICE, or the CPU.
+    """
+
+    encoder: StrPath
+    epochs: int = 3
+    learning_rate: float = 1e-4
+    layers: int | None = None
+    frozen_layers: int = 0
+    most_uses: int | None = None
+    device: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.encoder:
+            raise MtconnError("the encoder has no name; give a model of the Hugging Face hub, or a folder")
+        check_count("epochs", self.epochs)
+        check_count("frozen_layers", self.frozen_layers, least=0)
+        check_probability("learning_rate", self.learning_rate)
+        if self.learning_rate == 0:
+            raise MtconnError("learning_rate is 0, so nothing would be learnt; give a number such as 0.0001")
+        for name in ("layers", "most_uses"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))

@@ -1,18 +1,22 @@
 """How well a classifier labels examples, as in the paper's Tables 1 and 2."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
-from sklearn.metrics import f1_score
+import numpy as np
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
-from mtconn.classifier.protocol import best_class
-from mtconn.files.display import share, table
+from mtconn.classifier.fitting import Round, cross_validate
+from mtconn.classifier.model import Classifier, best_class
+from mtconn.classifier.treebanks.documents import LabelledOccurrence
+from mtconn.io.display import progress, table
 from mtconn.text.tags import NOT_CONNECTIVE
 
 _CALIBRATION_BINS = 5
-Counts = dict[str, Counter[str]]
+LabelCounts = dict[str, Counter[str]]
 
 
 class Prediction(NamedTuple):
@@ -46,8 +50,6 @@ class ConnectiveReport:
 
 @dataclass
 class GenreReport:
-    """The scores on one genre, beside those of the commonest class."""
-
     examples: int
     model: ClassifierScores
     commonest: ClassifierScores
@@ -55,8 +57,6 @@ class GenreReport:
 
 @dataclass
 class CalibrationBin:
-    """Answers of similar confidence."""
-
     count: int
     confidence: float
     accuracy: float
@@ -64,17 +64,60 @@ class CalibrationBin:
 
 def scores_of(predictions: Sequence[Prediction], missed: int = 0) -> ClassifierScores:
     """`missed` connectives, which were never candidates, count against the recall of spans."""
-    pairs = [(p.gold, best_class(p.probabilities)) for p in predictions]
-    true = [p for p in predictions if p.gold != NOT_CONNECTIVE]
-    gold, senses = [p.gold for p in true], [best_sense(p.probabilities) for p in true]
-    found = sum(NOT_CONNECTIVE not in pair for pair in pairs)
-    claimed = sum(answer != NOT_CONNECTIVE for _, answer in pairs)
+    gold = [prediction.gold for prediction in predictions]
+    answers = [best_class(prediction.probabilities) for prediction in predictions]
+    is_connective = [label != NOT_CONNECTIVE for label in gold]
+    is_claimed = [answer != NOT_CONNECTIVE for answer in answers]
+    *_, span_f1 = retrieval_scores(is_connective + [True] * missed, is_claimed + [False] * missed)
+    gold_senses = list(compress(gold, is_connective))
+    senses = [best_sense(prediction.probabilities) for prediction in compress(predictions, is_connective)]
     return ClassifierScores(
-        accuracy=share(sum(one == other for one, other in pairs), len(pairs)),
-        span_f1=share(2 * found, claimed + len(true) + missed),
-        sense_accuracy=share(sum(one == other for one, other in zip(gold, senses, strict=True)), len(true)),
-        sense_f1=float(f1_score(gold, senses, average="weighted", zero_division=0)) if true else None,
+        accuracy=float(accuracy_score(gold, answers)) if gold else None,
+        span_f1=span_f1,
+        sense_accuracy=float(accuracy_score(gold_senses, senses)) if senses else None,
+        sense_f1=float(f1_score(gold_senses, senses, average="weighted", zero_division=0)) if senses else None,
     )
+
+
+def retrieval_scores(gold: Sequence[bool], answers: Sequence[bool]) -> list[float | None]:
+    """Precision, recall and F1; None for one that has nothing to count."""
+    if not gold:
+        return [None] * 3
+    scores = precision_recall_fscore_support(gold, answers, average="binary", zero_division=np.nan)[:3]
+    return [None if np.isnan(score) else float(score) for score in scores]
+
+
+def predictions_of(
+    classifier: Classifier, scored: Sequence[LabelledOccurrence], learnt: Iterable[LabelledOccurrence] = ()
+) -> list[Prediction]:
+    """A classifier's answers. The labels of the `learnt` examples give the baseline its commonest class."""
+    counts = label_counts(learnt)
+    answers = classifier.predict([example.occurrence for example in scored])
+    return [
+        Prediction(example.span.connective, example.label, answer, counts[example.span.connective])
+        for example, answer in zip(scored, answers, strict=True)
+    ]
+
+
+def held_out_predictions(
+    examples: Sequence[LabelledOccurrence],
+    rounds: Sequence[Round],
+    learn: Callable[[list[LabelledOccurrence]], Classifier],
+) -> list[Prediction]:
+    """The answers of classifiers that did not learn from what they answer, in the order of the examples."""
+
+    def answer(each: Round) -> list[Prediction]:
+        learnt = [examples[index] for index in each.learnt]
+        return predictions_of(learn(learnt), [examples[index] for index in each.scored], learnt)
+
+    return cross_validate(progress(rounds, "validating", "folds"), answer)
+
+
+def label_counts(examples: Iterable[LabelledOccurrence]) -> LabelCounts:
+    counts: LabelCounts = defaultdict(Counter)
+    for example in examples:
+        counts[example.span.connective][example.label] += 1
+    return counts
 
 
 def best_sense(probabilities: dict[str, float]) -> str:
@@ -83,12 +126,10 @@ def best_sense(probabilities: dict[str, float]) -> str:
 
 
 def commonest_class(predictions: Sequence[Prediction]) -> list[Prediction]:
-    """The baseline's answers to the same examples."""
     return [p._replace(probabilities=dict(p.training or {NOT_CONNECTIVE: 1})) for p in predictions]
 
 
 def genre_reports(genres: Sequence[str], predictions: Sequence[Prediction]) -> dict[str, GenreReport]:
-    """`genres` has the genre of each prediction."""
     by_genre = defaultdict(list)
     for genre, prediction in zip(genres, predictions, strict=True):
         by_genre[genre].append(prediction)
@@ -116,11 +157,10 @@ class ClassifierReport:
 
     @classmethod
     def of(
-        cls, method: str, predictions: Sequence[Prediction], training: Counts, missed: int, unplaced: int
+        cls, method: str, predictions: Sequence[Prediction], training: LabelCounts, missed: int, unplaced: int
     ) -> "ClassifierReport":
-        """Score predictions. `training` has the counts to show for each connective."""
         by_connective = defaultdict(list)
-        confusion: Counts = defaultdict(Counter)
+        confusion: LabelCounts = defaultdict(Counter)
         for prediction in predictions:
             by_connective[prediction.connective].append(prediction)
             confusion[prediction.gold][best_class(prediction.probabilities)] += 1
@@ -187,15 +227,10 @@ class ClassifierReport:
 def _calibration(predictions: Sequence[Prediction]) -> list[CalibrationBin]:
     bins = defaultdict(list)
     for prediction in predictions:
-        answer = best_class(prediction.probabilities)
-        confidence = prediction.probabilities[answer]
-        bins[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)].append(
-            (confidence, answer == prediction.gold)
-        )
-    return [
-        CalibrationBin(len(members), *(sum(column) / len(members) for column in zip(*members, strict=True)))
-        for _, members in sorted(bins.items())
-    ]
+        confidence = max(prediction.probabilities.values())
+        is_right = best_class(prediction.probabilities) == prediction.gold
+        bins[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)].append((confidence, is_right))
+    return [CalibrationBin(len(answers), *np.mean(answers, axis=0).tolist()) for _, answers in sorted(bins.items())]
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -6,20 +6,24 @@ import lzma
 import zipfile
 import zlib
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from mtconn.classifier.model import Model, senses_as_tags
-from mtconn.classifier.protocol import Classifier
-from mtconn.errors import MtconnError, newer_format
-from mtconn.files.reading import DATA, StrPath, shipped_or_own
-from mtconn.files.writing import write_file
-from mtconn.spotting.lexicon import Lexicon, Translation
-from mtconn.spotting.ratio_fit import RatioFit
-from mtconn.text.connectives import GAP
-from mtconn.text.tag_set import TagSet, default_tag_set
+import numpy as np
 
-FORMAT_VERSION = 2
+from mtconn.classifier.linear import BIAS, STORED_FLOAT, WEIGHTS_FILE, LinearClassifier, Profile, Weights
+from mtconn.classifier.model import Classifier, Model, read_floats
+from mtconn.classifier.recipes import ANY_LANGUAGE_GROUPS
+from mtconn.errors import MtconnError, newer_format
+from mtconn.io.lines import StrPath, is_path, shipped_file, shipped_or_own
+from mtconn.io.outputs import write_file
+from mtconn.lexicon.lexicon import UNLISTED, Lexicon, Translation
+from mtconn.text.connectives import GAP
+from mtconn.text.languages import LanguagePair
+from mtconn.text.tags import TagSet, default_tag_set
+
+FORMAT_VERSION = 3
 DEFAULT_MODEL = "eu"
 FOLDER_MODEL = "model.mtconn"
 _HEADER = "model.json"
@@ -27,21 +31,24 @@ _HEADER = "model.json"
 _HEADER_LIMIT = 24
 _ARRAY_LIMITS = {"linear": 96, "learnt": 96, "network": 16, "encoder": 1536}
 _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
-_CONTENT_DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
+_CONTENT_DAMAGE = (ModuleNotFoundError, KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 # However short its name, a feature takes some 150 bytes in memory.
 _MOST_FEATURES = 1_500_000
+Header = dict[str, Any]
+Members = dict[str, bytes]
 
 
 def save_model(model: Model, path: StrPath) -> None:
     """Write a model. The same model always gives the same bytes."""
     classifier, arrays = model.classifier.pack()
+    own = model.lexicon
+    lexicon = {"language": own.languages.target, "translations": list(map(asdict, own.translations))} if own else None
     header = {
         "format": "mtconn model",
         "version": FORMAT_VERSION,
         "tags": model.tag_set.senses,
         "thresholds": dict(model.thresholds),
-        "lexicon": _packed_lexicon(model.lexicon) if model.lexicon else None,
-        "ratios": model.ratios.ratios if model.ratios else None,
+        "lexicon": lexicon,
         "classifier": {"kind": model.classifier.kind, **classifier},
     }
     encoded = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
@@ -57,16 +64,21 @@ def save_model(model: Model, path: StrPath) -> None:
 
 def model_file(name: StrPath) -> Path:
     """Where a model lies: a shipped one, the user's own, or the one that a folder was rewritten for."""
-    folder = Path(name)
-    is_shipped = (DATA / "models" / f"{str(name).lower()}.mtconn").is_file() and str(name) == folder.name
-    if is_shipped or not folder.is_dir():
-        return shipped_or_own(name, "model", ".mtconn")
+    if not is_path(name):
+        raise MtconnError(f"model is {name!r}; give a shipped model's name, a model file or a rewritten folder")
+    if shipped_file(name, "model") or not Path(name).is_dir():
+        return shipped_or_own(name, "model")
+    if file := model_of_folder(Path(name)):
+        return file
+    raise MtconnError(f"the folder {name} holds no mtconn model; give the one that mtconn-rewrite wrote")
+
+
+def model_of_folder(folder: Path) -> Path | None:
     if (folder / FOLDER_MODEL).is_file():
         return folder / FOLDER_MODEL
     # A rewritten folder of format 1 holds no model, and knows the default tags.
-    if (folder / "moses.ini").is_file() and (folder / "summary.md").is_file():
-        return model_file(DEFAULT_MODEL)
-    raise MtconnError(f"the folder {name} holds no mtconn model; give the one that mtconn-rewrite wrote")
+    summary = folder / "summary.md"
+    return model_file(DEFAULT_MODEL) if summary.is_file() and b"entries added" in summary.read_bytes() else None
 
 
 def load_model(name: StrPath) -> Model:
@@ -81,55 +93,41 @@ def load_model(name: StrPath) -> Model:
 
 
 def _read(archive: zipfile.ZipFile, path: Path) -> Model:
+    header, members = _read_parts(archive, path)
+    if header["version"] < FORMAT_VERSION:
+        header, members = _migrated(header, members)
+    module = importlib.import_module(f"mtconn.classifier.{header['classifier']['kind']}")
+    try:
+        classifier: Classifier = module.unpack(header["classifier"], members)
+    except NotImplementedError as missing:
+        raise MtconnError(f"{path}: needs {missing}; upgrade mtconn") from None
+    senses = {name: {tag: tuple(map(str, own)) for tag, own in tags.items()} for name, tags in header["tags"].items()}
+    lexicon = _unpacked_lexicon(header["lexicon"], classifier.language) if header["lexicon"] else None
+    model = Model(TagSet(classifier.language, senses), classifier, header["thresholds"], lexicon)
+    for connective in (*senses, *model.every_sense.connectives, *(lexicon.tag_set.connectives if lexicon else ())):
+        if not all(part.strip() for part in connective.split(GAP)):
+            raise ValueError("a connective without a name")
+    if not model.connectives or not all(threshold >= 0 for threshold in model.thresholds.values()):
+        raise ValueError("no connectives, or a threshold that is no probability")
+    return model
+
+
+def _read_parts(archive: zipfile.ZipFile, path: Path) -> tuple[Any, dict[str, bytes]]:
+    """The header and the other files, each read only if its size is within the limits."""
     _check_size(path, _HEADER, archive.getinfo(_HEADER).file_size, _HEADER_LIMIT)
-    header = _read_header(archive, path)
-    if header["version"] > FORMAT_VERSION:
-        raise newer_format(path, "model", header["version"], FORMAT_VERSION)
-    if header["version"] == 1:
-        return _read_format_1(archive, header, path)
-    classifier = _read_classifier(archive, header["classifier"], path)
-    senses = {}
-    for connective, tags in header["tags"].items():
-        senses[_checked_name(connective)] = {tag: tuple(map(str, own)) for tag, own in tags.items()}
-    return Model(
-        TagSet(classifier.language, senses),
-        classifier,
-        _checked_thresholds(header["thresholds"]),
-        _unpacked_lexicon(header["lexicon"], classifier.language) if header["lexicon"] else None,
-        RatioFit(header["ratios"]) if header["ratios"] else None,
-    )
-
-
-def _read_header(archive: zipfile.ZipFile, path: Path) -> Any:
     encoded = _member(archive, _HEADER)
     _check_features(path, {_HEADER: encoded})
-    return json.loads(encoded)
-
-
-def _read_format_1(archive: zipfile.ZipFile, header: dict[str, Any], path: Path) -> Model:
-    """A linear classifier alone, with a threshold in each profile. Only English had a tag set."""
-    classifier = _read_classifier(archive, header | {"kind": "linear"}, path)
-    tag_set = default_tag_set() if classifier.language == "en" else senses_as_tags(classifier)
-    thresholds = {name: profile.get("threshold", 0) for name, profile in header["connectives"].items()}
-    return Model(tag_set, classifier, _checked_thresholds(thresholds))
-
-
-def _read_classifier(archive: zipfile.ZipFile, header: dict[str, Any], path: Path) -> Classifier:
-    kind = header["kind"]
+    header = json.loads(encoded)
+    if header["version"] > FORMAT_VERSION:
+        raise newer_format(path, "model", header["version"], FORMAT_VERSION)
+    kind = "linear" if header["version"] == 1 else header["classifier"]["kind"]
     if kind not in _ARRAY_LIMITS:
         raise MtconnError(f"{path}: needs a classifier of the kind {kind!r}; upgrade mtconn")
     arrays = [member for member in archive.infolist() if member.filename != _HEADER]
     _check_size(path, "weights", sum(member.file_size for member in arrays), _ARRAY_LIMITS[kind])
     members = {member.filename: _member(archive, member.filename) for member in arrays}
     _check_features(path, members)
-    try:
-        classifier: Classifier = importlib.import_module(f"mtconn.classifier.{kind}").unpack(header, members)
-    except NotImplementedError as missing:
-        raise MtconnError(f"{path}: needs {missing}; upgrade mtconn") from None
-    if not [_checked_name(connective) for connective in classifier.connectives]:
-        raise ValueError("no connectives")
-    senses_as_tags(classifier)  # raises ValueError for a sense that could not be written
-    return classifier
+    return header, members
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -151,30 +149,90 @@ def _check_features(path: StrPath, members: dict[str, bytes]) -> None:
             raise MtconnError(f"{path}: more than {_MOST_FEATURES:,} features; train it with fewer")
 
 
-def _checked_name(connective: str) -> str:
-    if not all(part.strip() for part in connective.split(GAP)):
-        raise ValueError("a connective without a name")
-    return connective
-
-
-def _checked_thresholds(thresholds: dict[str, float]) -> dict[str, float]:
-    if not all(threshold >= 0 for threshold in thresholds.values()):
-        raise ValueError("a threshold that is no probability")
-    return thresholds
-
-
-def _packed_lexicon(lexicon: Lexicon) -> dict[str, Any]:
-    return {"language": lexicon.language, "translations": list(map(asdict, lexicon.translations))}
-
-
 def _unpacked_lexicon(packed: dict[str, Any], source_language: str) -> Lexicon:
     translations = []
     for fields in packed["translations"]:
         forms, senses = tuple(fields["forms"]), tuple(fields["senses"])
-        connective = _checked_name(fields["connective"])
-        weak, inflects = bool(fields["weak"]), bool(fields.get("inflects"))
-        translations.append(Translation(connective, forms, senses, weak, int(fields["count"]), inflects))
-    lexicon = Lexicon(translations, str(packed["language"]), source_language)
-    if not lexicon.tag_set.connectives and translations:
-        raise ValueError("translations without senses")
-    return lexicon
+        weak, inflects, weights = bool(fields["weak"]), bool(fields.get("inflects")), fields.get("weights", {})
+        if not (senses or weights) or not all(0 <= weight <= 1 for weight in weights.values()):
+            raise ValueError("a translation without a sense or a weight")
+        connective, count = fields["connective"], int(fields["count"])
+        translations.append(Translation(connective, forms, senses, weak, count, inflects, weights))
+    return Lexicon(translations, LanguagePair(source_language, packed["language"] and str(packed["language"])))
+
+
+def _migrated(header: Header, members: Members) -> tuple[Header, Members]:
+    """A model of format 1 or 2 as the parts of today's. Parts that do not fit raise one of _CONTENT_DAMAGE."""
+    if header["version"] == 1:
+        header = _from_format_1(header)
+    classifier = header["classifier"]
+    if classifier["kind"] == "linear":
+        classifier, members = _with_own_columns(classifier, members)
+    elif classifier["kind"] == "learnt":
+        classifier, members = _as_linear(classifier, members)
+    if lexicon := header["lexicon"]:
+        # English stood for a language that the user had not named.
+        language = None if lexicon["language"] == classifier["language"] else lexicon["language"]
+        listed, ratios = lexicon["translations"], header["ratios"]
+        translations = _weighted(listed, ratios) if ratios else listed
+        lexicon = {"language": language, "translations": translations}
+    return header | {"classifier": classifier, "lexicon": lexicon}, members
+
+
+def _from_format_1(header: Header) -> Header:
+    """That was a linear classifier alone, with a threshold in each profile. Only English had a tag set."""
+    profiles, language = header["connectives"], header["language"]
+    senses = {name: profile["senses"] for name, profile in profiles.items()}
+    return {
+        "tags": (default_tag_set() if language == "en" else TagSet.of_senses(language, senses)).senses,
+        "thresholds": {name: profile.get("threshold", 0) for name, profile in profiles.items()},
+        "lexicon": None,
+        "classifier": header | {"kind": "linear"},
+    }
+
+
+def _with_own_columns(classifier: Header, members: Members) -> tuple[Header, Members]:
+    """Every feature had a column for each sense of the whole model."""
+    senses = classifier["senses"]
+    matrix = read_floats(members[WEIGHTS_FILE], STORED_FLOAT).reshape(-1, 1 + len(senses))
+    parts = []
+    for scope, features in classifier["features"].items():
+        rows, matrix = np.split(matrix, [len(features)])
+        own = classifier["connectives"][scope]["senses"] if scope else senses
+        parts.append(rows[:, [0, *(1 + senses.index(sense) for sense in own)]].tobytes())
+    return classifier | {"clusters": {}}, {WEIGHTS_FILE: b"".join([*parts, matrix.tobytes()])}
+
+
+def _as_linear(classifier: Header, members: Members) -> tuple[Header, Members]:
+    """A learnt classifier scored "no connective" as one more sense, in half precision, with its bias first."""
+    if classifier["version"] != 1:
+        raise ValueError("an unknown version of the learnt classifier")
+    features = iter(members["features.txt"].decode().split("\n"))
+    numbers = read_floats(members["weights.f16"], "<f2")
+    profiles, weights = {}, {}
+    for name, word in classifier["words"].items():
+        profiles[name] = Profile(word["classes"], always_connective=True)
+        own, numbers = np.split(numbers, [(word["features"] + 1) * len(word["classes"])])
+        matrix = np.pad(own.reshape(-1, len(word["classes"])), [(0, 0), (1, 0)])
+        weights[name] = Weights([BIAS, *islice(features, word["features"])], matrix)
+    if len(numbers):
+        raise ValueError("weights that belong to no connective")
+    linear = LinearClassifier(
+        classifier["language"], ANY_LANGUAGE_GROUPS, profiles, weights, classifier["word_classes"]
+    )
+    header, members = linear.pack()
+    return header | {"kind": linear.kind}, members
+
+
+def _weighted(translations: list[Header], ratios: dict[str, dict[str, dict[str, float]]]) -> list[Header]:
+    """`ratios` listed every spelling once more, the most telling first, with its weight under each tag."""
+    listed = {(fields["connective"], form): fields for fields in translations for form in fields["forms"]}
+    weighted = {}
+    for connective, phrases in ratios.items():
+        for phrase, weights in phrases.items():
+            senseless = {"connective": connective, "forms": [phrase or UNLISTED], "senses": [], "weak": 0, "count": 0}
+            fields = listed.get((connective, phrase), senseless)
+            others = {tag: weight for tag, weight in weights.items() if tag not in fields["senses"]}
+            if fields["senses"] or others:
+                weighted[connective, fields["forms"][0]] = fields | {"weights": others}
+    return list(weighted.values())

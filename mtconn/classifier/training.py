@@ -1,43 +1,55 @@
-"""Training a classifier on a treebank, and scoring it."""
+"""Training a classifier on a labelled corpus, and scoring it on what it did not learn from."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
+from typing import NamedTuple
 
-from mtconn.arguments import check_choice, check_count, check_list, check_type
-from mtconn.classifier import trials
-from mtconn.classifier.fine_tuning import FineTuning, fine_tune
-from mtconn.classifier.fitting import fit
-from mtconn.classifier.model import Model
-from mtconn.classifier.own_words import common_language, model_for, with_own_words
-from mtconn.classifier.protocol import Classifier, Probabilities
-from mtconn.classifier.recipes import RECIPES, Recipe
-from mtconn.classifier.scoring import ClassifierReport, Counts, Prediction, genre_reports, scores_of
+import numpy as np
+
+from mtconn.classifier.encoder import EncoderClassifier, require_extra
+from mtconn.classifier.features.groups import add_translation, needs_of
+from mtconn.classifier.features.syntax import add_trees
+from mtconn.classifier.fitting import Round, check_some_sense, fit, folds
+from mtconn.classifier.model import Classifier, Model, best_class, read_thresholds
+from mtconn.classifier.recipes import ANY_LANGUAGE_GROUPS, RECIPES, FineTuning, Recipe
+from mtconn.classifier.scoring import (
+    ClassifierReport,
+    Prediction,
+    genre_reports,
+    held_out_predictions,
+    label_counts,
+    scores_of,
+)
 from mtconn.classifier.storage import load_model, save_model
-from mtconn.classifier.thresholds import read_thresholds
-from mtconn.classifier.trials import Round, Trial
-from mtconn.classifier.validation import label_counts, vectors_of
-from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, LabelledOccurrence
-from mtconn.corpora.gum import genre_of
-from mtconn.corpora.labelled_corpus import LabelledCorpus
-from mtconn.errors import MtconnError
-from mtconn.features.groups import needs_of
-from mtconn.features.occurrence import Occurrence
-from mtconn.features.parsing import add_trees
-from mtconn.features.translation import add_translation
-from mtconn.files.display import progress
-from mtconn.files.reading import StrPath
-from mtconn.files.writing import protect_inputs, write_lines
-from mtconn.spotting.baseline import BaselineTranslations
-from mtconn.spotting.labels import read_labels
-from mtconn.spotting.lexicon import load_lexicon
-from mtconn.text.connectives import Inventory
-from mtconn.text.sentence import Sentence
-from mtconn.text.tags import NOT_CONNECTIVE
-from mtconn.text.tokens import as_moses_input
+from mtconn.classifier.treebanks.documents import DEV, TEST, TRAIN, UNUSED, LabelledOccurrence
+from mtconn.classifier.treebanks.gum import genre_of
+from mtconn.classifier.treebanks.labelled_corpus import LabelledCorpus
+from mtconn.errors import MtconnError, check_choice, check_count, check_list, check_type
+from mtconn.io.display import progress
+from mtconn.io.lines import StrPath, in_chunks
+from mtconn.io.outputs import protect_inputs, write_lines
+from mtconn.lexicon.baseline import BaselineTranslations
+from mtconn.lexicon.labels import label_language, read_labels
+from mtconn.lexicon.lexicon import choose_lexicon
+from mtconn.text.connectives import AMBIGUOUS, Inventory
+from mtconn.text.languages import LanguagePair
+from mtconn.text.tags import NOT_CONNECTIVE, TagSet, default_tag_set
+from mtconn.text.tokens import Sentence, as_moses_input
+
+log = logging.getLogger(__name__)
 
 _DEFAULT_FOLDS = 5
+_DOCUMENTS_FOR_ONE_HELD_OUT = 10
 _TOP_SENSES = {"COMPARISON", "CONTINGENCY", "EXPANSION", "TEMPORAL"}
+
+
+class _Validation(NamedTuple):
+    method: str
+    rounds: list[Round]
+    splits: tuple[str, ...] = (TRAIN, DEV)
 
 
 @dataclass
@@ -67,40 +79,37 @@ class Training:
             raise MtconnError(f"fine_tuning is {self.fine_tuning!r}; give FineTuning(name)")
         if self.fine_tuning and self.oracle:
             raise MtconnError("an encoder reads no trees or clauses; drop --oracle")
-        self.recipe = recipe = with_own_words(self.recipe, self.treebank)
-        common_language(self.extra, recipe.language)
+        self.recipe = recipe = _with_own_words(self.recipe, self.treebank)
+        _common_language(self.extra, recipe.language)
         inventory = Inventory(recipe.connectives, recipe.language)
-        self._corpus = self.treebank.corpus(inventory, recipe.top_level, recipe.language, self.context)
+        self._corpus = self.treebank.examples(inventory, recipe.top_level, self.context, self.oracle)
         self._examples = self._corpus.examples
-        self._extra = LabelledCorpus(self.extra).corpus(inventory).examples
+        self._extra = LabelledCorpus(self.extra).examples(inventory).examples
         if not self._examples:
             names = ", ".join(map(str, self.treebank.paths))
             raise MtconnError(f"{names}: no labelled use of the connectives; check --format and the sense column")
         for path in self.extra:
             if not any(row.sense for row in read_labels(path)):
                 raise MtconnError(f"{path}: no row has a sense; label some, or leave the file out")
-        self._learnable = trials.indices_of(self._examples, TRAIN, DEV)
-        self._annotated: set[str | None] = set()
+        self._learnable = self._indices(TRAIN, DEV)
+        self._annotated: set[str] = set()
+        self._inputs = [*self.treebank.files, *self.extra, *(self.baseline.files if self.baseline else ())]
 
     def write_sentences(self, path: StrPath) -> None:
         """Write the lines whose translations a `BaselineTranslations` file must hold."""
-        protect_inputs([path], self._inputs())
-        write_lines(path, map(as_moses_input, (sentence.tokens for sentence in self._sentences())))
+        protect_inputs([path], self._inputs)
+        write_lines(path, (as_moses_input(sentence.tokens) for sentence in self._sentences()))
 
     def save(self, path: StrPath, thresholds: StrPath | None = None) -> None:
         """Train on all but the test split, and write the model with the thresholds of a file."""
-        protect_inputs([path], [*self._inputs(), thresholds])
-        if thresholds:
-            read_thresholds(thresholds, self.recipe.connectives)  # a slip should not wait for the training
-        if self.fine_tuning:
-            classifier = self._encoder
-        else:
-            self._annotate(needs_of(self.recipe.groups))
-            examples = [*self._at(self._learnable), *self._extra]
-            classifier = fit(vectors_of(examples, self.recipe.groups, self.oracle), self.recipe)
-        model = model_for(classifier, self.treebank, self.baseline)
-        if thresholds:
-            model = replace(model, thresholds=read_thresholds(thresholds, classifier.connectives))
+        protect_inputs([path], [*self._inputs, thresholds])
+        limits = read_thresholds(thresholds, self.recipe.connectives) if thresholds else {}
+        classifier = self._encoder if self.fine_tuning else self._learn(self._at(self._learnable), self.recipe)
+        target = self.baseline.target if self.baseline else None
+        lexicon = choose_lexicon(target, LanguagePair(classifier.language)).required() if target else None
+        model = Model(_tag_set_for(classifier, self.treebank), classifier, limits, lexicon)
+        if not set(model.writable.pairs) <= set(default_tag_set(model.language).pairs):
+            log.info("this model has tags of its own; give it to mtconn-rewrite with --model")
         save_model(model, path)
 
     def report(
@@ -112,107 +121,98 @@ class Training:
         """
         if ablate and self.fine_tuning:
             raise MtconnError("an encoder has no feature groups; drop --ablate")
-        trial = self._trial(folds, on, by_genre)
+        if sum(map(bool, (folds, on, by_genre))) > 1:
+            raise MtconnError("give only one of --folds, --on and --by-genre")
+        method, rounds, splits = self._by_genre() if by_genre else self._validation(folds, on)
         features = "oracle features" if self.oracle else "automatic features"
         reader = f"encoder {self.fine_tuning.encoder}" if self.fine_tuning else features
-        predictions = self._held_out(trial, self.recipe)
-        report = self._report(f"{trial.method}, {reader}, {self.recipe.design} design", predictions, trial.splits)
+        predictions = self._held_out(rounds, self.recipe)
+        report = self._report(f"{method}, {reader}, {self.recipe.design} design", predictions, splits)
         if by_genre:
-            genres = [genre_of(example.document) for each in trial.rounds for example in self._at(each.scored)]
+            genres = [genre_of(example.document) for example in self._at(self._learnable)]
             report.genres = genre_reports(genres, predictions)
         for group in self.recipe.groups if ablate else ():
             others = tuple(other for other in self.recipe.groups if other != group)
             for name, groups in ((f"without {group}", others), (f"{group} alone", (group,))):
-                predictions = self._held_out(trial, replace(self.recipe, groups=groups))
+                predictions = self._held_out(rounds, replace(self.recipe, groups=groups))
                 report.ablations[name] = scores_of(predictions, report.missed)
         return report
 
     def score(self, model: Model, on: str | None = None) -> ClassifierReport:
         """A trained model's scores `on` a split. The default is the test split, or everything if there is none."""
-        if on or trials.indices_of(self._examples, TEST):
-            trial = self._trial(None, on, by_genre=False)
-        else:
-            everything = Round(self._learnable, self._learnable)
-            trial = Trial("Whole corpus (the commonest class is its own)", [everything], (TRAIN, DEV))
-        (only,) = trial.rounds
-        predictions = self._predictions(only, self._answers(model.classifier, only.scored))
-        return self._report(trial.method, predictions, trial.splits)
+        whole = _Validation("Whole corpus (the commonest class is its own)", [Round(self._learnable, self._learnable)])
+        method, rounds, splits = self._validation(None, on) if on or self._indices(TEST) else whole
+        self._annotate(model.classifier.needs)
+        return self._report(method, held_out_predictions(self._examples, rounds, lambda _: model.classifier), splits)
 
-    def _trial(self, folds: int | None, on: str | None, by_genre: bool) -> Trial:
-        if sum(map(bool, (folds, on, by_genre))) > 1:
-            raise MtconnError("give only one of --folds, --on and --by-genre")
-        if folds:
-            check_count("folds", folds, least=2)
-            return trials.by_document(self._examples, folds)
-        if by_genre:
-            return trials.by_genre(self._examples)
-        if on or trials.indices_of(self._examples, TEST):
-            check_choice("split", on or TEST, (DEV, TEST))
-            return trials.on_split(self._examples, on or TEST)
-        if not self.fine_tuning:
-            return trials.by_document(self._examples, _DEFAULT_FOLDS)
-        held_out = trials.for_calibration(self._examples, self._learnable)
-        if not held_out.scored:
-            raise MtconnError("one document leaves none to score the encoder on; add more, or use --no-report")
-        return Trial("Documents held out for calibration", [held_out], ())
+    def _validation(self, count: int | None, on: str | None) -> _Validation:
+        if count is not None:
+            check_count("folds", count, least=2)
+            return self._by_folds([example.document for example in self._at(self._learnable)], count, "document")
+        if on or self._indices(TEST):
+            return self._on_split(on or TEST)
+        if self.fine_tuning:
+            held_out = _for_calibration(self._at(self._learnable))
+            scored = [index for index in self._learnable if self._examples[index].document in held_out]
+            if not scored:
+                raise MtconnError("one document leaves none to score the encoder on; add more, or use --no-report")
+            learnt = sorted(set(self._learnable).difference(scored))
+            return _Validation("Documents held out for calibration", [Round(learnt, scored)], ())
+        documents = [example.document for example in self._at(self._learnable)]
+        if len(set(documents)) >= _DEFAULT_FOLDS:
+            return self._by_folds(documents, _DEFAULT_FOLDS, "document")
+        sentences = [" ".join(example.sentence.words) for example in self._at(self._learnable)]
+        return self._by_folds(sentences, max(2, min(_DEFAULT_FOLDS, len(set(sentences)))), "sentence")
+
+    def _on_split(self, split: str) -> _Validation:
+        check_choice("split", split, (DEV, TEST))
+        if not self._indices(split):
+            raise MtconnError(f"the corpus has no {split} split; name its documents with --splits, or use --folds")
+        learnt = self._learnable if split == TEST else self._indices(TRAIN)
+        return _Validation(f"{split.capitalize()} split", [Round(learnt, self._indices(split))], (split,))
+
+    def _by_folds(self, groups: list[str], count: int, unit: str) -> _Validation:
+        pool = np.array(self._learnable)
+        rounds = [Round(pool[learnt].tolist(), pool[scored].tolist()) for learnt, scored in folds(groups, count)]
+        return _Validation(f"{count} folds by {unit}", rounds)
+
+    def _by_genre(self) -> _Validation:
+        genres = [genre_of(example.document) for example in self._at(self._learnable)]
+        if len(set(genres)) < 2 or "" in genres:
+            raise MtconnError("--by-genre needs two genres or more; name documents as GUM does: CORPUS_GENRE_TITLE")
+        return self._by_folds(genres, len(set(genres)), "genre")
 
     def _report(self, method: str, predictions: list[Prediction], splits: tuple[str, ...]) -> ClassifierReport:
         missed = sum(split in splits for _, split in self._corpus.missed)
-        return ClassifierReport.of(method, predictions, self._counts(self._learnable), missed, self._corpus.unplaced)
+        counts = label_counts(self._at(self._learnable))
+        return ClassifierReport.of(method, predictions, counts, missed, self._corpus.unplaced)
 
-    def _held_out(self, trial: Trial, recipe: Recipe) -> list[Prediction]:
-        """The answers of models that did not learn from what they answer, round after round."""
-        if not self.fine_tuning:
-            return self._held_out_linear(trial, recipe)
-        predictions = []
-        for each in trial.rounds:
+    def _held_out(self, rounds: list[Round], recipe: Recipe) -> list[Prediction]:
+        if self.fine_tuning and len(rounds) == 1:
             # The encoder that `save` writes has learnt from neither split, so one long run serves both.
-            encoder = self._encoder if len(trial.rounds) == 1 else self._fine_tuned(each.learnt)
-            predictions += self._predictions(each, self._answers(encoder, each.scored))
-        return predictions
-
-    def _held_out_linear(self, trial: Trial, recipe: Recipe) -> list[Prediction]:
-        self._annotate(needs_of(recipe.groups))
-        used = sorted({index for each in trial.rounds for index in (*each.learnt, *each.scored)})
-        vectors = dict(zip(used, vectors_of(self._at(used), recipe.groups, self.oracle), strict=True))
-        extra = vectors_of(self._extra, recipe.groups)
-        predictions = []
-        for each in progress(trial.rounds, "validating", "folds"):
-            classifier = fit([vectors[index] for index in each.learnt] + extra, recipe)
-            scored = [vectors[index] for index in each.scored]
-            answers = [classifier.probabilities(vector.connective, vector.features) for vector in scored]
-            predictions += self._predictions(each, answers)
-        return predictions
+            return held_out_predictions(self._examples, rounds, lambda _: self._encoder)
+        return held_out_predictions(self._examples, rounds, partial(self._learn, recipe=recipe))
 
     @cached_property
     def _encoder(self) -> Classifier:
-        return self._fine_tuned(self._learnable)
+        return self._learn(self._at(self._learnable), self.recipe)
 
-    def _fine_tuned(self, pool: list[int]) -> Classifier:
-        assert self.fine_tuning
-        learnt, held_out = trials.for_calibration(self._examples, pool)
-        return fine_tune([*self._at(learnt), *self._extra], self._at(held_out), self.recipe, self.fine_tuning)
+    def _learn(self, examples: list[LabelledOccurrence], recipe: Recipe) -> Classifier:
+        if not self.fine_tuning:
+            self._annotate(needs_of(recipe.groups))
+            return fit([*examples, *self._extra], recipe)
+        held_out = _for_calibration(examples)
+        learnt = [example for example in examples if example.document not in held_out]
+        calibrating = [example for example in examples if example.document in held_out]
+        return fine_tune([*learnt, *self._extra], calibrating, recipe, self.fine_tuning)
 
-    def _answers(self, classifier: Classifier, indices: list[int]) -> list[Probabilities]:
-        self._annotate(classifier.needs)
-        return classifier.predict(
-            [Occurrence(e.sentence, e.span, e.arguments if self.oracle else None) for e in self._at(indices)]
-        )
-
-    def _predictions(self, scored_round: Round, answers: list[Probabilities]) -> list[Prediction]:
-        counts = self._counts(scored_round.learnt)
-        return [
-            Prediction(example.span.connective, example.label, probabilities, counts[example.span.connective])
-            for example, probabilities in zip(self._at(scored_round.scored), answers, strict=True)
-        ]
-
-    def _counts(self, indices: list[int]) -> Counts:
-        return label_counts(vectors_of(self._at(indices), ()))
+    def _indices(self, *splits: str) -> list[int]:
+        return [index for index, example in enumerate(self._examples) if example.split in splits]
 
     def _at(self, indices: list[int]) -> list[LabelledOccurrence]:
         return [self._examples[index] for index in indices]
 
-    def _annotate(self, needs: Iterable[str | None]) -> None:
+    def _annotate(self, needs: Iterable[str]) -> None:
         missing = set(needs) - self._annotated
         self._annotated |= missing
         sentences = self._sentences() if missing else []
@@ -222,18 +222,15 @@ class Training:
             add_trees(sentences, self.recipe.language)
         if "translation" in missing:
             baseline = self.baseline or BaselineTranslations()
-            lexicon = load_lexicon(baseline.target)
+            lexicon = choose_lexicon(baseline.target, LanguagePair(self.recipe.language)).required()
             lines = [as_moses_input(sentence.tokens) for sentence in sentences]
             ((_, outputs),) = baseline.translate([lines], lambda line: line)
             for sentence, output in zip(sentences, outputs, strict=True):
                 add_translation(sentence, output, lexicon)
 
     def _sentences(self) -> list[Sentence]:
-        examples: list[LabelledOccurrence] = [*self._examples, *self._extra]
-        return list({id(e.sentence): e.sentence for e in examples if e.split != UNUSED}.values())
-
-    def _inputs(self) -> list[StrPath | None]:
-        return [*self.treebank.files, *self.extra, *(self.baseline.files if self.baseline else ())]
+        examples = [example for example in (*self._examples, *self._extra) if example.split != UNUSED]
+        return list({id(example.sentence): example.sentence for example in examples}.values())
 
 
 def score_model(
@@ -247,9 +244,78 @@ def score_model(
     """Score a shipped model or a model file on a treebank. `on` and `context` are as in `Training`."""
     model = load_model(name)
     if treebank.format == "labels":
-        common_language(treebank.paths, model.language)
-    connectives = model.classifier.connectives
-    classes = {name for connective in connectives for name in model.classifier.classes_of(connective)}
-    top_level = classes <= {*_TOP_SENSES, NOT_CONNECTIVE}
-    recipe = Recipe(connectives, (), top_level=top_level, language=model.language)
+        _common_language(treebank.paths, model.language)
+    top_level = set(chain.from_iterable(model.classifier.classes.values())) <= {*_TOP_SENSES, NOT_CONNECTIVE}
+    recipe = Recipe(model.connectives, (), top_level=top_level, language=model.language)
     return Training(treebank, recipe, baseline=baseline, context=context).score(model, on)
+
+
+def fine_tune(
+    examples: Sequence[LabelledOccurrence],
+    held_out: Sequence[LabelledOccurrence],
+    recipe: Recipe,
+    settings: FineTuning,
+) -> EncoderClassifier:
+    """Learn from `examples`, and calibrate on `held_out`, which may be empty.
+
+    Examples of words outside the recipe, even of another language, teach the encoder too.
+    It reads the sentence before if any example has one.
+    """
+    check_some_sense(examples)
+    require_extra()
+    from mtconn.classifier.fine_tuning import EncoderTrainer
+
+    return EncoderTrainer(examples, recipe, settings).run(held_out)
+
+
+def labelled_by(teacher: Classifier, examples: Iterable[LabelledOccurrence]) -> Iterator[LabelledOccurrence]:
+    if isinstance(teacher, EncoderClassifier):
+        teacher = replace(teacher, batched=True)
+    for chunk in in_chunks(progress(examples, "teaching", "examples")):
+        for example, answer in zip(chunk, teacher.predict([example.occurrence for example in chunk]), strict=True):
+            yield example._replace(label=best_class(answer))
+
+
+def _for_calibration(examples: list[LabelledOccurrence]) -> set[str]:
+    """The documents that an encoder holds out, as it is too slow for folds: the dev split, or else one in ten."""
+    held_out = {example.document for example in examples if example.split == DEV}
+    documents = list(dict.fromkeys(example.document for example in examples))
+    return held_out if 0 < len(held_out) < len(documents) else set(documents[1::_DOCUMENTS_FOR_ONE_HELD_OUT])
+
+
+def _with_own_words(recipe: Recipe, corpus: LabelledCorpus) -> Recipe:
+    """Label files bring their language. The default recipe also learns each of their words that no shipped one has."""
+    if corpus.format != "labels" or not recipe.groups:
+        return recipe
+    default = RECIPES["eu"]
+    language = _common_language(corpus.paths) or recipe.language
+    if language != default.language:
+        groups = ANY_LANGUAGE_GROUPS if recipe.groups == default.groups else recipe.groups
+        recipe = replace(recipe, language=language, groups=groups)
+    if recipe.connectives != default.connectives:
+        return recipe
+    labelled = {label.span.connective for path in corpus.paths for label in read_labels(path) if label.sense}
+    if language != default.language:
+        return replace(recipe, connectives=tuple(sorted(labelled)))
+    return replace(recipe, connectives=(*recipe.connectives, *sorted(labelled.difference(AMBIGUOUS.connectives))))
+
+
+def _common_language(paths: Sequence[StrPath], language: str | None = None) -> str | None:
+    """The one language of some label files, which must be `language` if that is given."""
+    for path in paths:
+        own = label_language(path)
+        if language and own != language:
+            raise MtconnError(
+                f"{path}: its sentences are in {own}, but the model's are in {language}; give labels of one language, "
+                "declared by a line '# source: CODE' above the header"
+            )
+        language = own
+    return language
+
+
+def _tag_set_for(classifier: Classifier, corpus: LabelledCorpus) -> TagSet:
+    """A treebank's senses map onto the default tags. In a label file, a word with several senses brings its own."""
+    if classifier.language != "en":
+        return TagSet.of_senses(classifier.language, classifier.classes)
+    labelled = corpus.examples(Inventory(classifier.classes)).examples if corpus.format == "labels" else []
+    return default_tag_set().extended({name: own for name, own in label_counts(labelled).items() if len(own) > 1})

@@ -1,6 +1,7 @@
 """A pretrained transformer with a linear layer on the connective's vector. Needs the `encoder` extra."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,8 +15,6 @@ import transformers
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from mtconn.classifier.encoder import CONFIG, DEVICE_VARIABLE, TOKENISER, WEIGHTS
-from mtconn.classifier.passages import Place
 from mtconn.errors import MtconnError
 
 ARCHITECTURES = ("bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta")
@@ -24,6 +23,10 @@ _PIECES_IN_A_BATCH = 512
 _RESERVED_POSITIONS = 2
 # A stored configuration may describe the network, but not choose the code that runs it.
 _CODE_SETTINGS = re.compile(r"^_|implementation|auto_map|quantization")
+
+
+# A passage, and the start and end in characters of each of the connective's tokens.
+Place = tuple[str, list[tuple[int, int]]]
 
 
 class Passage(NamedTuple):
@@ -36,7 +39,7 @@ class Passage(NamedTuple):
 class Transformer:
     """`network` has the encoder as `body` and the linear layer as `head`."""
 
-    def __init__(self, body: Any, tokeniser: Tokenizer, outputs: int, device: str) -> None:
+    def __init__(self, body: Any, tokeniser: Tokenizer, outputs: int, device: str | None) -> None:
         head = torch.nn.Linear(body.config.hidden_size, outputs)
         # Training then starts from each connective's priors.
         torch.nn.init.zeros_(head.weight)
@@ -49,7 +52,7 @@ class Transformer:
         tokeniser.encode_special_tokens = True  # "<s>" in a user's text is text
 
     @classmethod
-    def pretrained(cls, name: str, layers: int | None, outputs: int, device: str) -> Self:
+    def pretrained(cls, name: str, layers: int | None, outputs: int, device: str | None) -> Self:
         """A model of the Hugging Face hub, or a folder, cut down to its lower `layers`."""
         checked_device(device)
         try:
@@ -69,37 +72,32 @@ class Transformer:
         return cls(body, tokeniser.backend_tokenizer, outputs, device)
 
     @classmethod
-    def unpacked(cls, files: Mapping[str, bytes], outputs: int, device: str) -> Self:
+    def unpacked(cls, files: Sequence[bytes], outputs: int, device: str | None) -> Self:
         """The inverse of `packed`. It uses no network, and runs no code from the files."""
         checked_device(device)
         try:
-            weights = safetensors.torch.load(files[WEIGHTS])
-            tokeniser = Tokenizer.from_buffer(files[TOKENISER])
-            transformer = cls(_empty_body(json.loads(files[CONFIG])), tokeniser, outputs, device)
-            transformer.network.load_state_dict(weights)
+            config, tokeniser, weights = files
+            transformer = cls(_empty_body(json.loads(config)), Tokenizer.from_buffer(tokeniser), outputs, device)
+            transformer.network.load_state_dict(safetensors.torch.load(weights))
         except MemoryError:
             raise
         except Exception as error:  # tokenizers raises nothing narrower
-            raise MtconnError(
-                f"the model's encoder is damaged ({_first_line(error)}); copy or train it again"
-            ) from error
+            raise MtconnError(f"the encoder is damaged ({_first_line(error)}); copy or train it again") from error
         return transformer
 
-    def packed(self) -> dict[str, bytes]:
-        """The files that a model holds."""
+    def packed(self) -> list[bytes]:
         settings = _without_code_settings(self.network["body"].config.to_dict())
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.network.state_dict().items()}
-        return {
-            CONFIG: json.dumps(settings, sort_keys=True).encode(),
-            TOKENISER: self._tokeniser.to_str().encode(),
-            WEIGHTS: safetensors.torch.save(weights),
-        }
+        return [
+            json.dumps(settings, sort_keys=True).encode(),
+            self._tokeniser.to_str().encode(),
+            safetensors.torch.save(weights),
+        ]
 
     def passages(self, places: Sequence[Place]) -> list[Passage]:
-        """One passage for each different text."""
         by_text = defaultdict(list)
-        for index, place in enumerate(places):
-            by_text[place.text].append(index)
+        for index, (text, _) in enumerate(places):
+            by_text[text].append(index)
         passages = []
         for text, indices in by_text.items():
             encoding = self._tokeniser.encode(text)
@@ -142,7 +140,6 @@ class Transformer:
 
 
 def batches(passages: Iterable[Passage]) -> list[list[Passage]]:
-    """Passages of like length together, so that little is spent on padding."""
     groups: list[list[Passage]] = []
     for passage in sorted(passages, key=lambda passage: len(passage.pieces)):
         if not groups or (len(groups[-1]) + 1) * len(passage.pieces) > _PIECES_IN_A_BATCH:
@@ -151,14 +148,15 @@ def batches(passages: Iterable[Passage]) -> list[list[Passage]]:
     return groups
 
 
-def checked_device(name: str) -> torch.device:
-    """The device, if this machine can compute on it."""
+def checked_device(name: str | None) -> torch.device:
+    """The device that was given, else the environment's, else the CPU; if this machine can compute on it."""
+    name = name or os.environ.get("MTCONN_DEVICE") or "cpu"
     try:
         torch.ones(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
         raise MtconnError(
             f"cannot use the device {name!r} ({_first_line(error)}); "
-            f"set --device or {DEVICE_VARIABLE} to cpu, or to one that torch has, such as cuda or mps"
+            "set --device or MTCONN_DEVICE to cpu, or to one that torch has, such as cuda or mps"
         ) from error
     return torch.device(name)
 
@@ -187,7 +185,7 @@ def _pieces_at(place: Place, offsets: Sequence[tuple[int, int]]) -> list[int]:
     return [
         piece
         for piece, (piece_start, piece_end) in enumerate(offsets)
-        if any(piece_start < end and start < piece_end for start, end in place.characters)
+        if any(piece_start < end and start < piece_end for start, end in place[1])
     ]
 
 

@@ -4,23 +4,28 @@ import argparse
 import errno
 import functools
 import gc
+import inspect
+import json
 import logging
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import Any
 
 from mtconn import __version__
-from mtconn.errors import MtconnError, printable, temporary_files
+from mtconn.errors import MtconnError, printable
+from mtconn.io.outputs import write_file
+from mtconn.text.bitext import Bitext
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _WRONG_PATH = (errno.ENOENT, errno.EISDIR, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
 
 def make_parser(name: str, description: str, example: str) -> argparse.ArgumentParser:
-    """A parser with `--version` and an example under its help."""
     parser = argparse.ArgumentParser(
         prog=name,
         description=description,
@@ -88,98 +93,65 @@ def _explain(error: Exception) -> str:
         return str(error)
     if error.errno in _NO_ROOM:
         # Outputs name themselves, so a write that does not was to a temporary file.
-        return f"{error.filename or temporary_files()}: {error.strerror}; free some space, or choose another place"
+        name = error.filename or f"temporary files in {tempfile.gettempdir()} (TMPDIR)"
+        return f"{name}: {error.strerror}; free some space, or choose another place"
     place = f"{error.filename}: " if error.filename else ""
     mend = "; check the path" if error.errno in _WRONG_PATH else ""
     return f"{place}{error.strerror}{mend}"
 
 
-def probability(text: str) -> float:
-    """An argument between 0 and 1."""
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
-    return float(text)
-
-
-def positive(text: str) -> int:
-    """An argument that counts something."""
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is less than 1")
-    return int(text)
-
-
-def fold_count(text: str) -> int:
-    """An argument that counts folds."""
-    if int(text) < 2:
-        raise argparse.ArgumentTypeError("cross-validation needs at least 2 folds")
-    return int(text)
-
-
-def seconds(text: str) -> float:
-    """An argument that is a length of time."""
-    if not float(text) > 0:
-        raise argparse.ArgumentTypeError(f"{text} is not above 0")
-    return float(text)
-
-
 def comma_list(text: str) -> tuple[str, ...]:
-    """An argument such as `a,b`."""
     return tuple(item.strip().lower() for item in text.split(",") if item.strip())
 
 
+def options_for(function: Callable[..., object], args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments that are named like one of a function's optional parameters."""
+    parameters = inspect.signature(function).parameters.values()
+    return {
+        each.name: getattr(args, each.name)
+        for each in parameters
+        if each.default is not each.empty and each.name in args
+    }
+
+
 def add_streams(parser: argparse.ArgumentParser) -> None:
-    """A filter's input and output."""
     parser.add_argument("input", nargs="?", default="-", help="default: standard input")
     parser.add_argument("-o", "--output", default="-", metavar="FILE", help="default: standard output")
 
 
 def add_target(parser: argparse.ArgumentParser) -> None:
-    """The option that picks a lexicon."""
     parser.add_argument(
-        "--target", default="fr", metavar="CODE|FILE", help="target language: fr (default), de or a lexicon file"
+        "--target",
+        metavar="CODE|FILE",
+        help="target language, or a lexicon file (default: the model's, the text's, or fr)",
     )
 
 
+def add_languages(parser: argparse.ArgumentParser, help: str, required: bool = False) -> None:
+    parser.add_argument("--languages", nargs=2, required=required, metavar=("SOURCE", "TARGET"), help=help)
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
-    """The options that spread the work."""
     group = parser.add_argument_group("speed")
-    group.add_argument("--jobs", type=positive, default=1, metavar="N", help="processes (default: 1)")
+    group.add_argument("--jobs", type=int, default=1, metavar="N", help="processes (default: 1)")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
 
 
 def add_timeout(parser: argparse.ArgumentParser) -> None:
-    """The option that limits the wait for a decoder."""
-    parser.add_argument(
-        "--timeout", type=seconds, metavar="SECONDS", help="give up on a decoder that is silent for so long"
-    )
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="give up on a decoder after this silence")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    """The option that `show` reads."""
     parser.add_argument("--json", action="store_true", help="write the report as JSON")
 
 
 def add_baseline(parser: argparse.ArgumentParser) -> None:
-    """The options that supply the translation feature."""
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--translator", metavar="CMD", help="for pt-plus: the baseline decoder's command")
     source.add_argument("--translations", metavar="FILE", help="for pt-plus: its output, line for line")
 
 
-def add_treebank(parser: argparse.ArgumentParser, default_format: str) -> None:
-    """The options that describe a labelled corpus."""
-    formats = ("labels", "pdtb2", "pdtb3", "conll16", "gum")
-    group = parser.add_argument_group("labelled corpus")
-    group.add_argument("--format", choices=formats, default=default_format, help=f"default: {default_format}")
-    group.add_argument("--text", metavar="DIR", help="the raw texts of pdtb2 and pdtb3 files")
-    group.add_argument("--trees", metavar="DIR", help="their Penn Treebank trees")
-    group.add_argument("--splits", metavar="FILE", help="a sheet of doc and split (train, dev, test)")
-
-
 def show(report: object, as_json: bool = False) -> None:
-    """Write a report, which is a dataclass, to standard output."""
-    from mtconn.files.writing import write_file
-
     with write_file("-") as stream:
         for piece in _as_json(report) if as_json else [str(report)]:
             stream.write(printable(piece).encode())
@@ -188,10 +160,43 @@ def show(report: object, as_json: bool = False) -> None:
 
 def _as_json(report: object) -> Iterator[str]:
     """The JSON of `dataclasses.asdict`, piece by piece, since a report may list every line."""
-    import dataclasses
-    import json
 
     def fields_of(value: Any) -> dict[str, object]:
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {field.name: getattr(value, field.name) for field in fields(value)}
 
     return json.JSONEncoder(ensure_ascii=False, indent=2, default=fields_of).iterencode(report)
+
+
+def add_bitext(parser: argparse.ArgumentParser, raw: bool = True) -> None:
+    parser.add_argument(
+        "source_file",
+        metavar="SOURCE",
+        help="the source text, tokenised; or, with no TARGET, both sides: TSV, `source ||| target` or TMX",
+    )
+    _add_omissible(parser, "target_file", "[TARGET]", "its translation, line for line")
+    parser.add_argument("--alignment", metavar="FILE", help="word links between them (0-0 1-2)")
+    if raw:
+        parser.add_argument("--raw", action="store_true", help="both sides are plain text: tokenise them")
+    parser.set_defaults(raw=False)
+
+
+def bitext_of(args: argparse.Namespace) -> Bitext:
+    return Bitext(args.source_file, args.target_file, args.alignment, args.raw)
+
+
+def add_folder(parser: argparse.ArgumentParser, help: str) -> None:
+    _add_omissible(parser, "folder", "OUT_DIR", help)
+
+
+def parse_with_folder(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    args = parser.parse_args()
+    if args.folder is None:
+        args.target_file, args.folder = None, args.target_file
+    if args.folder is None:
+        parser.error("the following arguments are required: OUT_DIR")
+    return args
+
+
+def _add_omissible(parser: argparse.ArgumentParser, name: str, metavar: str, help: str) -> None:
+    # With nargs="?", argparse would give up on the argument as soon as an option stands before it.
+    parser.add_argument(name, metavar=metavar, help=help).required = False

@@ -1,19 +1,24 @@
 """The sentences whose translation changed between two systems. It takes no reference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import pairwise, takewhile
+from operator import eq
+from typing import NamedTuple
 
-from mtconn.errors import MtconnError
-from mtconn.evaluation.comparison import Comparison, check_comparison
-from mtconn.evaluation.decisions import decisions_on, tagger_for
+from mtconn.errors import MtconnError, check_type
+from mtconn.evaluation.comparison import Comparison, decisions_on, tagger_for
 from mtconn.evaluation.items import by_line
-from mtconn.evaluation.layout import Layout, harmless
-from mtconn.evaluation.marks import changed_tokens, pieces
 from mtconn.evaluation.texts import Offsets, characters_of
-from mtconn.spotting.lexicon import Hit
-from mtconn.tagging.decision import TagDecision
+from mtconn.io.display import Display, harmless
+from mtconn.lexicon.lexicon import Hit
+from mtconn.text.tokens import unescape
 
 _RED, _GREEN, _BOLD, _RESET = "\x1b[31m", "\x1b[32m", "\x1b[1m", "\x1b[0m"
+
+# Matching takes up to cubic time, so a longer stretch is marked as a whole.
+_LONGEST_MATCHED = 300
 
 
 @dataclass
@@ -33,7 +38,6 @@ class SourceConnective:
 
     @property
     def label(self) -> str:
-        """The tag and its confidence; empty for a word that the model has no tag for."""
         return "" if self.confidence is None else f"{self.tag or 'no tag'} {self.confidence:.2f}"
 
 
@@ -50,7 +54,6 @@ class Change:
     added: list[Offsets]
 
     def text(self, colour: bool) -> str:
-        """The three sentences, with the marks of `git diff --word-diff`."""
         labels = {each.end: each.label for each in self.connectives}
         source = ""
         for piece in pieces(self.source, [(each.start, each.end) for each in self.connectives]):
@@ -74,18 +77,16 @@ class DiffReport:
     changes: list[Change]
     warnings: list[str]
 
-    def layout(self) -> Layout:
-        """How much changed."""
+    def display(self) -> Display:
         with_connective = sum(1 for change in self.changes if change.connectives)
         summary = (
             f"{len(self.changes)} of {self.lines} lines changed from {self.baseline} to {self.system}, "
             f"{with_connective} of them with a connective"
         )
-        return Layout(summary, [], [], self.warnings)
+        return Display(summary, [], [], self.warnings)
 
     def text(self, colour: bool = False) -> str:
-        """Every change, then the summary."""
-        return "\n\n".join([*(change.text(colour) for change in self.changes), str(self.layout())])
+        return "\n\n".join([*(change.text(colour) for change in self.changes), str(self.display())])
 
     def __str__(self) -> str:
         return self.text()
@@ -93,7 +94,7 @@ class DiffReport:
 
 def diff_translations(comparison: Comparison) -> DiffReport:
     """What changed from the baseline to the one other system of a comparison."""
-    check_comparison(comparison)
+    check_type("comparison", comparison, Comparison)
     if len(comparison.systems) != 2:
         raise MtconnError(f"a diff takes a baseline and one system, not {len(comparison.systems)} outputs")
     baseline, system = comparison.systems
@@ -102,7 +103,6 @@ def diff_translations(comparison: Comparison) -> DiffReport:
 
 
 def changes_of(comparison: Comparison, system: int) -> Iterator[Change]:
-    """Each line on which a system differs from the baseline."""
     baseline, output = comparison.systems[0], comparison.systems[system]
     items_on = dict(by_line(comparison.items))
     lines = [(line, items_on.get(line, [])) for line in range(len(comparison)) if output.differs(baseline, line)]
@@ -111,11 +111,15 @@ def changes_of(comparison: Comparison, system: int) -> Iterator[Change]:
         in_source, before, after = (text.offsets(line) for text in (comparison.source, baseline, output))
         connectives = []
         for item, decision in zip(items, decisions, strict=True):
-            start, end = characters_of(in_source, item.candidate.start, item.candidate.end)
-            tag, confidence = _tag_and_confidence(decision)
-            translations = characters_of_hit(before, item.outputs[0]), characters_of_hit(after, item.outputs[system])
-            connectives.append(SourceConnective(item.candidate.connective, start, end, tag, confidence, *translations))
-        removed, added = changed_tokens(baseline.spellings(line), output.spellings(line))
+            start, end = characters_of(in_source, item.span.start, item.span.end)
+            tag = decision.tag if decision else None
+            confidence = round(decision.tag_confidence, 4) if decision and decision.likeliest_tag else None
+            translations = (
+                characters_of_hit(before, item.outputs[0].hit),
+                characters_of_hit(after, item.outputs[system].hit),
+            )
+            connectives.append(SourceConnective(item.span.connective, start, end, tag, confidence, *translations))
+        removed, added = _changed_tokens(baseline.spellings(line), output.spellings(line))
         yield Change(
             line + 1,
             comparison.source.lines[line],
@@ -128,14 +132,7 @@ def changes_of(comparison: Comparison, system: int) -> Iterator[Change]:
 
 
 def characters_of_hit(offsets: list[Offsets], hit: Hit | None) -> Offsets | None:
-    """Where a listed translation stands in its line."""
     return characters_of(offsets, hit.start, hit.end) if hit else None
-
-
-def _tag_and_confidence(decision: TagDecision | None) -> tuple[str | None, float | None]:
-    if not decision or not decision.likeliest_tag:
-        return None, None
-    return decision.tag, round(decision.tag_confidence, 4)
 
 
 def _with_changes(text: str, changes: list[Offsets], mark: str, paint: str, colour: bool) -> str:
@@ -147,3 +144,47 @@ def _with_changes(text: str, changes: list[Offsets], mark: str, paint: str, colo
 
 def _painted(text: str, paint: str, colour: bool) -> str:
     return f"{paint}{harmless(text)}{_RESET}" if colour else harmless(text)
+
+
+class Piece(NamedTuple):
+    """A stretch of a sentence that is marked in one way. It ends at character `end`."""
+
+    text: str
+    end: int
+    is_connective: bool
+    is_changed: bool
+
+
+def _changed_tokens(before: list[str], after: list[str]) -> tuple[list[range], list[range]]:
+    head = _shared_start(before, after)
+    tail = _shared_start(before[head:][::-1], after[head:][::-1])
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    if max(len(old), len(new)) > _LONGEST_MATCHED:
+        edits = [(0, len(old), 0, len(new))]
+    else:
+        opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        edits = [opcode[1:] for opcode in opcodes if opcode[0] != "equal"]
+    removed = [range(head + start, head + end) for start, end, _, _ in edits if start < end]
+    added = [range(head + start, head + end) for _, _, start, end in edits if start < end]
+    return removed, added
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def pieces(text: str, connectives: Sequence[Offsets], changes: Sequence[Offsets] = ()) -> Iterator[Piece]:
+    """A sentence, unescaped, and cut wherever a connective or a change starts or ends."""
+    cuts = {0, len(text)}
+    for start, end in (*connectives, *changes):
+        cuts.update((start, end))
+    in_connective, in_change = _covered(text, connectives), _covered(text, changes)
+    for start, end in pairwise(sorted(cuts)):
+        yield Piece(unescape(text[start:end]), end, bool(in_connective[start]), bool(in_change[start]))
+
+
+def _covered(text: str, spans: Sequence[Offsets]) -> bytearray:
+    covered = bytearray(len(text))
+    for start, end in spans:
+        covered[start:end] = b"\1" * (end - start)
+    return covered

@@ -1,35 +1,45 @@
 """A source, its references and some systems' translations, with every connective found in each."""
 
 import logging
+import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from mtconn.arguments import check_list
 from mtconn.classifier.model import Model
-from mtconn.errors import MtconnError
-from mtconn.evaluation.finding import ItemFinder, Side
-from mtconn.evaluation.inputs import Input, InputReader
-from mtconn.evaluation.items import Item
-from mtconn.evaluation.language_check import LanguageCheck
-from mtconn.evaluation.language_pair import LanguagePair, language_pair
-from mtconn.evaluation.lazy_lines import mapped, sample_of
-from mtconn.evaluation.leaks import TagFinder
-from mtconn.evaluation.mismatch import mismatches
-from mtconn.evaluation.texts import Text
-from mtconn.files.reading import StrPath, TextInput
-from mtconn.spotting.lexicon import Lexicon
-from mtconn.text.language_id import language_by_script
+from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
+from mtconn.errors import MtconnError, check_list
+from mtconn.evaluation.inputs import InputReader
+from mtconn.evaluation.items import Item, ItemFinder
+from mtconn.evaluation.texts import Text, mismatches
+from mtconn.io.lines import StrPath, TextInput, in_chunks, is_path
+from mtconn.io.scratch import mapped
+from mtconn.lexicon.lexicon import choose_lexicon
+from mtconn.tagging.decisions import TagDecision
+from mtconn.tagging.tagger import Tagger
+from mtconn.text.connectives import AMBIGUOUS, SCORED, Inventory, listed_connectives
+from mtconn.text.documents import split_sentences
+from mtconn.text.languages import LanguagePair, check_language, other_language
 from mtconn.text.markup import find_markup
+from mtconn.text.tags import is_safe_tag, tagged_word
+from mtconn.text.tokens import split_tokens
 
 log = logging.getLogger(__name__)
+
+_SUFFIXED = re.compile(r"\b(?P<word>[^\W_]+)_(?P<suffix>[^\W_]+(?:-[^\W_]+)*)")
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Comparison:
     """The first of `systems` is the baseline. Each text is a file or a list of lines, tokenised or plain.
 
-    `reference` may be None, for `check_connectives`, `diff_translations` and judging sheets.
+    `reference` may be several, as a list of `Path`s or of lists; or None, for all but `evaluate` and `tune`.
     `target` is a language code or a lexicon file. A `model` brings its own languages, words and lexicon.
-    `languages` names the source and target where neither does.
+    `languages` names the source and target where neither does, and overrules what the texts look like.
 
     `alignments` has word links for each system, or for none, and `reference_alignment` for the first reference.
     `align` learns those that are missing. Without links a translation is sought by position.
@@ -38,156 +48,205 @@ class Comparison:
     def __init__(
         self,
         source: TextInput,
-        reference: TextInput | None,
+        reference: TextInput | Sequence[TextInput] | None,
         systems: Sequence[TextInput],
         *,
-        target: StrPath = "fr",
+        target: StrPath | None = None,
         reference_alignment: TextInput | None = None,
         alignments: Sequence[TextInput] = (),
-        more_references: Sequence[TextInput] = (),
         model: StrPath | Model | None = None,
         languages: Sequence[str] | None = None,
         align: bool = False,
     ) -> None:
-        _check_arguments(reference, systems, reference_alignment, alignments, more_references)
-        self.pair = language_pair(target, model, languages)
+        check_list("systems", systems)
+        check_list("alignments", alignments)
+        if not systems:
+            raise MtconnError("systems is empty; give at least the baseline's output")
+        if len(alignments) not in (0, len(systems)):
+            raise MtconnError(f"{len(systems)} systems but {len(alignments)} alignments; give one for each, or none")
+        if reference is None and reference_alignment is not None:
+            raise MtconnError("there is no reference; give one, or leave out its alignment")
+        self.model = model if isinstance(model, Model | None) else load_model(model)
+
         reader = InputReader()
         given_source = reader.text("the source", source)
-        references = _read_references(reader, given_source, reference, more_references, reference_alignment)
-        outputs = _read_outputs(reader, systems, alignments)
-        if not references:
-            given_source = reader.unwrapped(given_source, self.pair.source, outputs[0])
+        self.references: list[Text] = []
+        for number, given in enumerate(_several(reference), 1):
+            role, links = (f"reference {number}", None) if number > 1 else ("the reference", reference_alignment)
+            self.references += reader.references(role, given, given_source, links)
+        self.systems = [
+            reader.text(f"system {index}" if index else "baseline", given, alignments[index] if alignments else None)
+            for index, given in enumerate(systems)
+        ]
+        translations = [*self.references, *self.systems]
+        named = self.model.languages_with(languages) if self.model else LanguagePair.parse(languages)
+        self.lexicon = choose_lexicon(target, named, self.model.lexicon if self.model else None, translations[0].sample)
+        self.languages = self.lexicon.languages
+        if not self.references:
+            given_source = reader.unwrapped(given_source, self.lexicon.source_language, self.systems[0])
         reader.check_lengths()
         if not given_source.lines:
             raise MtconnError(f"{given_source.name} is empty; there is nothing to score")
-        self.files = [*reader.paths, *self.pair.files]
+        self.files = [*reader.paths, target, model_file(model) if is_path(model) else None]
         self.warnings = reader.warnings
 
-        translations = [*references, *outputs]
-        self._follow_script(translations[0])
-        self.source = self._source_text(given_source, aligned=any(each.links for each in translations))
-        finder = ItemFinder(self.pair, self.source)
-        sides = [_side(each, self.pair) for each in translations]
+        self._tag_set = self.model.tag_set if self.model else self.lexicon.tag_set
+        self.source = self._bare(given_source)
+        self.source.tokenised |= any(text.links for text in translations)
+        for text in (self.source, *translations):
+            text.language = self.languages.source if text is self.source else self.languages.target
+        finder = ItemFinder(self.source, self._scored_words(), self.lexicon)
         if align:
-            sides = finder.with_learnt_links(sides)
-        reference_sides, system_sides = sides[: len(references)], sides[len(references) :]
-        self.references = [side.text for side in reference_sides]
-        self.systems = [side.text for side in system_sides]
-        self.items = list(finder.items(reference_sides, system_sides))
-        self._review(insisted=languages is not None)
+            finder.learn_links(translations)
+        self.items = list(finder.items(self.references, self.systems))
+        self._review(trusts_languages=languages is not None)
 
     def __len__(self) -> int:
         return len(self.source.lines)
 
     @property
     def reference(self) -> Text:
-        """The first reference."""
         if not self.references:
             raise MtconnError("scores need a reference translation; give one")
         return self.references[0]
 
     @property
-    def lexicon(self) -> Lexicon | None:
-        """The listed translations of the connectives, if the language pair has any."""
-        return self.pair.lexicon
+    def has_links(self) -> bool:
+        return bool(self.references) and all(text.links for text in (self.reference, *self.systems))
 
     def by_connective(self) -> dict[str, list[Item]]:
-        """The items of each connective, in alphabetical order."""
         groups = defaultdict(list)
         for item in self.items:
-            groups[item.candidate.connective].append(item)
+            groups[item.span.connective].append(item)
         return {connective: groups[connective] for connective in sorted(groups)}
 
     def leaked_tags(self, system: int) -> int:
-        """How many tags reached a system's translation."""
-        tags = TagFinder(self.pair.tag_set)
+        """The tags in a translation: known ones in any case, and any suffix on a word that was copied from the source.
+
+        An identifier such as `error_CAUSE` is no tag if the source or a reference has it too.
+        """
         count = 0
         for line, output in enumerate(self.systems[system].lines):
             if "_" in output:
-                references = [text.lines[line] for text in self.references]
-                count += tags.count_leaked(output, self.source.lines[line], references)
+                given = [text.lines[line] for text in (self.source, *self.references)]
+                expected = {match[0].lower() for text in given for match in _suffixed_words(text)}
+                source_words = set(_WORD.findall(given[0].lower()))
+                for match in _suffixed_words(output):
+                    is_tag = self._tag_set.count_in(match[0]) or match["word"].lower() in source_words
+                    count += bool(is_tag) and match[0].lower() not in expected
         return count
 
-    def _follow_script(self, translation: Input) -> None:
-        """Chinese, Japanese and Korean need no option, since their scripts tell them apart."""
-        language = language_by_script(sample_of(translation.lines)) if self.pair.target_assumed else None
-        if language:
-            self.warnings.append(f"{translation.name} is in {language}, so that is taken as the target language")
-            self.pair = self.pair.without_lexicon(language)
+    def _bare(self, source: Text) -> Text:
+        """The source without markup, and without tags: the known ones, and any on a connective."""
+        connectives = [*self._tag_set.connectives, *listed_connectives(self.languages.source).connectives]
+        carriers = set(map(tagged_word, connectives))
 
-    def _source_text(self, given: Input, aligned: bool) -> Text:
-        lines = given.lines
+        def bare_word(match: re.Match[str]) -> str:
+            return match["word"] if match["word"] in carriers and is_safe_tag(match["suffix"]) else match[0]
+
+        def untagged(line: str) -> str:
+            return _SUFFIXED.sub(bare_word, self._tag_set.remove_from(line)) if "_" in line else line
+
+        lines = source.lines
         if any(find_markup(line).tags for line in lines):
             lines = mapped(lambda line: find_markup(line).text, lines)
-        untagged = TagFinder(self.pair.tag_set).untagged
         if any(untagged(line) != line for line in lines):
-            self.warnings.append(f"{given.name} is already tagged, and is read without its tags")
+            self.warnings.append(f"{source.name} is already tagged, and is read without its tags")
             lines = mapped(untagged, lines)
-        return Text(given.name, lines, self.pair.source, aligned)
+        return Text(source.name, lines)
 
-    def _review(self, insisted: bool) -> None:
+    def _scored_words(self) -> Inventory:
+        """A model's own words, else those of ACT and the lexicon, else the language's list."""
+        model, language = self.model, self.lexicon.source_language
+        if model and (model.lexicon or language != "en"):
+            return model.inventory
+        names = set(self.lexicon.senses)
+        if language == "en":
+            names = names.difference(AMBIGUOUS.connectives).union(SCORED.connectives)
+        names.update(model.connectives if model else ())
+        hiding = model.inventory.lookalikes if model else ()
+        return Inventory(names or listed_connectives(language).connectives, language, hiding)
+
+    def _review(self, trusts_languages: bool) -> None:
         """Refuse texts in the wrong language, and warn of whatever else makes the scores mislead."""
-        reference = self.references[0] if self.references else None
-        standard = reference or self.systems[0]
-        languages = LanguageCheck(self.pair, insisted)
-        languages.check_source(self.source, len(self.items))
-        if reference:
-            languages.check_translation(reference, [item.reference for item in self.items], is_standard=True)
-        for index, system in enumerate(self.systems):
-            hits = [item.outputs[index] for item in self.items]
-            languages.check_translation(system, hits, is_standard=system is standard)
-        self.warnings += languages.warnings
+        standard = [*self.references, *self.systems][0]
+        if not trusts_languages:
+            mend = "check the order of the files, or give --model, or --languages SOURCE TARGET"
+            for text in (self.source, standard):
+                check_language(text.name, text.sample, text.language, mend)
         if not self.items:
-            self.warnings.append(f"{self.source.name} has no {self.pair.source} connective to score")
+            self.warnings.append(f"{self.source.name} has no {self.languages.source} connective to score")
         for system in self.systems:
+            if system is not standard and system.language and (found := other_language(system.sample, system.language)):
+                self.warnings.append(f"the language of {system.name} looks like {found}; is it a translation?")
             self.warnings += mismatches(standard, system)
         self.warnings = list(dict.fromkeys(self.warnings))
         for warning in self.warnings:
             log.warning("warning: %s", warning)
 
 
-def check_comparison(comparison: object) -> None:
-    """Refuse anything else, such as a file's name."""
-    if not isinstance(comparison, Comparison):
-        raise MtconnError(f"comparison is {repr(comparison)[:60]}; give Comparison(source, reference, [outputs])")
-
-
-def _check_arguments(
-    reference: TextInput | None,
-    systems: Sequence[TextInput],
-    reference_alignment: TextInput | None,
-    alignments: Sequence[TextInput],
-    more_references: Sequence[TextInput],
-) -> None:
-    check_list("systems", systems)
-    check_list("alignments", alignments)
-    check_list("more_references", more_references)
-    if not systems:
-        raise MtconnError("systems is empty; give at least the baseline's output")
-    if len(alignments) not in (0, len(systems)):
-        raise MtconnError(f"{len(systems)} systems but {len(alignments)} alignments; give one for each, or none")
-    if reference is None and (more_references or reference_alignment is not None):
-        raise MtconnError("there is no reference; give one, or leave out its alignment and any further references")
-
-
-def _read_references(
-    reader: InputReader, source: Input, first: TextInput | None, more: Sequence[TextInput], alignment: TextInput | None
-) -> list[Input]:
-    if first is None:
+def _several(reference: Any) -> Sequence[TextInput]:
+    """A list of strings is the lines of one text."""
+    if reference is None:
         return []
-    references = reader.references("the reference", first, source, alignment)
-    for number, given in enumerate(more, 2):
-        references += reader.references(f"reference {number}", given, source, None)
-    return references
+    items = reference if isinstance(reference, list | tuple) else ()
+    is_several = any(isinstance(item, Path | list | tuple) for item in items)
+    return reference if is_several else [reference]
 
 
-def _read_outputs(reader: InputReader, systems: Sequence[TextInput], alignments: Sequence[TextInput]) -> list[Input]:
-    outputs = []
-    for index, given in enumerate(systems):
-        role = f"system {index}" if index else "baseline"
-        outputs.append(reader.text(role, given, alignments[index] if alignments else None))
-    return outputs
+def _suffixed_words(line: str) -> list[re.Match[str]]:
+    # Moses's tokeniser makes a token of an underscore.
+    return list(_SUFFIXED.finditer(line.replace(" _ ", "_")))
 
 
-def _side(given: Input, pair: LanguagePair) -> Side:
-    return Side(Text(given.name, given.lines, pair.target, aligned=bool(given.links)), given.links)
+class _Sentence(NamedTuple):
+    """A tokenised sentence that starts at token `start` of a line, and the one before it."""
+
+    line: int
+    start: int
+    text: str
+    previous: str
+
+
+def tagger_for(comparison: Comparison) -> Tagger | None:
+    """The comparison's model; without one, the default model if the source is in its language."""
+    if not comparison.model and comparison.languages.source != "en":
+        return None
+    return Tagger(replace(comparison.model or load_model(DEFAULT_MODEL), lexicon=comparison.lexicon))
+
+
+def decisions_on(
+    comparison: Comparison, tagger: Tagger | None, lines: Sequence[tuple[int, list[Item]]]
+) -> Iterator[list[TagDecision | None]]:
+    """For each line with its items, a decision for each item; None for a word that the model does not know."""
+    for chunk in in_chunks(lines):
+        decided: dict[tuple[int, int, int], TagDecision] = {}
+        if tagger:
+            # A baseline's translation belongs to a whole line.
+            is_whole = comparison.source.tokenised or tagger.needs_translation
+            wanted = [line for line, items in chunk if items]
+            sentences = [each for line in wanted for each in _sentences_on(comparison.source, line, is_whole)]
+            baseline = comparison.systems[0].tokenised_lines
+            translations = [baseline[each.line] for each in sentences] if tagger.needs_translation else None
+            texts, previous = [each.text for each in sentences], [each.previous for each in sentences]
+            answers = tagger.label_all(texts, translations, previous=previous)
+            for each, decisions in zip(sentences, answers, strict=True):
+                decided |= {(each.line, each.start + own.start, each.start + own.end): own for own in decisions}
+        for line, items in chunk:
+            yield [decided.get((line, item.span.start, item.span.end)) for item in items]
+
+
+def _sentences_on(source: Text, line: int, is_whole: bool) -> Iterator[_Sentence]:
+    """Plain text is read a sentence at a time, so that the tags are those which `mtconn-translate` wrote."""
+    text, tokens = source.lines[line], split_tokens(source.tokenised_lines[line])
+    earlier_sentences = [] if is_whole else split_sentences(text, source.language or "en")[:-1]
+    token_starts = [start for start, _ in source.offsets(line)] if earlier_sentences else []
+    cuts = []
+    end = 0
+    for sentence in earlier_sentences:
+        end = text.index(sentence, end) + len(sentence)
+        cuts.append(bisect_left(token_starts, end))
+    previous = source.tokenised_lines[line - 1] if line and not is_whole else ""
+    for start, end in pairwise([0, *cuts, len(tokens)]):
+        yield _Sentence(line, start, " ".join(tokens[start:end]), previous)
+        previous = " ".join(tokens[start:end])

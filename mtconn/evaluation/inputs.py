@@ -1,24 +1,45 @@
-"""Reading the files of a comparison, which must have one line each for every sentence."""
+"""Reading the files of a comparison, which must have one line each for every sentence.
 
-from collections.abc import Sequence
+A file that holds more than sentences is read as its sentences where that is one step, or else refused.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, describe
-from mtconn.evaluation.finding import LinkLines
-from mtconn.evaluation.forms import content_of, reference_columns
-from mtconn.evaluation.lazy_lines import stored
-from mtconn.files.reading import StrPath, TextInput, in_chunks, in_step, is_path, read_lines
+from mtconn.evaluation.texts import Text, sample_of
+from mtconn.io.lines import StrPath, TextInput, in_chunks, in_step, is_path, read_lines
+from mtconn.io.scratch import Scratch, mapped
 from mtconn.text.documents import unwrap
-from mtconn.text.forms import looks_plain
+from mtconn.text.forms import SAMPLE_LINES, refuse_xml
+from mtconn.text.tokens import is_factored, split_tokens, without_factors
 
-
-class Input(NamedTuple):
-    """The sentences of a file or a list, and its word links if it has any."""
-
-    name: str
-    lines: Sequence[str]
-    links: LinkLines | None
+_FIELD_SEPARATOR = "|||"
+_LINKS = re.compile(r"(\s*\d+-\d+\b)*\s*")
+_LEADING_NUMBER = re.compile(r"\d{1,9}(?=\s)")
+# Fewer lines may well start with consecutive numbers by chance.
+_FEWEST_NUMBERED = 3
+# What most lines of a file start with, and what to say then.
+_REFUSED = {
+    r"\d+ \|\|\| .* \|\|\| ": "an n-best list; give the best translation of each sentence, alone on its line",
+    r"[STHDP]-\d+\t": "a fairseq log; give the text of its D- or H- lines, sorted by their number",
+    r"\s*</?(seg|doc|DOC|tu|tuv|trans-unit)[\s>]": "SGML or XML; give its text alone, one sentence a line",
+    r'\s*\{\s*"[^"]*"\s*:': "JSON; give its text alone, one sentence a line",
+    r"""\[(['"]).*\1, ['"].*\]$""": "lists of tokens; give each sentence with spaces between its tokens",
+    r"\(\(\(['\"]": "a word lattice; give the text that it was made from",
+    r"\s*\d+-\d+(\s+\d+-\d+)+\s*$": "word links; give them with --alignment or --reference-alignment",
+    r"-\d+\.\d+\s": "text with the decoder's score before each sentence; give the sentences alone",
+}
+# What a single line among the first gives away.
+_REFUSED_AT_SIGHT = {
+    r"[\d:,.]{9,12} --> [\d:,.]{9,12}": "a subtitle file; give its text alone, one sentence a line",
+    r'msgstr "': "a gettext catalogue; give its text alone, one sentence a line",
+    r"1(\t[^\t]+){9}$": "a CoNLL file; give its text alone, one sentence a line",
+    r"(BEST TRANSLATION|Translating): ": "Moses's log; give its standard output alone, without 2>&1",
+}
 
 
 class InputReader:
@@ -27,64 +48,153 @@ class InputReader:
     def __init__(self) -> None:
         self.paths: list[StrPath] = []
         self.warnings: list[str] = []
-        self._files: dict[StrPath, Sequence[str]] = {}
         self._lengths: dict[str, int] = {}
 
-    def text(self, role: str, given: TextInput, alignment: TextInput | None = None) -> Input:
-        """A source, or a system's output."""
-        name, lines = self._read(role, given)
-        return self._input(name, lines, self._links(role, alignment))
+    def text(self, role: str, given: TextInput, alignment: TextInput | None = None) -> Text:
+        return self._sentences(self._read(role, given), alignment)
 
-    def references(self, role: str, given: TextInput, source: Input, alignment: TextInput | None) -> list[Input]:
-        """The references in one file. The links are to the first."""
-        name, lines = self._read(role, given)
-        columns = reference_columns(name, lines, source.lines)
-        if len(columns) > 1:
-            self.warnings.append(f"{name} has tabs on every line, and is read as {len(columns)} references")
-        first = self._input(name, columns[0], self._links(role, alignment))
-        return [first, *(self._input(name, column, None) for column in columns[1:])]
+    def references(self, role: str, given: TextInput, source: Text, alignment: TextInput | None) -> list[Text]:
+        """The references in one file, which may have tabs between them as for sacrebleu. The links are to the first."""
+        first, *others = _reference_columns(self._read(role, given), source)
+        if others:
+            self.warnings.append(f"{first.name} has tabs on every line, and is read as {1 + len(others)} references")
+        return [self._sentences(first, alignment), *(self._sentences(other, None) for other in others)]
 
-    def unwrapped(self, source: Input, language: str, translation: Input) -> Input:
+    def unwrapped(self, source: Text, language: str, translation: Text) -> Text:
         """A document with its paragraphs on one line each, if that is how `mtconn-translate` made this translation."""
-        if len(source.lines) <= len(translation.lines) or not looks_plain(source.lines):
+        if len(source.lines) <= len(translation.lines) or source.tokenised:
             return source
-        paragraphs = stored(chain.from_iterable(unwrap(in_chunks(source.lines), language)))
+        paragraphs = Scratch(chain.from_iterable(unwrap(in_chunks(source.lines), language)))
         if len(paragraphs) != len(translation.lines):
             return source
         self.warnings.append(f"{source.name} has wrapped paragraphs; line numbers are those of {translation.name}")
         self._lengths[source.name] = len(paragraphs)
-        return source._replace(lines=paragraphs)
+        return Text(source.name, paragraphs)
 
     def check_lengths(self) -> None:
-        """Refuse inputs that differ in length."""
         for _ in in_step(list(self._lengths), list(map(range, self._lengths.values()))):
             pass
 
-    def _input(self, name: str, lines: Sequence[str], links: LinkLines | None) -> Input:
-        content = content_of(name, lines, links.lines if links else None)
-        if content.removed:
-            self.warnings.append(f"{name} has {' and '.join(content.removed)}, and is read without them")
-        if not links and content.links is not None:
-            links = LinkLines(name, content.links)
-        return Input(name, content.lines, links)
-
-    def _links(self, role: str, alignment: TextInput | None) -> LinkLines | None:
-        if alignment is None:
-            return None
-        return LinkLines(*self._read(f"the alignment of {role}", alignment))
-
-    def _read(self, role: str, given: TextInput) -> tuple[str, Sequence[str]]:
-        if is_path(given):
-            name, lines = describe(given), self._file(given)
-        else:
-            name, lines = role, stored(read_lines(given))
-        self._lengths[name] = len(lines)
-        return name, lines
-
-    def _file(self, path: StrPath) -> Sequence[str]:
-        if path not in self._files:
-            self._files[path] = stored(read_lines(path))
-            self.paths.append(path)
-        elif path == "-":
+    def _read(self, role: str, given: TextInput) -> Text:
+        if given == "-" and given in self.paths:
             raise MtconnError("only one file can be standard input; give the others by name")
-        return self._files[path]
+        if is_path(given):
+            self.paths.append(given)
+        text = Text(describe(given) if is_path(given) else role, Scratch(read_lines(given)))
+        self._lengths[text.name] = len(text.lines)
+        return text
+
+    def _sentences(self, text: Text, alignment: TextInput | None) -> Text:
+        name, lines = text.name, text.lines
+        _refuse_other_forms(text)
+        links = None if alignment is None else self._read(f"the alignment of {name}", alignment)
+        if _has_links_appended(name, text.sample):
+            links = links or Text(name, mapped(lambda line: line.partition(_FIELD_SEPARATOR)[2], lines))
+            lines = mapped(lambda line: line.partition(_FIELD_SEPARATOR)[0].rstrip(), lines)
+        removed = []
+        for annotation in _ANNOTATIONS:
+            if any(map(annotation.sign.search, sample_of(lines))):
+                if annotation.shifts_tokens and links:
+                    raise MtconnError(f"{name} has {annotation.name}; remove them and align again, or give no links")
+                lines = mapped(annotation.remove, lines)
+                removed.append(annotation.name)
+        if _mostly(sample_of(lines), lambda line: is_factored(split_tokens(line))):
+            lines = mapped(without_factors, lines)
+            removed.append("factors")
+        if removed:
+            self.warnings.append(f"{name} has {' and '.join(removed)}, and is read without them")
+        return Text(name, lines, links)
+
+
+class _Annotation(NamedTuple):
+    """Something that a tool adds to a sentence. Word links do not count it, unless it `shifts_tokens`."""
+
+    name: str
+    sign: re.Pattern[str]
+    remove: Callable[[str], str]
+    shifts_tokens: bool = False
+
+
+def _deleted(name: str, sign: str, pattern: str, shifts_tokens: bool = False) -> _Annotation:
+    return _Annotation(name, re.compile(sign), partial(re.compile(pattern).sub, ""), shifts_tokens)
+
+
+# As Moses writes them with -t, and with -tt.
+_SEGMENT = r" ?\|\d+-\d+(,[^|]*)?\|(?= |$)|^\|lm=\([^|]*\| ?"
+_SPECIAL_TOKEN = r"^(<pad> ?|</?s> ?)+| ?</s>(?= ?<pad>|\s*$)| ?<pad>"
+_ANNOTATIONS = (
+    _deleted("phrase boundaries", _SEGMENT, _SEGMENT),
+    _deleted("marks on unknown words", r"\|UNK\|UNK", r"(\|UNK)+\b"),
+    _deleted("sentence markers", r"^<pad>|</s>( ?<pad>)*\s*$", _SPECIAL_TOKEN, shifts_tokens=True),
+    _deleted("subword pieces", r"[^\s@]@@ \S", r"@@( |$)", shifts_tokens=True),
+    _deleted("subword pieces", r"\w ##[^\W\d]", r" ##(?=\w)", shifts_tokens=True),
+    _deleted("subword pieces", "￭", " ?￭ ?", shifts_tokens=True),
+    _Annotation(
+        "subword pieces", re.compile(r"^▁"), lambda line: line.replace(" ", "").replace("▁", " ").strip(), True
+    ),
+)
+
+
+def _reference_columns(text: Text, source: Text) -> list[Text]:
+    _refuse_listed_forms(text)
+    if not _has_columns(text):
+        return [text]
+    widths = {line.count("\t") + 1 for line in text.lines if line.strip()}
+    if len(widths) > 1:
+        raise MtconnError(f"{text.name} has more tabs on some lines than on others; give a file for each reference")
+    columns = [Text(text.name, mapped(partial(_cell, column), text.lines)) for column in range(widths.pop())]
+    for column in columns:
+        if column.sample == source.sample or all(map(_is_label, column.sample)):
+            raise MtconnError(f"{text.name} has a column that is no translation; cut out the reference alone")
+    return columns
+
+
+def _has_columns(text: Text) -> bool:
+    return bool(text.sample) and all("\t" in line.strip() for line in text.sample)
+
+
+def _cell(column: int, line: str) -> str:
+    return line.split("\t")[column] if line.strip() else ""
+
+
+def _is_label(cell: str) -> bool:
+    """Whether a cell is a number or an identifier such as `doc1-17`."""
+    return len(cell.split()) == 1 and cell.isascii() and any(map(str.isdigit, cell))
+
+
+def _refuse_other_forms(text: Text) -> None:
+    _refuse_listed_forms(text)
+    if _has_columns(text):
+        raise MtconnError(f"{text.name} has columns with tabs between them; give the sentences alone, as cut -f does")
+    if _is_numbered(text.lines[:SAMPLE_LINES]):
+        raise MtconnError(f"{text.name} has a number before each sentence; give the sentences alone")
+
+
+def _refuse_listed_forms(text: Text) -> None:
+    first_lines = text.lines[:SAMPLE_LINES]
+    refuse_xml(text.name, first_lines)
+    forms = [form for sign, form in _REFUSED_AT_SIGHT.items() if any(map(re.compile(sign).match, first_lines))]
+    forms += [form for sign, form in _REFUSED.items() if _mostly(text.sample, re.compile(sign).match)]
+    if forms:
+        raise MtconnError(f"{text.name} looks like {forms[0]}")
+
+
+def _has_links_appended(name: str, sample: list[str]) -> bool:
+    """Whether lines are as Moses's -print-alignment-info writes them."""
+    if not sample or not all(_FIELD_SEPARATOR in line for line in sample):
+        return False
+    if all(_LINKS.fullmatch(line.partition(_FIELD_SEPARATOR)[2]) for line in sample):
+        return True
+    if len(sample) == 1:
+        # One sentence may hold the bars as text.
+        return False
+    raise MtconnError(f"{name} has fields with {_FIELD_SEPARATOR} between them; give the sentences alone")
+
+
+def _is_numbered(lines: Sequence[str]) -> bool:
+    numbers = [int(match[0]) for match in map(_LEADING_NUMBER.match, lines) if match]
+    return len(lines) >= _FEWEST_NUMBERED and numbers in ([*range(len(lines))], [*range(1, len(lines) + 1)])
+
+
+def _mostly(sample: list[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(1 for line in sample if test(line)) > len(sample)

@@ -1,23 +1,19 @@
-"""Connectives that a system seems to have mistranslated, with what it takes to look into each."""
+"""Connectives that a system seems to have mistranslated: by the reference, or else by the sense in the source."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, fields
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
-from mtconn.evaluation.comparison import Comparison
+from mtconn.errors import MtconnError, check_probability, check_type
+from mtconn.evaluation.comparison import Comparison, decisions_on, tagger_for
 from mtconn.evaluation.items import Item, by_line
-from mtconn.evaluation.texts import Offsets, Text, characters_of
-from mtconn.files.reading import StrPath
-from mtconn.files.sheets import SheetFormat
-from mtconn.files.writing import protect_inputs
-from mtconn.spotting.lexicon import Hit
-from mtconn.text.tags import COMPOSITE
+from mtconn.evaluation.texts import Text, characters_of
+from mtconn.io.display import Display, Table
+from mtconn.lexicon.lexicon import Hit
+from mtconn.tagging.decisions import TagDecision
+from mtconn.text.tags import COMPOSITE, TagSet
 from mtconn.text.tokens import unescape
-
-if TYPE_CHECKING:
-    from mtconn.evaluation.checking import CheckReport
-    from mtconn.evaluation.report import EvaluationReport
 
 # Each suspect repeats its sentences, so a line that is a whole document is cut down.
 _LONGEST_SENTENCE = 2000
@@ -25,6 +21,12 @@ _EXCERPT_REACH = 60
 _CUT = "…"
 _WORDS_BEFORE = 4
 _WORDS_ONWARDS = 7
+
+# Chosen on the tuning set of `make bench-checker`.
+SUSPECT_THRESHOLD = 0.4
+# Where an output has no listed translation, half the references of that set have none either.
+_MISSING_WEIGHT = 0.5
+_SHOWN_SUSPECTS = 20
 
 
 @dataclass
@@ -49,7 +51,6 @@ class Suspect:
     translation: str
 
     def context(self) -> str:
-        """A few words of the source around the connective."""
         is_excerpt = self.source.startswith(_CUT) and self.source.endswith(_CUT)
         start = min(self.start, _EXCERPT_REACH) + len(_CUT) if is_excerpt else self.start
         before = self.source[:start].split()[-_WORDS_BEFORE:]
@@ -57,89 +58,152 @@ class Suspect:
         return unescape(" ".join([*before, *onwards]))
 
 
-_COLUMNS = ("system", *(field.name for field in fields(Suspect)))
-_SUSPECTS = SheetFormat("suspects", 1, _COLUMNS, _COLUMNS)
-
-
-@dataclass
-class _Line:
-    of: Text
-    number: int
-
-    @cached_property
-    def text(self) -> str:
-        return self.of.lines[self.number]
-
-    @cached_property
-    def offsets(self) -> list[Offsets]:
-        return self.of.offsets(self.number)
-
-    @cached_property
-    def _tokens(self) -> list[str]:
-        return self.of.spellings(self.number)
-
-    def words_of(self, hit: Hit) -> str:
-        return " ".join(self._tokens[hit.start : hit.end])
-
-    def excerpt(self, place: float) -> str:
-        """A sentence whole, or the part of an overlong line that lies a share of the way through it."""
-        if len(self.text) <= _LONGEST_SENTENCE:
-            return self.text
-        middle = round(place * len(self.text))
-        return _CUT + self.text[max(0, middle - _EXCERPT_REACH) : middle + _EXCERPT_REACH] + _CUT
-
-
-class SuspectLine:
+class _SuspectLine:
     """One line of one system. It is read once for all of its suspects, and only if it has any."""
 
     def __init__(self, comparison: Comparison, line: int, system: int) -> None:
         self._system = system
-        self._source = _Line(comparison.source, line)
-        self._output = _Line(comparison.systems[system], line)
-        self._references = [_Line(text, line) for text in comparison.references]
+        self._source, self._output = comparison.source, comparison.systems[system]
+        self._references = comparison.references
+        self._text = cache(lambda text: text.lines[line])
+        self._offsets = cache(lambda text: text.offsets(line))
+        self._tokens = cache(lambda text: text.spellings(line))
 
     def suspect(self, item: Item, expected_sense: str, confidence: float | None = None) -> Suspect:
-        """The record of an item on this line."""
-        start, end = characters_of(self._source.offsets, item.candidate.start, item.candidate.end)
-        place = start / len(self._source.text)
-        output = item.outputs[self._system]
+        start, end = characters_of(self._offsets(self._source), item.span.start, item.span.end)
+        place = start / len(self._text(self._source))
+        output = item.outputs[self._system].hit
         reference_words = reference = None
-        for translation, hit in zip(self._references, item.references, strict=False):
+        for translation, (hit, *_) in zip(self._references, item.references, strict=True):
             if hit and hit.translation.sense == expected_sense:
-                reference_words, reference = translation.words_of(hit), translation.excerpt(place)
+                reference_words, reference = self._words(translation, hit), self._excerpt(translation, place)
                 break
         return Suspect(
             line=item.line + 1,
-            connective=item.candidate.connective,
+            connective=item.span.connective,
             start=start,
             end=end,
             expected_sense=expected_sense,
             found_sense=COMPOSITE.join(output.translation.senses) if output else None,
             confidence=confidence,
             reference_words=reference_words,
-            system_words=self._output.words_of(output) if output else None,
-            source=self._source.excerpt(place),
+            system_words=self._words(self._output, output) if output else None,
+            source=self._excerpt(self._source, place),
             reference=reference,
-            translation=self._output.excerpt(place),
+            translation=self._excerpt(self._output, place),
         )
+
+    def _words(self, text: Text, hit: Hit) -> str:
+        return " ".join(self._tokens(text)[hit.start : hit.end])
+
+    def _excerpt(self, text: Text, place: float) -> str:
+        """A sentence whole, or the part of an overlong line that lies a share of the way through it."""
+        line: str = self._text(text)
+        middle = round(place * len(line))
+        part = line[max(0, middle - _EXCERPT_REACH) : middle + _EXCERPT_REACH]
+        return line if len(line) <= _LONGEST_SENTENCE else _CUT + part + _CUT
 
 
 def against_reference(comparison: Comparison, system: int) -> Iterator[Suspect]:
-    """A system's sense errors, in the order of the source."""
     for line, items in by_line(item for item in comparison.items if item.is_error(system)):
-        on_line = SuspectLine(comparison, line, system)
+        on_line = _SuspectLine(comparison, line, system)
         for item in items:
             assert item.expected_sense
             yield on_line.suspect(item, item.expected_sense)
 
 
-def write_suspects(path: StrPath, comparison: Comparison, report: "EvaluationReport | CheckReport") -> None:
-    """Write every system's suspects as a table: comma-separated for a `.csv` name, else tab-separated."""
-    protect_inputs([path], comparison.files)
+@dataclass
+class SystemCheck:
+    """`not_judged` counts paraphrases, and what the model or the lexicon does not know. The surest suspect is first."""
 
-    def rows() -> Iterator[list[object]]:
-        for system in report.systems:
-            for suspect in system.suspects:
-                yield [system.name, *("" if cell is None else cell for cell in astuple(suspect))]
+    name: str
+    leaked_tags: int
+    not_judged: int
+    suspects: list[Suspect]
 
-    _SUSPECTS.write(path, rows())
+
+@dataclass
+class CheckReport:
+    """What `mtconn-eval` prints when it has no reference."""
+
+    lines: int
+    occurrences: int
+    threshold: float
+    systems: list[SystemCheck]
+    warnings: list[str]
+
+    def display(self) -> Display:
+        counts = [(system.name, len(system.suspects), system.not_judged, system.leaked_tags) for system in self.systems]
+        tables = [Table("Without a reference", ("system", "suspects", "not judged", "tags"), counts)]
+        for system in self.systems:
+            rows = list(map(_suspect_cells, system.suspects[:_SHOWN_SUSPECTS]))
+            title = f"{system.name}: the surest {len(rows)} of {len(system.suspects)}"
+            tables.append(Table(title, ("line", "confidence", "source", "expected", "translation"), rows))
+        notes = [
+            f"Confidence is the probability of a sense that the translation lacks. Suspects reach {self.threshold}.",
+            "--errors FILE and --json list them all.",
+        ]
+        return Display(f"{self.lines} lines, {self.occurrences} connectives", tables, notes, self.warnings)
+
+    def __str__(self) -> str:
+        return str(self.display())
+
+
+class _Doubt(NamedTuple):
+    """How likely a translation is to be wrong, and the tag that it should then have had."""
+
+    confidence: float
+    expected: str
+
+
+def check_connectives(comparison: Comparison, *, threshold: float = SUSPECT_THRESHOLD) -> CheckReport:
+    """Find each system's suspects, from a confidence of `threshold` up."""
+    check_type("comparison", comparison, Comparison)
+    check_probability("threshold", threshold)
+    tagger, lexicon = tagger_for(comparison), comparison.lexicon
+    if not tagger or not lexicon:
+        raise MtconnError(
+            f"checking {comparison.languages} takes a model and a lexicon; "
+            "give a model from mtconn-learn as --model, a lexicon file as --target, or a reference"
+        )
+    checks = []
+    for system, text in enumerate(comparison.systems):
+        checks.append(SystemCheck(text.name, comparison.leaked_tags(system), not_judged=0, suspects=[]))
+    lines = list(by_line(comparison.items))
+    for (line, items), decisions in zip(lines, decisions_on(comparison, tagger, lines), strict=True):
+        for system, check in enumerate(checks):
+            on_line = _SuspectLine(comparison, line, system)
+            for item, decision in zip(items, decisions, strict=True):
+                doubt = None
+                if decision and decision.connective in lexicon.senses:
+                    doubt = _doubt(item, system, decision, tagger.model.tag_set)
+                if doubt is None:
+                    check.not_judged += 1
+                elif doubt.confidence and doubt.confidence >= threshold:
+                    check.suspects.append(on_line.suspect(item, doubt.expected, round(doubt.confidence, 4)))
+    for check in checks:
+        check.suspects.sort(key=lambda suspect: suspect.confidence or 0, reverse=True)
+    return CheckReport(len(comparison), len(comparison.items), threshold, checks, comparison.warnings)
+
+
+def _doubt(item: Item, system: int, decision: TagDecision, tag_set: TagSet) -> _Doubt | None:
+    """None for a translation that cannot be judged."""
+    if not decision.likeliest_tag:
+        return None
+    hit, paraphrase, _ = item.outputs[system]
+    senses = hit.translation.senses if hit else paraphrase
+    tags = {tag_set.tag_for(decision.connective, sense) for sense in senses}
+    if not hit:
+        if decision.likeliest_tag in tags:
+            return None
+        return _Doubt(_MISSING_WEIGHT * sum(decision.tag_probabilities.values()), decision.likeliest_tag)
+    if tags.isdisjoint(decision.tag_probabilities):
+        # The model never gives this sense, so it has no say against it.
+        return None
+    others = {tag: probability for tag, probability in decision.tag_probabilities.items() if tag not in tags}
+    return _Doubt(sum(others.values()), max(others, key=others.__getitem__, default=""))
+
+
+def _suspect_cells(suspect: Suspect) -> tuple[object, ...]:
+    found = f"{suspect.system_words} ({suspect.found_sense})" if suspect.system_words else "none found"
+    return suspect.line, suspect.confidence, suspect.context(), f"{suspect.connective}: {suspect.expected_sense}", found

@@ -1,62 +1,61 @@
-"""A text to be scored, in both of the forms that scoring needs: plain for BLEU, tokenised for finding connectives."""
+"""A text to be scored, plain for BLEU and tokenised for finding connectives; and how two were prepared otherwise."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal
 
-from mtconn.evaluation.lazy_lines import mapped, sample_of
-from mtconn.text.offsets import token_offsets
-from mtconn.text.preparation import detokeniser, tokeniser
-from mtconn.text.sentence import Sentence
-from mtconn.text.tokens import escape, split_tokens, token_spans, unescape
+from mtconn.io.scratch import mapped
+from mtconn.text.forms import SAMPLE_LINES, looks_plain
+from mtconn.text.preparation import detokeniser, token_offsets, tokeniser
+from mtconn.text.tokens import escape, plain_words, split_tokens, token_spans, unescape
 
 Offsets = tuple[int, int]
-
-_CJK = "[\u3040-\u30ff\u4e00-\u9fff]"
-_TOKENISED_SIGN = re.compile(rf" [.,。，](?: |$)|&apos;|&quot;|{_CJK} {_CJK}+ {_CJK}")
-_PLAIN_SIGN = re.compile(rf"\w,(?: |$)|\w\.\s*$|\w['’]\w|\w[，。]|{_CJK}{{8}}")
 _JAPANESE_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 # Systems often agree on a line, and are read side by side.
 _RECENT_LINES = 8
+_FORMS: tuple[Literal["NFD"], Literal["NFC"]] = ("NFD", "NFC")
+
+# Each is nearly always a fault of the file, and BLEU takes it for a wrong word.
+_DAMAGE = {
+    "has garbled accents, such as Ã© for é": re.compile("[ÃÐ][\u0080-\u00bf]|â€|\ufffd"),
+    "has codes for letters, such as &#233; or \\u00e9": re.compile(
+        r"&#(?!124;|91;|93;)\w+;|&[a-zA-Z](acute|grave|circ|uml|cedil|tilde);|\\u[0-9a-fA-F]{4}"
+    ),
+    "has markup that Moses reads only with -xml-input": re.compile(r"(<|&lt; ?)\w+ translation ?="),
+}
 
 
 class Text:
-    """`lines` are the sentences as given. An `aligned` text is tokenised; any other is judged by its punctuation."""
+    """`lines` are the sentences as given. A text with `links` from the source is tokenised; any other may be plain."""
 
-    def __init__(self, name: str, lines: Sequence[str], language: str, aligned: bool) -> None:
+    def __init__(self, name: str, lines: Sequence[str], links: "Text | None" = None) -> None:
         self.name = name
         self.lines = lines
-        self.language = language
+        self.links = links
         self.sample = sample_of(lines)
-        tokenised = sum(1 for line in self.sample if _TOKENISED_SIGN.search(line))
-        plain = sum(1 for line in self.sample if _PLAIN_SIGN.search(line))
-        self.tokenised = aligned or tokenised >= plain
-        self.tokenisation: str | None = None
-        if tokenised != plain:
-            self.tokenisation = "tokenised" if self.tokenised else "plain text"
+        self.looks_plain = looks_plain(self.sample)
+        self.tokenised = links is not None or not self.looks_plain
+        # The comparison sets it, once it has seen enough of the texts to know.
+        self.language: str | None = None
+
+    def words(self, line: int) -> list[str]:
+        return plain_words(self.tokenised_lines[line])
 
     @property
     def plain(self) -> Sequence[str]:
-        """The lines, detokenised."""
         if not self.tokenised:
             return self.lines
         return mapped(lambda line: _detokenise(line, self.language), self.lines)
 
     @property
     def tokenised_lines(self) -> Sequence[str]:
-        """The lines, tokenised."""
         if self.tokenised:
             return self.lines
         return mapped(lambda line: _tokenise(line, self.language), self.lines)
 
-    @property
-    def sentences(self) -> Sequence[Sentence]:
-        """The lines, split into tokens."""
-        return mapped(Sentence.of, self.tokenised_lines)
-
     def offsets(self, line: int) -> list[Offsets]:
-        """Where each token of a line stands in it, in characters."""
         if self.tokenised:
             return token_spans(self.lines[line])
         return token_offsets(self.lines[line], split_tokens(self.tokenised_lines[line]))
@@ -71,17 +70,72 @@ class Text:
 
 
 def characters_of(offsets: Sequence[Offsets], start: int, end: int) -> Offsets:
-    """Where the tokens from `start` to `end` stand in their line."""
     return offsets[start][0], offsets[end - 1][1]
 
 
+def sample_of(lines: Sequence[str]) -> list[str]:
+    # An odd step, since every other line may be blank.
+    step = 2 * (len(lines) // (2 * SAMPLE_LINES)) + 1
+    return [line for line in lines[::step] if line.strip()]
+
+
 @lru_cache(maxsize=_RECENT_LINES)
-def _detokenise(line: str, language: str) -> str:
+def _detokenise(line: str, language: str | None) -> str:
     return detokeniser(language)(line)
 
 
 @lru_cache(maxsize=_RECENT_LINES)
-def _tokenise(line: str, language: str) -> str:
+def _tokenise(line: str, language: str | None) -> str:
     if language == "ja":
         return escape(" ".join(_JAPANESE_TOKEN.findall(unicodedata.normalize("NFC", line))))
     return tokeniser(language)(line)
+
+
+def mismatches(reference: Text, system: Text) -> list[str]:
+    """A warning for each way in which a system's text is prepared otherwise than the reference."""
+    expected = _preparation(reference)
+    return [
+        f"the files differ in {aspect}: {reference.name} {expected[aspect]}, but {system.name} {own}; match them"
+        for aspect, own in _preparation(system).items()
+        if own and expected[aspect] not in (None, own)
+    ]
+
+
+def _preparation(text: Text) -> dict[str, str | None]:
+    """A description of each aspect of a text, or None where it shows nothing either way."""
+
+    def count(pattern: str | re.Pattern[str]) -> int:
+        return sum(1 for line in text.sample if re.search(pattern, line))
+
+    def commonest(counts: dict[str, int]) -> str | None:
+        return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+    # A stray line in a long text does not count.
+    stray = len(text.sample) / 20
+    composed, decomposed = (sum(not unicodedata.is_normalized(form, line) for line in text.sample) for form in _FORMS)
+    accents = {"has composed accents (NFC)": composed, "has decomposed accents (NFD)": decomposed}
+    no_break, straight = count("[\u00a0\u202f]"), count(r"\w ?(?:'|&apos;) ?\w")
+    spaces = "has no-break spaces" if no_break > max(stray, count(" [:;!?»]")) else None
+    elision = {"has a space after an apostrophe": count(r"\w['’] \w"), "has none": count(r"\w['’]\w")}
+    return {
+        "tokenisation": None
+        if text.looks_plain is None
+        else "looks tokenised"
+        if text.tokenised
+        else "looks plain text",
+        "casing": _casing(text.sample),
+        "Unicode normalisation": commonest(accents),
+        "spaces": spaces if no_break else "has ordinary spaces",
+        "apostrophes": commonest({"has curly apostrophes": count(r"\w ?’ ?\w"), "has straight apostrophes": straight}),
+        "elision": commonest({"has none": straight} if text.tokenised else elision),
+        "encoding": next((damage for damage, sign in _DAMAGE.items() if count(sign) > stray), "is plain"),
+    }
+
+
+def _casing(sample: list[str]) -> str | None:
+    initials = [line[0] for line in sample if line[0].isupper() or line[0].islower()]
+    if not initials:
+        return None
+    if 2 * sum(map(str.isupper, initials)) > len(initials):
+        return "looks capitalised"
+    return "looks truecased" if any(line != line.lower() for line in sample) else "looks lower-cased"

@@ -9,10 +9,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from unicodedata import category
 
-from mtconn.learning.background import Background, Phrase
-from mtconn.learning.store import WordPair
-from mtconn.spotting.linked_phrases import LinkedPhrases
+from mtconn.lexicon.lexicon import Hit, Lexicon, Translation, linked_hit
 from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.languages import LanguagePair
+from mtconn.text.links import Pair
+
+Phrase = tuple[str, ...]
+_MOST_PLACES = 400
+# Source words that make up more of the text than this are linked to anything.
+_COMMONEST_SHARE = 0.006
 
 _FEWEST_USES = 4
 _SMALLEST_SHARE = 0.002
@@ -31,21 +36,55 @@ _FREE_SHARE = 0.6
 _FIXED_SHARE = 0.75
 
 
-class Use(NamedTuple):
-    """A connective in a sentence pair."""
+class Background:
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.pairs = pairs
+        self._tokens = sum(len(pair.target.words) for pair in pairs)
+        self._counts = Counter(word for pair in pairs for word in pair.target.words)
+        sources = Counter(word for pair in pairs for word in pair.source.words)
+        most = _COMMONEST_SHARE * sources.total()
+        self._telling = {word for word, count in sources.items() if count <= most and word[:1].isalpha()}
+        self._holders: dict[str, list[Pair]] = defaultdict(list)
+        for pair in pairs:
+            for word in set(pair.target.words):
+                self._holders[word].append(pair)
 
-    pair: WordPair
+    def rate(self, word: str) -> float:
+        return self._counts[word] / self._tokens
+
+    def back_translations(self, phrase: Phrase) -> Counter[str]:
+        """The source words that a target phrase is linked to repeatedly, anywhere in the sample, save the commonest."""
+        rarest = min(phrase, key=self._counts.__getitem__)
+        lead = phrase.index(rarest)
+        found: Counter[str] = Counter()
+        places = 0
+        for pair in self._holders.get(rarest, ()):
+            source, target, links = pair.source.words, pair.target.words, pair.links
+            start = target.index(rarest) - lead
+            end = start + len(phrase)
+            if start >= 0 and tuple(target[start:end]) == phrase:
+                linked = sorted({i for i, j in links if start <= j < end})
+                found.update(source[i] for i in linked)
+                places += 1
+                if places == _MOST_PLACES:
+                    break
+        return Counter({word: count for word, count in found.items() if count > 1 and word in self._telling})
+
+
+class Use(NamedTuple):
+    pair: Pair
     span: ConnectiveSpan
 
     @property
+    def target(self) -> list[str]:
+        return self.pair.target.words
+
+    @property
     def linked(self) -> list[int]:
-        """The target positions that have a link to the connective."""
-        return [j for i, j in self.pair.links if self.span.start <= i < self.span.end]
+        return self.span.linked(self.pair.links)
 
 
 class _Place(NamedTuple):
-    """Where a phrase stands in the translation of a use."""
-
     use: Use
     start: int
     end: int
@@ -63,7 +102,7 @@ def find_translations(uses: Sequence[Use], background: Background, share: float)
     strengths = _anchor_strengths(uses, background, min(share, _LARGEST_SHARE), fewest)
     places: dict[str, list[_Place]] = defaultdict(list)
     for use in uses:
-        target = use.pair.target
+        target = use.target
         if anchors := [j for j in use.linked if target[j] in strengths]:
             best = max(anchors, key=lambda j: strengths[target[j]])
             places[target[best]].append(_Place(use, best, best + 1))
@@ -75,19 +114,26 @@ def find_translations(uses: Sequence[Use], background: Background, share: float)
     return _telling(uses, [" ".join(phrase) for phrase in ranked], fewest)
 
 
-def label_uses(uses: Sequence[Use], translations: Sequence[str]) -> list[str | None]:
-    """Which translation each use has, if any of these."""
-    phrases = LinkedPhrases(translations)
-    hits = (phrases.linked(use.span, use.pair.target, use.pair.links) for use in uses)
-    return [hit.phrase if hit else None for hit in hits]
+def linked_hits(uses: Sequence[Use], phrases: Sequence[str]) -> list[Hit | None]:
+    """Which of these translations each use has, if any. Rewriting reads a table's entries in the same way."""
+    lexicon = _lexicon_of(phrases)
+    return [linked_hit(lexicon.hits("", use.target), use.linked) for use in uses]
+
+
+def label_uses(uses: Sequence[Use], phrases: Sequence[str]) -> list[str | None]:
+    return [phrases[hit.order] if hit else None for hit in linked_hits(uses, phrases)]
+
+
+def _lexicon_of(phrases: Sequence[str]) -> Lexicon:
+    return Lexicon([Translation("", (phrase,)) for phrase in phrases], LanguagePair())
 
 
 def _telling(uses: Sequence[Use], phrases: list[str], fewest: float) -> list[str]:
     """The phrases, with their elided spellings, that are linked often enough and by more than accident."""
     candidates = list(dict.fromkeys(spelling for phrase in phrases for spelling in (phrase, _elided(phrase))))
     # Phrases compete for the same uses, so only labelling shows which are frequent enough.
-    finder = LinkedPhrases(candidates)
-    seen = Counter(hit.phrase for use in uses for hit in finder.found(use.pair.target))
+    lexicon = _lexicon_of(candidates)
+    seen = Counter(candidates[hit.order] for use in uses for hit in lexicon.hits("", use.target))
     linked = Counter(label_uses(uses, candidates))
     telling = {phrase for phrase in candidates if linked[phrase] >= max(fewest, _LEAST_LINKED * seen[phrase])}
     telling.update([_elided(phrase) for phrase in telling])
@@ -104,8 +150,8 @@ def _anchor_strengths(uses: Sequence[Use], background: Background, share: float,
     links: Counter[str] = Counter()
     seen: Counter[str] = Counter()
     for use in uses:
-        links.update({use.pair.target[j] for j in use.linked})
-        seen.update(use.pair.target)
+        links.update({use.target[j] for j in use.linked})
+        seen.update(use.target)
     tokens = seen.total()
 
     strengths = {}
@@ -121,7 +167,7 @@ def _anchor_strengths(uses: Sequence[Use], background: Background, share: float,
 def _grow(places: list[_Place], fewest: float) -> Counter[Phrase]:
     """Count the collocations that the phrase at these places belongs to, itself among them."""
     use, start, end = places[0]
-    phrase = tuple(use.pair.target[start:end])
+    phrase = tuple(use.target[start:end])
     phrases: Counter[Phrase] = Counter()
     enough = max(fewest, _JOINING_SHARE * len(places))
     left = places
@@ -138,7 +184,7 @@ def _best_extension(places: list[_Place], enough: float, total: int) -> list[_Pl
     """The places, one word longer, of the commonest neighbour that belongs to the phrase. Empty if none does."""
     extensions: dict[tuple[bool, str], list[_Place]] = defaultdict(list)
     for use, start, end in places:
-        target = use.pair.target
+        target = use.target
         if start > 0:
             extensions[False, target[start - 1]].append(_Place(use, start - 1, end))
         if end < len(target):
@@ -155,6 +201,5 @@ def _best_extension(places: list[_Place], enough: float, total: int) -> list[_Pl
 
 
 def _is_free(use: Use, position: int) -> bool:
-    """Whether a target word is linked to the connective, or to nothing."""
     sources = [i for i, j in use.pair.links if j == position]
     return not sources or any(use.span.start <= i < use.span.end for i in sources)

@@ -1,53 +1,120 @@
-"""Learning one word: its senses, a classifier for them, and whether tagging it helps."""
+"""Learning one word: its senses, a classifier for them, and whether tagging it helps.
 
-from collections.abc import Mapping, Sequence
+That is judged on held-out lines, against a stand-in for the baseline system. A phrase table and a language model
+already know the neighbouring words. So the stand-in picks a translation by its probability given those, and under
+a tag among the tag's translations alone. It only leans towards the likeliest, so its gains are expected counts.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from mtconn.classifier.learnt import WordWeights
-from mtconn.learning.evidence import Evidence
-from mtconn.learning.ratios import ratios_of
-from mtconn.learning.results import Example, SenseReport, WordReport, example_of
-from mtconn.learning.sample import Sample
-from mtconn.learning.senses import Sense, find_senses
-from mtconn.learning.trial import Trial
-from mtconn.spotting.lexicon import Translation
-from mtconn.spotting.linked_phrases import LinkedPhrases
-from mtconn.text.tags import NOT_CONNECTIVE
+from mtconn.classifier.fitting import Array, fit_weights
+from mtconn.classifier.linear import Weights
+from mtconn.learning.corpus import Evidence
+from mtconn.learning.report import Example, SenseReport, WordReport, example_of
+from mtconn.learning.senses import LEARNING_RECIPE, Sample, Sense, find_senses, held_out_probabilities, numbered
+from mtconn.learning.translations import linked_hits
+from mtconn.lexicon.lexicon import UNLISTED, Translation
 
 # A tag that is written less often than this on held-out lines is not worth its table entries.
 _FEWEST_TAGGED = 5
 _EXAMPLES = 2
 
+# A translation's share of tagged uses is drawn towards its sense's, as if by this many more uses.
+_PRIOR_USES = 10
+# Moses gives one table score little weight, so a plain ratio would seldom change its choice.
+_POWER = 2
+# A table entry with less weight than this gets no copy for the tag.
+_LEAST_WEIGHT = 0.1
+UNTAGGED = -1
+_FOLDS = 3
+# The stand-in chooses among this many of the commonest translations, and the commonest of each sense.
+_BASELINE_TRANSLATIONS = 8
+# The stand-in picks by this power of the probabilities.
+_LEANING = 2
+_TINY = 1e-12
+_THRESHOLDS = (0.9, 0.8, 0.7, 0.6, 0.5)
+# A user minds a spoilt translation more than a missed mend.
+_COST_OF_WORSE = 2
+# In standard deviations of a fair coin.
+_LEAST_LEAD = 2
+# A smaller gain for each use does not pay for the chance changes that any tag brings.
+_LEAST_WORTH = 0.005
 
-class KeptWord(NamedTuple):
-    """A word's part of a model. `ratios` is as in `RatioFit`."""
 
-    tags: list[str]
+class Gain(NamedTuple):
+    """The held-out uses that were tagged, and those whose translation became the corpus's own or ceased to be it."""
+
     threshold: float
-    weights: WordWeights
-    translations: list[Translation]
-    ratios: dict[str, dict[str, float]]
+    uses: int
+    tagged: int
+    better: int
+    worse: int
+
+    @property
+    def worth(self) -> int:
+        return self.better - _COST_OF_WORSE * self.worse
+
+    @property
+    def is_clear(self) -> bool:
+        has_lead = self.better - self.worse >= _LEAST_LEAD * sqrt(self.better + self.worse)
+        return has_lead and self.worth >= _LEAST_WORTH * self.uses
+
+
+class Trial:
+    """`truth` has the number of each use's sense, and `probabilities` its held-out prediction.
+
+    In both, "none of these senses" comes after the senses.
+    """
+
+    def __init__(self, sample: Sample, senses: Sequence[Sense]) -> None:
+        members = [sense.translations for sense in senses]
+        self.truth = numbered(sample.labels, members)
+        self.probabilities = held_out_probabilities(sample.features.matrix, self.truth, len(senses), _FOLDS)
+
+        commonest = [translation for translation, _ in sample.counts.most_common(_BASELINE_TRANSLATIONS)]
+        choices = list(dict.fromkeys(commonest + [own[0] for own in members]))
+        self._sense_of_choice = numbered(choices, members)
+        self._right_choice = numbered(sample.labels, [[choice] for choice in choices])
+        with_others = held_out_probabilities(sample.near_features.matrix, self._right_choice, len(choices), _FOLDS)
+        preferences = with_others[:, :-1] ** _LEANING + _TINY
+        self._baseline = preferences / preferences.sum(axis=1, keepdims=True)
+
+    def tags(self, threshold: float) -> Array:
+        """The sense that each use is tagged with, or UNTAGGED."""
+        best = self.probabilities.argmax(axis=1)
+        is_sense = best < self.probabilities.shape[1] - 1
+        return np.where(is_sense & (self.probabilities.max(axis=1) >= threshold), best, UNTAGGED)
+
+    def gain(self, threshold: float) -> Gain:
+        tags = self.tags(threshold)
+        tagged = np.flatnonzero(tags != UNTAGGED)
+        baseline = self._baseline[tagged]
+        is_allowed = self._sense_of_choice == tags[tagged, np.newaxis]
+        is_right = np.arange(baseline.shape[1]) == self._right_choice[tagged, np.newaxis]
+        # A pick that the tag allows stays. Any other is made again.
+        allowed = baseline.sum(axis=1, where=is_allowed)
+        better = (1 - allowed) * baseline.sum(axis=1, where=is_allowed & is_right) / allowed
+        worse = baseline.sum(where=is_right & ~is_allowed)
+        return Gain(threshold, len(tags), len(tagged), round(better.sum()), round(worse))
+
+    def best_gain(self) -> Gain:
+        return max(map(self.gain, _THRESHOLDS), key=lambda gain: (gain.is_clear, gain.worth))
 
 
 class LearntWord(NamedTuple):
-    """`kept` is None for a word that the model leaves alone."""
-
     report: WordReport
-    kept: KeptWord | None = None
+    weights: Weights | None = None
+    translations: Sequence[Translation] = ()
 
 
-def learn_word(evidence: Evidence, word_classes: Mapping[str, str]) -> LearntWord:
-    """A word's report and, if it gains, its part of the model. Any worker gives the same."""
-    # With several threads, sums are rounded in an order that depends on the machine.
-    with threadpool_limits(1):
-        return _learn(evidence, Sample(evidence, word_classes))
-
-
-def _learn(evidence: Evidence, sample: Sample) -> LearntWord:
+def learn_word(evidence: Evidence, clusters: Mapping[str, str]) -> LearntWord:
+    """Any worker gives the same result."""
+    sample = Sample(evidence, clusters)
     senses = find_senses(sample)
     described = [SenseReport(tag, {name: sample.counts[name] for name in own}) for tag, own in senses]
     report = WordReport(evidence.word, evidence.total, len(sample.uses), senses=described)
@@ -59,50 +126,67 @@ def _learn(evidence: Evidence, sample: Sample) -> LearntWord:
     trial = Trial(sample, senses)
     gain = trial.best_gain()
     report = replace(report, tagged=gain.tagged, better=gain.better, worse=gain.worse)
-    tagged_as = trial.tags(gain.threshold)
-    written = {number: tag for number, (tag, _) in enumerate(senses) if np.sum(tagged_as == number) >= _FEWEST_TAGGED}
     if not gain.is_clear:
         why = f"no clear gain on held-out lines ({gain.better} better, {gain.worse} worse)"
         return LearntWord(replace(report, dropped=why))
+    tagged_as = trial.tags(gain.threshold)
+    written = [number for number in range(len(senses)) if np.sum(tagged_as == number) >= _FEWEST_TAGGED]
     if len(written) < 2:
         return LearntWord(replace(report, dropped="the context shows only one of its senses"))
 
-    phrases = list(evidence.translations)
     described = [
-        replace(sense, written=number in written, examples=_examples(sample, phrases, trial, number))
+        replace(sense, written=number in written, examples=_examples(sample, trial, number))
         for number, sense in enumerate(described)
     ]
-    kept = KeptWord(
-        list(written.values()),
-        gain.threshold,
-        sample.train([*(sense.tag for sense in senses), NOT_CONNECTIVE], trial.truth),
-        _translations(sample, senses),
-        ratios_of(phrases, sample, senses, {tag: tagged_as == number for number, tag in written.items()}),
+    weights = fit_weights(sample.features.matrix, trial.truth, len(senses), LEARNING_RECIPE)
+    return LearntWord(
+        replace(report, senses=described, threshold=gain.threshold),
+        sample.features.stored(weights),
+        list(_weighted_translations(sample, senses, {number: tagged_as == number for number in written})),
     )
-    return LearntWord(replace(report, senses=described, threshold=gain.threshold), kept)
 
 
-def _translations(sample: Sample, senses: Sequence[Sense]) -> list[Translation]:
-    return [
-        Translation(sample.word, sample.spellings(name), (sense.tag,), count=sample.counts[name])
-        for sense in senses
-        for name in sense.translations
-    ]
+def _weighted_translations(
+    sample: Sample, senses: Sequence[Sense], tagged: Mapping[int, Array]
+) -> Iterator[Translation]:
+    """`tagged` says, for the number of each sense that is written, which uses get its tag.
+
+    A tag's own translations all weigh 1, which leaves the choice among synonyms to the decoder. Any other
+    weighs by how often its uses get the tag, against how often the tag's own do.
+    """
+    members = [sense.translations for sense in senses]
+    truth = numbered(sample.labels, members)
+    labels = np.array([label or UNLISTED for label in sample.labels])
+    for name in [*(phrase for phrase in sample.phrases if phrase in sample.counts), UNLISTED]:
+        (own,) = numbered([name], members)
+        weights = {}
+        for number, has_tag in tagged.items():
+            share = _share(has_tag[labels == name], prior=_share(has_tag[truth == own], prior=0))
+            weight = round(min(share / _share(has_tag[truth == number], prior=1), 1.0) ** _POWER, 3)
+            if number != own and weight >= _LEAST_WEIGHT:
+                weights[senses[number].tag] = weight
+        own_senses = (senses[own].tag,) if own < len(senses) else ()
+        if own_senses or weights:
+            forms, count = sample.spellings(name), sample.counts[name]
+            yield Translation(sample.word, forms, own_senses, count=count, weights=weights)
 
 
-def _examples(sample: Sample, phrases: list[str], trial: Trial, sense: int) -> list[Example]:
+def _examples(sample: Sample, trial: Trial, sense: int) -> list[Example]:
     """Typical uses of a sense: those in the middle of the better half, by held-out probability."""
     own = np.flatnonzero(trial.truth == sense)
     surest_first = own[np.argsort(-trial.probabilities[own, sense], kind="stable")]
-    finder = LinkedPhrases(phrases)
     examples: list[Example] = []
     for index in surest_first[len(own) // 4 :]:
-        (source, target, links), span = sample.uses[index]
-        hit = finder.linked(span, target, links)
+        use = sample.uses[index]
+        (hit,) = linked_hits([use], sample.phrases)
         assert hit, "a use has a sense only through a linked phrase"
-        example = example_of(source, (span.start, span.end), target, (hit.start, hit.end))
+        example = example_of(use.pair.source.words, (use.span.start, use.span.end), use.target, (hit.start, hit.end))
         if example not in examples:
             examples.append(example)
         if len(examples) == _EXAMPLES:
             break
     return examples
+
+
+def _share(has_tag: Array, prior: float) -> float:
+    return (int(has_tag.sum()) + _PRIOR_USES * prior) / (len(has_tag) + _PRIOR_USES)

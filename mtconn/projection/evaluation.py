@@ -1,30 +1,34 @@
 """Projection against a target-language treebank: Tables 4 to 6 of Li, Carpuat and Nenkova (2014)."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
 
-from mtconn.arguments import check_choice, check_count, check_type
-from mtconn.classifier.fitting import FeatureVector, fit
-from mtconn.classifier.linear import LinearClassifier
-from mtconn.classifier.protocol import best_class
+from sklearn.metrics import accuracy_score
+
+from mtconn.classifier.features.groups import needs_of
+from mtconn.classifier.features.syntax import add_trees
+from mtconn.classifier.fitting import fit, folds
+from mtconn.classifier.model import Classifier, best_class
 from mtconn.classifier.recipes import Recipe
-from mtconn.classifier.scoring import Prediction, best_sense, scores_of
+from mtconn.classifier.scoring import (
+    Prediction,
+    best_sense,
+    held_out_predictions,
+    predictions_of,
+    retrieval_scores,
+    scores_of,
+)
 from mtconn.classifier.storage import load_model
-from mtconn.classifier.validation import cross_validate, label_counts, predict, vectors_of
-from mtconn.corpora.example import DEV, TEST, TRAIN, UNUSED, Corpus, Document, LabelledOccurrence, corpus_of
-from mtconn.corpora.labelled_corpus import LabelledCorpus
-from mtconn.errors import MtconnError
-from mtconn.features.groups import needs_of
-from mtconn.features.occurrence import Occurrence
-from mtconn.features.parsing import add_trees
-from mtconn.files.display import progress, share, table
-from mtconn.files.reading import StrPath
-from mtconn.projection.learning import LIGHT_GROUPS, fit_cascade, projected_examples
-from mtconn.projection.supervised import gold_inventory
-from mtconn.text.connectives import Inventory
+from mtconn.classifier.treebanks.documents import DEV, TEST, TRAIN, UNUSED, Document, LabelledOccurrence, examples_of
+from mtconn.classifier.treebanks.labelled_corpus import LabelledCorpus
+from mtconn.errors import MtconnError, check_choice, check_count, check_type
+from mtconn.io.display import progress, table
+from mtconn.io.lines import StrPath
+from mtconn.projection.training import LIGHT_GROUPS, fit_cascade, projected_examples
+from mtconn.text.connectives import GAP, Inventory, connective_name
 from mtconn.text.tags import NOT_CONNECTIVE
 
 PAPER_GROUPS = (
@@ -37,6 +41,8 @@ EVERY_CANDIDATE, MODEL = "every candidate", "model"
 _SPLITS = (ALL, TRAIN, DEV, TEST)
 _SUPERVISED_STRENGTH = 0.3
 _OTHER = "OTHER"
+
+_PRUNING_ROUNDS = 3
 
 
 @dataclass
@@ -97,170 +103,136 @@ def evaluate_projection(
     `ablate` adds the connective alone and with each other group.
     """
     check_count("folds", folds, least=2)
-    check_type("gold", gold, LabelledCorpus)
-    check_choice("split", split, _SPLITS)
-    examples, recipe = projected_examples(projection, groups, skip)
-    documents = _documents(gold, recipe.language)
-    corpus = _candidates(documents, Inventory(recipe.connectives, recipe.language))
-    scored = _Scored(corpus, split, gold)
-    trees = _add_missing_trees(corpus, needs_of(recipe.groups), recipe.language)
+    projected, recipe = projected_examples(projection, groups, skip)
+    documents = _documents(gold, recipe.language, split)
+    test = _GoldTest(documents, Inventory(recipe.connectives, recipe.language), split, needs_of(groups))
+    feature_sets: dict[str, tuple[str, ...]] = {"connective": ("connective",)} if ablate else {}
+    feature_sets |= {f"+ {group}": ("connective", group) for group in groups if ablate and group != "connective"}
     rows = []
-    for name, chosen in progress(list(_feature_sets(recipe.groups, ablate)), "evaluating", "feature sets"):
-        systems = _Systems(examples, corpus, replace(recipe, groups=chosen), folds)
-        rows += [scored.scores(name, system, answers) for system, answers in systems.answers.items()]
-    # The last systems have every group.
-    relations = {relation: systems.binary_f1(relation, scored) for relation in _relations(corpus)}
+    for features, chosen in progress([*feature_sets.items(), (ALL, recipe.groups)], "evaluating", "feature sets"):
+        variant = replace(recipe, groups=chosen)
+        fit_supervised = partial(fit, recipe=replace(variant, strength=_SUPERVISED_STRENGTH))
+        answers = {
+            BASELINE: predictions_of(fit(projected, variant), test.examples),
+            CASCADE: predictions_of(fit_cascade(projected, variant), test.examples),
+            SUPERVISED: test.cross_validated(folds, fit_supervised),
+        }
+        rows += [test.scores(features, system, predictions) for system, predictions in answers.items()]
+
+    # Table 6: each system's decision on use with all features, followed by a classifier for one relation.
+    supervised = replace(recipe, strength=_SUPERVISED_STRENGTH)
+    relations = {}
+    for relation in sorted({example.label for example in test.examples} - {NOT_CONNECTIVE}):
+        senses = {
+            CASCADE: predictions_of(_fit_binary(relation, recipe, projected), test.examples),
+            SUPERVISED: test.cross_validated(folds, partial(_fit_binary, relation, supervised)),
+        }
+        relations[relation] = {name: test.binary_f1(relation, answers[name], senses[name]) for name in senses}
     if split not in (ALL, TRAIN):
-        rows.append(_train_split_scores(documents, recipe, split, gold))
-    return scored.report(trees, rows, relations)
+        rows.append(_train_split_scores(documents, supervised, split))
+    return test.report(rows, relations)
 
 
 def score_projected(model: StrPath, gold: LabelledCorpus, *, split: str = ALL) -> ProjectionReport:
     """Score a stored model as `evaluate_projection` scores its systems, beside taking every candidate."""
-    check_type("gold", gold, LabelledCorpus)
-    check_choice("split", split, _SPLITS)
     loaded = load_model(model)
-    documents = _documents(gold, loaded.language)
+    documents = _documents(gold, loaded.language, split)
     # An encoder is slow, so it reads only the split that is scored.
     wanted = [document for document in documents if split in (ALL, document.split)]
-    corpus = _candidates(wanted, Inventory(loaded.classifier.connectives, loaded.language))
-    corpus.unplaced = sum(document.unplaced for document in documents)
-    scored = _Scored(corpus, split, gold)
-    trees = _add_missing_trees(corpus, loaded.classifier.needs, loaded.language)
-    answers = loaded.classifier.predict([Occurrence(example.sentence, example.span) for example in corpus.examples])
-    predictions = [
-        Prediction(example.span.connective, example.label, answer, Counter())
-        for example, answer in zip(corpus.examples, answers, strict=True)
-    ]
-    every = [p._replace(probabilities={best_sense(p.probabilities): 1.0}) for p in predictions]
-    rows = [scored.scores(ALL, EVERY_CANDIDATE, every), scored.scores(ALL, MODEL, predictions)]
-    return scored.report(trees, rows, {})
+    test = _GoldTest(wanted, loaded.inventory, split, loaded.classifier.needs)
+    predictions = predictions_of(loaded.classifier, test.examples)
+    every = [each._replace(probabilities={best_sense(each.probabilities): 1.0}) for each in predictions]
+    report = test.report([test.scores(ALL, EVERY_CANDIDATE, every), test.scores(ALL, MODEL, predictions)], {})
+    return replace(report, unplaced=sum(document.unplaced for document in documents))
 
 
-class _Scored:
-    """Scores answers to all of a corpus's examples on one split of it."""
+class _GoldTest:
+    """A treebank's candidates. Answers are given for all of them, and scored on one split."""
 
-    def __init__(self, corpus: Corpus, split: str, source: LabelledCorpus) -> None:
-        self._corpus = corpus
+    def __init__(self, documents: list[Document], inventory: Inventory, split: str, needs: Collection[str]) -> None:
+        self._corpus = examples_of(documents, inventory, top_level=True, count_unlisted=True)
+        self.examples = self._corpus.examples
         self._split = split
-        self._wanted = [split in (ALL, example.split) for example in corpus.examples]
-        self.missed = sum(split in (ALL, own) for _, own in corpus.missed)
-        if not any(self._wanted):
-            raise MtconnError(f"{source.paths[0]}: no candidate in split {split}; check --splits and --format")
+        self._is_scored = [split in (ALL, example.split) for example in self.examples]
+        self._missed = sum(split in (ALL, own) for _, own in self._corpus.missed)
+        if not any(self._is_scored):
+            raise MtconnError(f"the treebank has no candidate in split {split}; check --splits and --format")
+        self._trees = "none needed"
+        if "parse" in needs:
+            sentences = [example.sentence for example in self.examples]
+            has_trees = all(sentence.tree for sentence in sentences)
+            self._trees = "the treebank's own" if has_trees else "derived from spaCy's dependency parse"
+            add_trees(sentences, inventory.language)
 
-    def report(
-        self, trees: str, systems: list[SystemScores], relations: dict[str, dict[str, float | None]]
-    ) -> ProjectionReport:
-        labels = [example.label for example in compress(self._corpus.examples, self._wanted)]
-        connectives = len(labels) - labels.count(NOT_CONNECTIVE)
-        counts = len(labels), connectives, self.missed, self._corpus.unplaced
-        return ProjectionReport(self._split, *counts, trees, systems, relations)
-
-    def kept(self, predictions: list[Prediction]) -> list[Prediction]:
-        return [prediction for prediction, wanted in zip(predictions, self._wanted, strict=True) if wanted]
+    def cross_validated(self, count: int, learn: Callable[[list[LabelledOccurrence]], Classifier]) -> list[Prediction]:
+        return held_out_predictions(self.examples, folds([example.document for example in self.examples], count), learn)
 
     def scores(self, features: str, system: str, predictions: list[Prediction]) -> SystemScores:
-        kept = self.kept(predictions)
-        uses = [(p.gold != NOT_CONNECTIVE, best_class(p.probabilities) != NOT_CONNECTIVE) for p in kept]
-        accuracy = share(sum(gold == answer for gold, answer in uses), len(uses))
-        overall = scores_of(kept, self.missed)
+        scored = list(compress(predictions, self._is_scored))
+        is_connective = [prediction.gold != NOT_CONNECTIVE for prediction in scored]
+        is_claimed = [best_class(prediction.probabilities) != NOT_CONNECTIVE for prediction in scored]
+        accuracy = float(accuracy_score(is_connective, is_claimed))
+        precision, recall, f1 = retrieval_scores(is_connective, is_claimed)
+        overall = scores_of(scored, self._missed)
         return SystemScores(
-            features, system, accuracy, *_retrieval(uses), overall.accuracy, overall.sense_accuracy, overall.span_f1
+            features, system, accuracy, precision, recall, f1, overall.accuracy, overall.sense_accuracy, overall.span_f1
         )
 
     def binary_f1(self, relation: str, uses: list[Prediction], senses: list[Prediction]) -> float | None:
-        decisions = [
-            (
-                use.gold == relation,
-                best_class(use.probabilities) != NOT_CONNECTIVE and best_sense(sense.probabilities) == relation,
-            )
-            for use, sense in zip(self.kept(uses), self.kept(senses), strict=True)
-        ]
-        return _retrieval(decisions)[2]
+        gold, answers = [], []
+        for use, sense in compress(zip(uses, senses, strict=True), self._is_scored):
+            gold.append(use.gold == relation)
+            is_claimed = best_class(use.probabilities) != NOT_CONNECTIVE
+            answers.append(is_claimed and best_sense(sense.probabilities) == relation)
+        return retrieval_scores(gold, answers)[-1]
+
+    def report(self, systems: list[SystemScores], relations: dict[str, dict[str, float | None]]) -> ProjectionReport:
+        labels = [example.label for example in compress(self.examples, self._is_scored)]
+        counts = len(labels), len(labels) - labels.count(NOT_CONNECTIVE), self._missed, self._corpus.unplaced
+        return ProjectionReport(self._split, *counts, self._trees, systems, relations)
 
 
-class _Systems:
-    """The paper's three systems with one set of features, and their answers to a treebank's candidates."""
-
-    def __init__(self, projected: list[LabelledOccurrence], gold: Corpus, recipe: Recipe, folds: int) -> None:
-        self._projected = vectors_of(projected, recipe.groups)
-        self._gold = vectors_of(gold.examples, recipe.groups)
-        self._recipe = recipe
-        self._folds = folds
-        self.answers = {
-            BASELINE: _answers(fit(self._projected, recipe), self._gold),
-            CASCADE: _answers(fit_cascade(self._projected, recipe), self._gold),
-            SUPERVISED: cross_validate(self._gold, folds, _supervised(recipe)),
-        }
-
-    def binary_f1(self, relation: str, scored: _Scored) -> dict[str, float | None]:
-        """Table 6: each system's decision on use, followed by a classifier for this one relation."""
-        projected = _fit_binary(relation, partial(fit, recipe=self._recipe), self._projected)
-        learn_supervised = partial(_fit_binary, relation, _supervised(self._recipe))
-        senses = {
-            CASCADE: _answers(projected, self._gold),
-            SUPERVISED: cross_validate(self._gold, self._folds, learn_supervised),
-        }
-        return {system: scored.binary_f1(relation, self.answers[system], senses[system]) for system in senses}
-
-
-def _documents(gold: LabelledCorpus, language: str) -> list[Document]:
+def _documents(gold: LabelledCorpus, language: str, split: str) -> list[Document]:
+    check_type("gold", gold, LabelledCorpus)
+    check_choice("split", split, _SPLITS)
     return [document for document in gold.documents(language) if document.split != UNUSED]
 
 
-def _candidates(documents: list[Document], inventory: Inventory) -> Corpus:
-    return corpus_of(documents, inventory, top_level=True, count_unlisted=True)
+def _fit_binary(relation: str, recipe: Recipe, examples: list[LabelledOccurrence]) -> Classifier:
+    positives = [example for example in examples if example.label != NOT_CONNECTIVE]
+    return fit([each if each.label == relation else each._replace(label=_OTHER) for each in positives], recipe)
 
 
-def _relations(corpus: Corpus) -> list[str]:
-    return sorted({example.label for example in corpus.examples} - {NOT_CONNECTIVE})
-
-
-def _retrieval(decisions: list[tuple[bool, bool]]) -> tuple[float | None, float | None, float | None]:
-    """Precision, recall and F1 of (gold, answer) pairs."""
-    found, (true, claimed) = sum(map(all, decisions)), map(sum, zip(*decisions, strict=True))
-    return share(found, claimed), share(found, true), share(2 * found, claimed + true)
-
-
-def _feature_sets(groups: tuple[str, ...], ablate: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """The whole set comes last."""
-    if ablate:
-        yield "connective", ("connective",)
-        yield from ((f"+ {group}", ("connective", group)) for group in groups if group != "connective")
-    yield "all", groups
-
-
-def _add_missing_trees(corpus: Corpus, needs: Collection[str | None], language: str) -> str:
-    if "parse" not in needs:
-        return "none needed"
-    sentences = [example.sentence for example in corpus.examples]
-    given = all(sentence.tree for sentence in sentences)
-    add_trees(sentences, language)
-    return "the treebank's own" if given else "derived from spaCy's dependency parse"
-
-
-def _answers(model: LinearClassifier, vectors: list[FeatureVector]) -> list[Prediction]:
-    return predict(model, vectors, label_counts([]))
-
-
-def _supervised(recipe: Recipe) -> Callable[[list[FeatureVector]], LinearClassifier]:
-    return partial(fit, recipe=replace(recipe, strength=_SUPERVISED_STRENGTH))
-
-
-def _fit_binary(
-    relation: str, learn: Callable[[list[FeatureVector]], LinearClassifier], vectors: list[FeatureVector]
-) -> LinearClassifier:
-    """One relation against the others, on connectives alone."""
-    positives = (vector for vector in vectors if vector.label != NOT_CONNECTIVE)
-    return learn([i if i.label == relation else i._replace(label=_OTHER) for i in positives])
-
-
-def _train_split_scores(documents: list[Document], recipe: Recipe, split: str, gold: LabelledCorpus) -> SystemScores:
+def _train_split_scores(documents: list[Document], recipe: Recipe, split: str) -> SystemScores:
     """A supervised system that takes both its list and its labels from the train split."""
-    inventory = gold_inventory([document for document in documents if document.split == TRAIN], recipe.language)
-    corpus = _candidates(documents, inventory)
-    _add_missing_trees(corpus, needs_of(recipe.groups), recipe.language)
-    vectors = vectors_of(corpus.examples, recipe.groups)
-    training = [vector for vector, example in zip(vectors, corpus.examples, strict=True) if example.split == TRAIN]
-    model = _supervised(replace(recipe, connectives=inventory.connectives))(training)
-    return _Scored(corpus, split, gold).scores(ALL, TRAIN_SPLIT, _answers(model, vectors))
+    inventory = _gold_inventory([document for document in documents if document.split == TRAIN], recipe.language)
+    test = _GoldTest(documents, inventory, split, needs_of(recipe.groups))
+    learnt = [example for example in test.examples if example.split == TRAIN]
+    classifier = fit(learnt, replace(recipe, connectives=inventory.connectives))
+    return test.scores(ALL, TRAIN_SPLIT, predictions_of(classifier, test.examples))
+
+
+def _gold_inventory(documents: Sequence[Document], language: str) -> Inventory:
+    """The labelled connectives, less those that hide a shorter one more often than they are right."""
+    names = set()
+    for document in documents:
+        words = document.words()
+        names |= {connective_name(relation.connective, words, language) for relation in document.relations}
+    inventory = Inventory((name for name in names if name.count(GAP) < 2), language)
+    for _ in range(_PRUNING_ROUNDS):
+        balance = _balance(documents, inventory)
+        inventory = Inventory((name for name in inventory.connectives if balance[name] >= 0), language)
+    return inventory
+
+
+def _balance(documents: Sequence[Document], inventory: Inventory) -> Counter[str]:
+    """For each connective, its matches that are labelled, less those that cover a labelled shorter one."""
+    balance: Counter[str] = Counter()
+    for document in documents:
+        span_at = {at: set(relation.connective) for relation in document.relations for at in relation.connective}
+        for sentence, offset in document.placed_sentences():
+            for candidate in inventory.find(sentence.words):
+                own = {offset + at for at in candidate.positions}
+                spans = [span_at[at] for at in own if at in span_at]
+                balance[candidate.connective] += 1 if own in spans else -any(span < own for span in spans)
+    return balance

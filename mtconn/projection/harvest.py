@@ -1,16 +1,34 @@
-"""Finding a language's connectives from noisy word links.
+"""Finding a language's connectives from noisy word links, and matching them with the English ones.
 
-A *head* is a target word that is linked to English connectives often enough. A *companion* is a word
-that keeps appearing with a head and translates nothing else: *que* after *bien*, or 时 some way after 当.
+A *head* is a target word that is linked to English connectives often enough. A *companion* is a word that keeps
+appearing with a head and translates nothing else: *que* after *bien*, or 时 some way after 当.
+Links alone find the common connectives. A list adds the rare, the long and the paired ones, and the corpus
+still decides which of them stay and what they mean.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
-from mtconn.projection.matching import Aligned, with_targets
+from mtconn.errors import MtconnError, bad_line
+from mtconn.io.lines import DATA, StrPath
 from mtconn.projection.records import Projected, Record
-from mtconn.text.connectives import GAP, LONGEST_GAP, UNSPACED_LANGUAGES, ConnectiveSpan, Inventory, connective_name
+from mtconn.text.connectives import (
+    GAP,
+    LONGEST_GAP,
+    UNSPACED_LANGUAGES,
+    ConnectiveSpan,
+    Inventory,
+    connective_name,
+    listed_connectives,
+    read_word_list,
+)
+from mtconn.text.tokens import plain_words
+
+# Whether a target expression may take the sense of an English connective.
+Fits = Callable[[ConnectiveSpan, Projected], bool]
 
 # The least share of a word's occurrences that must be linked to a connective.
 _MIN_ASSOCIATION = 0.1
@@ -24,6 +42,45 @@ _MIN_COMPANION_SHARE = 0.2
 _MIN_COMPANION_COUNT = 10
 _MIN_LIFT = 6.0
 _PREVIOUS, _NEXT, _EARLIER, _LATER = "previous", "next", "earlier", "later"
+
+# The least share of an expression's uses that must be linked to an English connective or marker.
+_MIN_LISTED_ASSOCIATION = 0.2
+_MIN_LINKS = 3
+
+
+class Aligned(NamedTuple):
+    """A record, with the target positions that translate English words other than its connectives."""
+
+    record: Record
+    taken: frozenset[int]
+
+
+def is_linked(candidate: ConnectiveSpan, projected: Projected) -> bool:
+    """Whether the aligner joined any token of a target expression to an English connective."""
+    return not set(projected.linked).isdisjoint(candidate.positions)
+
+
+def with_targets(pair: Aligned, inventory: Inventory, if_linked: Fits, if_free: Fits) -> Record:
+    """Give each English connective the candidate that it is linked to, or else the nearest free one that fits."""
+    english, target, connectives = pair.record
+    unclaimed = inventory.find(target.words) if connectives else []
+
+    def claim(projected: Projected, options: list[ConnectiveSpan]) -> Projected:
+        if projected.target or not options:
+            return projected
+        expected = projected.english.start * len(target.words) / len(english.words)
+        nearest = min(options, key=lambda candidate: abs(candidate.start - expected))
+        unclaimed.remove(nearest)
+        return projected._replace(target=nearest)
+
+    def linked_to(projected: Projected) -> list[ConnectiveSpan]:
+        return [span for span in unclaimed if is_linked(span, projected) and if_linked(span, projected)]
+
+    def free_for(projected: Projected) -> list[ConnectiveSpan]:
+        return [span for span in unclaimed if not pair.taken.issuperset(span.positions) and if_free(span, projected)]
+
+    by_links = [claim(projected, linked_to(projected)) for projected in connectives]
+    return Record(english, target, [claim(projected, free_for(projected)) for projected in by_links])
 
 
 class Harvest:
@@ -39,7 +96,6 @@ class Harvest:
         self._heads: dict[str, set[str]] | None = None
 
     def count_links(self, pair: Aligned) -> None:
-        """Count the words, and their links to connectives by part of speech."""
         target = pair.record.target
         self._words.update(target.words)
         self._free_words.update(word for at, word in enumerate(target.words) if at not in pair.taken)
@@ -52,13 +108,13 @@ class Harvest:
         """Each head with the English connectives that it translates."""
         if self._heads is None:
             least = _MIN_SHARE_OF_LINKS * sum(links.total() for links in self._links.values())
-            common = {word: n for word, links in self._links.items() if (n := links.total()) >= least and is_word(word)}
+            totals = {word: links.total() for word, links in self._links.items()}
+            common = {word: total for word, total in totals.items() if total >= least and has_letters(word)}
             words = (word for word in common if not self._hides_a_head(word, common))
             self._heads = {word: names for word in words if (names := self._translated(word))}
         return self._heads
 
     def count_companions(self, pair: Aligned) -> None:
-        """Count the free words around each linked head."""
         words = pair.record.target.words
         for at in (at for _, at in _links_of(pair) if words[at] in self.heads):
             places = {
@@ -73,7 +129,6 @@ class Harvest:
                 self._companions[words[at]].update((place, word) for word in free)
 
     def inventory(self) -> Inventory:
-        """The heads, their multi-token forms, and the pairs that they open or close."""
         forms: dict[str, set[str]] = {head: {head} for head in self.heads}
         pairs = set()
         for head in self.heads:
@@ -120,7 +175,7 @@ class Harvest:
         tokens = self._words.total()
         for (place, word), count in self._companions[head].items():
             by_chance = self._room[head, place] * self._free_words[word] / tokens
-            if count >= max(least, _MIN_LIFT * by_chance) and is_word(word) and word != head:
+            if count >= max(least, _MIN_LIFT * by_chance) and has_letters(word) and word != head:
                 yield place, word
 
 
@@ -132,11 +187,83 @@ def _links_of(pair: Aligned) -> Iterator[tuple[str, int]]:
 
 
 def usual_translations(links: Counter[str]) -> set[str]:
-    """The English expressions that have more than a stray share of a word's links."""
     least = max(1, _MIN_TRANSLATION_SHARE * links.total())
     return {name for name, count in links.items() if count > least}
 
 
-def is_word(token: str) -> bool:
-    """Whether a token is more than punctuation and digits."""
+def has_letters(token: str) -> bool:
     return any(map(str.isalpha, token))
+
+
+class ListedHarvest:
+    """One pass over a corpus, `count` for every pair, after a `Harvest` has `found` what links alone can."""
+
+    def __init__(self, listed: Iterable[str], found: Inventory) -> None:
+        # Links take a general adverb for the second half of a pair (一旦 … 就), so pairs come from the list alone.
+        self._found = {name for name in found.connectives if GAP not in name}
+        self._tried = Inventory([*listed, *self._found], found.language)
+        self._uses: Counter[str] = Counter()
+        self._links: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def count(self, pair: Aligned) -> None:
+        for candidate in self._tried.find(pair.record.target.words):
+            self._uses[candidate.connective] += 1
+            linked = [p.english.connective for p in pair.record.connectives if is_linked(candidate, p)]
+            self._links[candidate.connective].update(linked[:1])
+
+    def inventory(self) -> Inventory:
+        return Inventory(filter(self._is_borne_out, self._tried.connectives), self._tried.language)
+
+    def project(self, pair: Aligned, inventory: Inventory) -> Record:
+        """The record with a target for each English connective that a harvested expression translates."""
+        return with_targets(pair, inventory, if_linked=lambda _span, _projected: True, if_free=self._translates)
+
+    def _is_borne_out(self, name: str) -> bool:
+        if name in self._found:
+            return self._links[name].total() >= _MIN_LISTED_ASSOCIATION * self._uses[name]
+        # Two halves seldom meet by chance, so one link is evidence enough for a pair.
+        least = 1 if GAP in name else _MIN_LINKS
+        return self._links[name].total() >= max(least, _MIN_LISTED_ASSOCIATION * self._uses[name])
+
+    def _translates(self, candidate: ConnectiveSpan, projected: Projected) -> bool:
+        """A marker needs its link: nearly every sentence has a *to* that could claim a free 来."""
+        usual = self._translations.get(candidate.connective, ())
+        return not projected.marker and projected.english.connective in usual
+
+    @cached_property
+    def _translations(self) -> dict[str, set[str]]:
+        return {name: usual_translations(links) for name, links in self._links.items()}
+
+
+def shipped_expressions(language: str) -> list[str]:
+    """The expressions to try for a language, which are none unless its harvest has a list of its own."""
+    path = DATA / "projection" / f"{language}.txt"
+    general = listed_connectives(language)
+    return [*general.connectives, *read_expressions(path, language)] if path.exists() else []
+
+
+def read_expressions(path: StrPath, language: str) -> list[str]:
+    """A list with an expression on each line: `a|b` for alternatives, and `a … b` or `a ... b` for a pair."""
+    expressions: list[str] = []
+    for number, entry in read_word_list(path):
+        expressions += _expanded(entry, language, path, number)
+    if not expressions:
+        raise MtconnError(f"{path} lists no expression; write one on each line")
+    return expressions
+
+
+def _expanded(line: str, language: str, path: StrPath, number: int) -> Iterator[str]:
+    if any(separator in line.strip() for separator in "\t,;，、"):
+        raise bad_line(path, number, "a tab, comma or semicolon; write one expression on a line, or put | between them")
+    # Chinese writes an ellipsis as two of these.
+    halves = line.replace("...", "…").replace("……", "…").split("…")
+    options = [half.split("|") for half in halves]
+    if len(halves) > 2 or not all(has_letters(option) for half in options for option in half):
+        raise bad_line(path, number, "write one expression, or the two halves of a pair with … between them")
+    for parts in product(*options):
+        yield GAP.join(_name(part, language) for part in parts)
+
+
+def _name(text: str, language: str) -> str:
+    words = plain_words(" ".join(text.split()))
+    return connective_name(range(len(words)), words, language)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from mtconn.corpora.trees import parse_tree
+from mtconn.classifier.treebanks.documents import parse_tree
 from mtconn.errors import bad_line, newer_format
-from mtconn.files.reading import StrPath, read_lines
-from mtconn.files.writing import write_lines
+from mtconn.io.lines import StrPath, read_lines
+from mtconn.io.outputs import write_lines
 from mtconn.text.connectives import ConnectiveSpan, Inventory
-from mtconn.text.sentence import Sentence
+from mtconn.text.tokens import Sentence
 
 FORMAT_VERSION = 1
 _KIND = "mtconn projection"
@@ -32,15 +32,12 @@ class Projected(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A sentence pair with its English connectives."""
-
     english: Sentence
     target: Sentence
     connectives: list[Projected]
 
 
 def write_projection(path: StrPath, inventory: Inventory, records: Iterable[Record]) -> None:
-    """Write the harvested connectives and the records."""
     header = {
         "format": _KIND,
         "version": FORMAT_VERSION,

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import sqrt
 
-from mtconn.arguments import check_type
-from mtconn.corpora.labelled_corpus import LabelledCorpus
-from mtconn.files.display import percent, progress, table
-from mtconn.files.reading import StrPath
-from mtconn.projection.harvest import is_word
+from mtconn.classifier.treebanks.labelled_corpus import LabelledCorpus
+from mtconn.errors import check_type
+from mtconn.io.display import percent, progress, table
+from mtconn.io.lines import StrPath
+from mtconn.projection.harvest import has_letters
 from mtconn.projection.records import Projected, Record, read_projection
 from mtconn.text.tags import NOT_CONNECTIVE
 
@@ -83,7 +83,7 @@ def study_projection(projection: StrPath, gold: LabelledCorpus | None = None) ->
     senses = counts.target_senses
     if gold:
         senses = defaultdict(Counter)
-        for example in gold.corpus(inventory, top_level=True, language=inventory.language).examples:
+        for example in gold.examples(inventory, top_level=True).examples:
             if example.label != NOT_CONNECTIVE:
                 senses[example.span.connective][example.label] += 1
     single = sum(lengths.total() for lengths in counts.lengths.values())
@@ -135,8 +135,7 @@ class _Counts:
 
 
 def _sentences(words: list[str]) -> int:
-    """Runs of words between full stops and the like."""
-    kept = [word in _SENTENCE_ENDS for word in words if word in _SENTENCE_ENDS or is_word(word)]
+    kept = [word in _SENTENCE_ENDS for word in words if word in _SENTENCE_ENDS or has_letters(word)]
     return sum(after_end and not is_end for after_end, is_end in zip([True, *kept], kept, strict=False))
 
 

@@ -1,41 +1,42 @@
-"""Tagged corpora on which Moses is trained or tuned."""
+"""Tagged corpora on which Moses is trained or tuned. The tags come from a classifier, the target side or a file."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
-from mtconn.alignment.bitext import Bitext
-from mtconn.alignment.links import format_links
-from mtconn.arguments import check_choice, check_type
-from mtconn.errors import MtconnError, describe
-from mtconn.files.reading import StrPath
-from mtconn.files.writing import write_folder, write_parallel
-from mtconn.processes.spool import Spool
-from mtconn.processes.workers import Workers
-from mtconn.spotting.lexicon import Lexicon
-from mtconn.tagging.decision import TagDecision
-from mtconn.tagging.label_sources import Labelled, from_classifier, from_gold, from_spotting
-from mtconn.tagging.settings import Tagging, given_or_default
-from mtconn.tagging.stream import ParallelLines, TaggingRun
-from mtconn.tagging.target_sample import TargetSample
-from mtconn.tagging.writer import Writer
-from mtconn.text.tag_set import tagged_word
-from mtconn.text.tokens import escape
+from mtconn.classifier.model import Model
+from mtconn.errors import MtconnError, check_choice, check_type, describe
+from mtconn.io.lines import StrPath, in_chunks
+from mtconn.io.outputs import write_folder, write_parallel
+from mtconn.io.scratch import Scratch
+from mtconn.io.workers import Workers
+from mtconn.lexicon.labels import LabelCursor, read_labels
+from mtconn.lexicon.lexicon import Lexicon
+from mtconn.lexicon.spotting import read_with_lexicon, spot_pair
+from mtconn.tagging.decisions import Policy, TagDecision
+from mtconn.tagging.formats import Writer
+from mtconn.tagging.stream import Tagging, TaggingRun, given_or_default
+from mtconn.text.bitext import Bitext, Row, pair_of
+from mtconn.text.connectives import Inventory
+from mtconn.text.languages import LanguagePair
+from mtconn.text.links import format_links
+from mtconn.text.tags import TagSet, tagged_word
+from mtconn.text.tokens import escape, plain_words
 
 log = logging.getLogger(__name__)
 
-FORMATS = ("suffix", "factor")
+CORPUS_FORMATS = ("suffix", "factor")
 # Every tenth tagged pair is also written untagged, so that the system can translate a bare connective.
 _BARE_EVERY = 10
+# A row with its tags. None stands for a pair that is removed.
+_Labelled = tuple[Row, list[TagDecision]] | None
 
 
 @dataclass
 class CorpusSummary:
-    """Counts of sentence pairs, and of the tags written by connective."""
-
     read: int = 0
     removed: int = 0
     tagged: int = 0
@@ -68,50 +69,67 @@ def build_corpus(
     """
     tagging = given_or_default(tagging)
     check_type("corpus", corpus, Bitext)
-    _check(tagging, gold, spot)
-    workers = Workers(jobs, scheduler)
-    run = TaggingRun(tagging)
-    if gold:
-        labelled = from_gold(corpus, run, gold)
-    elif spot:
-        labelled = from_spotting(corpus, run, workers)
-    else:
-        labelled = from_classifier(corpus, run, workers)
-    summary, sample = CorpusSummary(), TargetSample()
-    names = ["source", "target", "alignment"] if corpus.aligned else ["source", "target"]
-    with write_folder(folder) as draft, closing(Spool[ParallelLines]()) as bare_copies:
-
-        def rows() -> Iterator[ParallelLines]:
-            for row in _own_pairs(labelled, run.writer, bare_copies, summary):
-                sample.offer(run.tagger.untagged(row[0]), row[1])
-                yield row
-            if not tuning:
-                for row in chain(bare_copies, _dictionary_pairs(run, sample)):
-                    summary.added += 1
-                    yield row[: len(names)]
-
-        write_parallel([draft / name for name in names], rows())
-    if not summary.tagged:
-        log.warning(
-            "warning: no word of %s got a tag; check that it is in the model's language (%s), tokenised and untagged",
-            describe(corpus.source),
-            run.tagger.language,
-        )
-    return summary
-
-
-def _check(tagging: Tagging, gold: StrPath | None, spot: bool) -> None:
-    check_choice("format of a corpus", tagging.format, FORMATS)
+    check_choice("format of a corpus", tagging.format, CORPUS_FORMATS)
     if gold and spot:
         raise MtconnError("labels can come from a gold file or from spotting; choose one")
     if tagging.raw:
         raise MtconnError("a corpus has two sides to tokenise; set raw on the Bitext, not on the Tagging")
+    workers, run = Workers(jobs, scheduler), TaggingRun(tagging)
+    model = run.tagger.model
+    lexicon, held = read_with_lexicon(corpus, tagging.target, LanguagePair(model.language), model.lexicon)
+    rows = (corpus.checked(number, corpus.tokenised(row, lexicon.languages)) for number, row in held)
+    labelled: Iterable[_Labelled]
+    if gold:
+        labelled = _from_gold(rows, run, LabelCursor(gold, corpus.source), gold)
+    elif spot:
+        # The tags are those that the model will write when the system is used.
+        tag_set = TagSet.of_senses(model.language, lexicon.senses) if tagging.all_labels else model.writable
+        spot_chunk = partial(_from_spotting, lexicon.required(), Policy(tag_set, {}))
+        labelled = chain.from_iterable(workers.map(spot_chunk, in_chunks(rows)))
+    else:
+        chunks = run.label_rows(rows, workers, corpus.source)
+        labelled = (row for own, decisions in chunks for row in zip(own, decisions, strict=True))
+
+    summary = CorpusSummary()
+    names = ["source", "target", "alignment"] if corpus.aligned else ["source", "target"]
+    dictionary = None if tuning else [row[: len(names)] for row in _dictionary_pairs(model, lexicon, run.writer)]
+    with write_folder(folder) as draft:
+        write_parallel([draft / name for name in names], _written(labelled, run.writer, dictionary, summary))
+    if not summary.tagged:
+        log.warning("warning: no word of %s got a tag; is it tokenised and untagged?", describe(corpus.source))
+    return summary
 
 
-def _own_pairs(
-    labelled: Iterable[Labelled], writer: Writer, bare_copies: Spool[ParallelLines], summary: CorpusSummary
-) -> Iterator[ParallelLines]:
-    """The corpus's pairs with their tags. Untagged copies of some go to `bare_copies`."""
+def _from_spotting(lexicon: Lexicon, policy: Policy, rows: list[Row]) -> list[_Labelled]:
+    labelled: list[_Labelled] = []
+    for row in rows:
+        spotted = spot_pair(lexicon, pair_of(0, row)) if lexicon.inventory.may_occur(row[0]) else ()
+        labelled.append((row, [policy.given(span, found.sense) for span, found in spotted if found and found.sense]))
+    return labelled
+
+
+def _from_gold(rows: Iterable[Row], run: TaggingRun, cursor: LabelCursor, path: StrPath) -> Iterator[_Labelled]:
+    """A pair is removed if it holds an unlabelled use of a word that the file labels."""
+    senses = defaultdict(set)
+    for label in read_labels(path):
+        if label.sense:
+            senses[label.span.connective].add(label.sense)
+    model = run.tagger.model
+    policy = Policy(TagSet.of_senses(model.language, senses) if run.settings.all_labels else model.tag_set, {})
+    inventory = Inventory(senses, model.language, hiding=model.tag_set.connectives)
+    for number, row in enumerate(rows, 1):
+        given = {label.span: label.sense for label in cursor.on_line(number, row[0]) if label.sense}
+        found = inventory.find(plain_words(row[0])) if inventory.may_occur(row[0]) else []
+        is_whole = all(span in given for span in found)
+        yield (row, [policy.given(span, sense) for span, sense in given.items()]) if is_whole else None
+    cursor.finish()
+
+
+def _written(
+    labelled: Iterable[_Labelled], writer: Writer, dictionary: list[Row] | None, summary: CorpusSummary
+) -> Iterator[Row]:
+    """The corpus's pairs with their tags. With a `dictionary`, untagged copies of some follow, and then that."""
+    bare_copies = Scratch[Row]()
     for item in labelled:
         summary.read += 1
         if item is None:
@@ -119,36 +137,25 @@ def _own_pairs(
             continue
         (source, *rest), decisions = item
         yield writer.write_line(source, decisions), *rest
-        tags = [f"{decision.connective}_{decision.tag}" for decision in decisions if decision.tag]
-        if tags:
+        if tags := [f"{decision.connective}_{decision.tag}" for decision in decisions if decision.tag]:
             summary.tags.update(tags)
             summary.tagged += 1
             if summary.tagged % _BARE_EVERY == 0:
-                bare_copies.put((writer.write_line(source, []), *rest))
-    bare_copies.end()
+                bare_copies.append((writer.write_line(source, []), *rest))
+    if dictionary is not None:
+        summary.added = len(bare_copies) + len(dictionary)
+        yield from chain(bare_copies, dictionary)
 
 
-def _dictionary_pairs(run: TaggingRun, sample: TargetSample) -> Iterator[ParallelLines]:
+def _dictionary_pairs(model: Model, lexicon: Lexicon, writer: Writer) -> Iterator[Row]:
     """A one-word pair for each tag and for each bare word, so that neither is ever unknown."""
-    model = run.tagger.model
-    lexicon = model.lexicon_for(run.settings.target)
-    if not lexicon.translations:
-        return
-    if language := sample.other_language(lexicon):
-        log.warning(
-            "warning: the target side looks like %s, so it gets no back-off pairs from the lexicon for %s; "
-            "give its own lexicon with --target",
-            language,
-            lexicon.language,
-        )
-        return
-    for word, tags in model.tag_set.tags_by_word.items():
+    for word, tags in model.tag_set.tags_by_word.items() if lexicon else ():
         for tag in tags:
             target = escape(_one_word_translation(word, tag, lexicon))
             links = format_links([(0, position) for position in range(len(target.split()))])
             tagged = TagDecision(0, 1, word, tag, tag, 1.0, {tag: 1.0}, tag, {tag: 1.0})
-            yield run.writer.write_line(escape(word), [tagged]), target, links
-            yield run.writer.write_line(escape(word), []), target, links
+            yield writer.write_line(escape(word), [tagged]), target, links
+            yield writer.write_line(escape(word), []), target, links
 
 
 def _one_word_translation(word: str, tag: str, lexicon: Lexicon) -> str:

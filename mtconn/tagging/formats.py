@@ -2,12 +2,25 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from mtconn.spotting.lexicon import Lexicon, Translation
-from mtconn.tagging.decision import TagDecision
+from mtconn.lexicon.lexicon import Lexicon, Translation
+from mtconn.tagging.decisions import TagDecision
 from mtconn.text.markup import Markup, find_markup
+from mtconn.text.preparation import token_offsets
 from mtconn.text.tags import attach_tag
-from mtconn.text.tokens import escape, escape_reserved, is_factored, replace_spans, split_tokens, token_spans
+from mtconn.text.tokens import (
+    BAR,
+    escape,
+    escape_reserved,
+    is_factored,
+    replace_spans,
+    split_tokens,
+    token_spans,
+    with_bars,
+    without_bars,
+)
 
 FORMATS = ("suffix", "factor", "xml", "lattice", "jsonl")
 NO_TAG = "O"
@@ -15,7 +28,6 @@ NO_TAG = "O"
 _BACK_OFF = 0.001
 _XML_OPTIONS = 5
 _DIGITS = 4
-
 Offsets = Sequence[tuple[int, int]]
 
 
@@ -130,7 +142,6 @@ def _safe_tokens(text: str) -> list[str]:
 
 
 def _joined(tokens: list[str], line: str, markup: Markup) -> str:
-    """New tokens for those of a line."""
     if not markup.tags:
         return " ".join(tokens)
     spans = token_spans(markup.text)
@@ -161,3 +172,49 @@ def _weighted_forms(token: str, decision: TagDecision) -> dict[str, float]:
 def _arc(word: str, probability: float) -> str:
     quoted = word.replace("\\", "\\\\").replace("'", "\\'")
     return f"('{quoted}',{probability:.4g},1),"
+
+
+class LabelledLines(NamedTuple):
+    """Tokenised lines and the decisions for each. `plain` has the lines as they came, if they came untokenised."""
+
+    lines: list[str]
+    decisions: list[list[TagDecision]]
+    plain: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Writer:
+    format: str
+    lexicon: Lexicon | None = None
+    keep_text: bool = False
+    factor_delimiter: str = BAR
+
+    def write(self, chunk: LabelledLines) -> list[str]:
+        if chunk.plain is not None and (self.keep_text or self.format == "jsonl"):
+            return list(map(self._with_offsets, chunk.plain, chunk.lines, chunk.decisions))
+        if self.format == "suffix":
+            # Most lines have no connective, and a call for each would double their cost.
+            pairs = zip(chunk.lines, chunk.decisions, strict=True)
+            return [self.write_line(line, decisions) if decisions else line for line, decisions in pairs]
+        return list(map(self.write_line, chunk.lines, chunk.decisions))
+
+    def write_line(self, line: str, decisions: list[TagDecision]) -> str:
+        if self.factor_delimiter == BAR:
+            return self._formatted(line, decisions)
+        formatted = self._formatted(with_bars(line, self.factor_delimiter), decisions)
+        return without_bars(formatted, self.factor_delimiter)
+
+    def _formatted(self, line: str, decisions: list[TagDecision]) -> str:
+        if self.format == "xml":
+            assert self.lexicon is not None
+            return xml(line, decisions, self.lexicon)
+        if self.format == "jsonl":
+            return jsonl(decisions)
+        return {"suffix": suffix, "factor": factor, "lattice": lattice}[self.format](line, decisions)
+
+    def _with_offsets(self, plain: str, line: str, decisions: list[TagDecision]) -> str:
+        tokens = split_tokens(find_markup(line).text)
+        offsets = token_offsets(find_markup(plain).text, tokens) if decisions else []
+        if self.format == "jsonl":
+            return jsonl(decisions, tokens, offsets)
+        return in_plain_text(plain, offsets, decisions)

@@ -1,29 +1,170 @@
-"""Tagging a stream of any size, chunk by chunk, here or on workers."""
+"""Tagging a stream of any size: the settings, the checks of the input, and the work on each chunk."""
 
+import logging
+import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from mtconn.files.reading import StrPath, TextInput, in_text_chunks, read_chunks
-from mtconn.files.writing import protect_inputs, write_chunks
-from mtconn.processes.spool import Spool
-from mtconn.processes.workers import Workers
-from mtconn.spotting.baseline import BaselineTranslations
-from mtconn.tagging.decision import TagDecision
-from mtconn.tagging.input_checks import checked_chunks
-from mtconn.tagging.raw_text import tokenise_around_markup
-from mtconn.tagging.settings import Tagging, given_or_default, writer_for
+from mtconn.classifier.storage import DEFAULT_MODEL, model_file
+from mtconn.errors import MtconnError, bad_line, check_choice, check_probability, check_type, describe
+from mtconn.io.lines import StrPath, TextInput, in_chunks, read_chunks
+from mtconn.io.outputs import files_named_in, protect_inputs, write_chunks
+from mtconn.io.scratch import Spool
+from mtconn.io.workers import Workers
+from mtconn.lexicon.baseline import BaselineTranslations
+from mtconn.tagging.decisions import TagDecision
+from mtconn.tagging.formats import FORMATS, LabelledLines, Writer
 from mtconn.tagging.tagger import Tagger
-from mtconn.tagging.writer import LabelledLines
-from mtconn.text.delimiter import BAR, with_bars
-from mtconn.text.markup import find_markup
+from mtconn.text.bitext import Row
+from mtconn.text.forms import refuse_xml, warn_if_plain
+from mtconn.text.markup import find_markup, tokenise_around_markup
 from mtconn.text.preparation import tokeniser
-from mtconn.text.tokens import as_moses_input, split_tokens
+from mtconn.text.tokens import (
+    BAR,
+    SUBWORD_MARKS,
+    as_moses_input,
+    has_pieces,
+    is_factored,
+    other_delimiter,
+    split_tokens,
+    with_bars,
+)
 
 R = TypeVar("R")
-# The same line of several files; the source comes first.
-ParallelLines = tuple[str, ...]
+log = logging.getLogger(__name__)
+_OWN_OUTPUTS = ("((('", '{"connectives": [')
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """Everything that decides how text is tagged; see `Tagger` and `mtconn-tag --help`.
+
+    `raw` text is tokenised first, and truecased with `truecase_model`. With `keep_text` it comes out as it went in,
+    but for the tags. Both imply `raw`. With `context`, each line is read after the one before, up to a blank line.
+    `translator` is a decoder's shell command and `translations` a file of its output: `pt-plus` needs one of them.
+    `factor_delimiter` is the system's `[factor-delimiter]`.
+    """
+
+    model: StrPath = DEFAULT_MODEL
+    format: str = "suffix"
+    threshold: float | None = None
+    thresholds: StrPath | None = None
+    all_labels: bool = False
+    target: StrPath | None = None
+    raw: bool = False
+    truecase_model: StrPath | None = None
+    translator: str | None = None
+    translations: StrPath | None = None
+    keep_text: bool = False
+    context: bool = False
+    factor_delimiter: str = BAR
+
+    def __post_init__(self) -> None:
+        check_choice("format", self.format, FORMATS)
+        if self.threshold is not None:
+            check_probability("threshold", self.threshold)
+        if self.translator and self.translations:
+            raise MtconnError("both a translator and its translations are given; keep one of them")
+        if self.keep_text and self.format not in ("suffix", "jsonl"):
+            raise MtconnError(f"the {self.format} format is tokenised; leave out --keep-text, or use suffix or jsonl")
+        if self.truecase_model or self.keep_text:
+            object.__setattr__(self, "raw", True)
+        if self.factor_delimiter != BAR:
+            self._check_delimiter()
+
+    def _check_delimiter(self) -> None:
+        if not re.fullmatch(r"[^\w\s]+", self.factor_delimiter):
+            raise MtconnError(f"the factor delimiter is {self.factor_delimiter!r}; give marks other than _, such as ++")
+        if self.format == "xml":
+            raise MtconnError("XML options work only with | between factors; use another --format")
+
+    @property
+    def files(self) -> list[StrPath | None]:
+        """The files that these settings may read."""
+        named = [self.thresholds, self.truecase_model, self.translations]
+        return [model_file(self.model), self.target, *named, *files_named_in(self.translator)]
+
+
+def given_or_default(tagging: Tagging | None) -> Tagging:
+    if tagging is None:
+        return Tagging()
+    check_type("tagging", tagging, Tagging)
+    return tagging
+
+
+class _Check(NamedTuple):
+    """Only a chunk that holds one of the `signs` is looked at line by line. A fault is named once."""
+
+    signs: tuple[str, ...]
+    is_at_fault: Callable[[str], bool]
+    problem: str
+    is_fatal: bool = False
+
+
+def _has_bare_bar(line: str) -> bool:
+    text = find_markup(line).text
+    return "|" in text and not is_factored(split_tokens(text))
+
+
+_BARE_BAR = _Check(("|",), _has_bare_bar, "has a bare |, which Moses reads as a factor; escape it as &#124;")
+_SUBWORDS = _Check(SUBWORD_MARKS, has_pieces, "has pieces of words, which stay untagged; tag before splitting")
+_MARKUP_IN_LATTICE = _Check(
+    ("<",),
+    lambda line: bool(find_markup(line).tags),
+    "Moses reads no markup in a lattice; remove it, or use another --format",
+    is_fatal=True,
+)
+_EMPTY_ARC = _Check(
+    ("*EPS*",),
+    lambda line: "*EPS*" in split_tokens(line),
+    "the token *EPS* in a lattice stops Moses; remove it, or use another --format",
+    is_fatal=True,
+)
+
+
+def checked_chunks(
+    chunks: Iterable[list[str]], tagging: Tagging, name: object, is_tagged: Callable[[str], bool]
+) -> Iterator[list[str]]:
+    """The same chunks, with a warning for the first line of each kind that Moses or the tagger would misread."""
+    checks = [*_checks_for(tagging), _Check(("_",), is_tagged, "is tagged already; give the untagged text")]
+    first_number = 1
+    for lines in chunks:
+        if first_number == 1:
+            _check_opening(lines, tagging, name)
+        text = "\n".join(lines)
+        # One character is found many times faster than two.
+        for check in [each for each in checks if any(sign[0] in text and sign in text for sign in each.signs)]:
+            number = next((number for number, line in enumerate(lines, first_number) if check.is_at_fault(line)), None)
+            if number and check.is_fatal:
+                raise bad_line(name, number, check.problem)
+            if number:
+                log.warning("warning: %s, line %d %s", describe(name), number, check.problem)
+                checks.remove(check)
+        first_number += len(lines)
+        yield lines
+
+
+def _check_opening(lines: list[str], tagging: Tagging, name: object) -> None:
+    refuse_xml(name, lines)
+    if lines and lines[0].startswith(_OWN_OUTPUTS):
+        raise bad_line(name, 1, "a lattice or JSON, as mtconn-tag writes it; give the text that it was made from")
+    if not tagging.raw:
+        warn_if_plain(name, lines)
+    delimiter = other_delimiter(lines[0]) if lines else None
+    if delimiter and tagging.factor_delimiter == BAR:
+        mend = f"if it joins factors, give --factor-delimiter '{delimiter}'"
+        log.warning("warning: %s has %s in every token, so no word is found; %s", describe(name), delimiter, mend)
+
+
+def _checks_for(tagging: Tagging) -> list[_Check]:
+    checks = [] if tagging.raw else [_SUBWORDS]
+    if tagging.format == "suffix" and not tagging.raw and tagging.factor_delimiter == BAR:
+        checks.append(_BARE_BAR)
+    if tagging.format == "lattice":
+        checks += [_MARKUP_IN_LATTICE, _EMPTY_ARC]
+    return checks
 
 
 class _Job(NamedTuple):
@@ -46,17 +187,16 @@ class TaggingRun:
             all_labels=settings.all_labels,
             target=settings.target,
         )
-        self.writer = writer_for(settings, self.tagger.model)
+        self.writer = Writer(settings.format, None, settings.keep_text, settings.factor_delimiter)
+        if settings.target or settings.format == "xml":
+            lexicon = self.tagger.model.lexicon_for(settings.target)
+            self.writer = replace(self.writer, lexicon=lexicon)
         if settings.raw:
             self._tokenise("")  # loads the tokeniser and the truecaser
 
     def __reduce__(self) -> tuple[type["TaggingRun"], tuple[Tagging]]:
         # A worker loads the files for itself, so a classifier need not be picklable.
         return TaggingRun, (self.settings,)
-
-    def tag(self, chunks: Iterable[list[str]], workers: Workers, name: object = "-") -> Iterator[list[str]]:
-        """Each chunk in the chosen format. `name` is what messages call the input."""
-        return self.run(chunks, _written, workers, name)
 
     def run(
         self,
@@ -65,7 +205,6 @@ class TaggingRun:
         workers: Workers,
         name: object = "-",
     ) -> Iterator[R]:
-        """Label each chunk, and apply `finish` to it on the worker."""
         chunks = checked_chunks(chunks, self.settings, name, self.tagger.is_tagged)
         translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
         if self.tagger.needs_translation:
@@ -74,18 +213,18 @@ class TaggingRun:
         return workers.map(partial(self._label_chunk, finish), _jobs(translated))
 
     def label_rows(
-        self, rows: Iterable[ParallelLines], workers: Workers, name: object = "-"
-    ) -> Iterator[tuple[list[ParallelLines], list[list[TagDecision]]]]:
+        self, rows: Iterable[Row], workers: Workers, name: object = "-"
+    ) -> Iterator[tuple[list[Row], list[list[TagDecision]]]]:
         """Chunks of parallel rows, with the decisions for each row's first line. Only that line goes to a worker."""
-        with closing(Spool[list[ParallelLines]]()) as waiting:
+        waiting = Spool[list[Row]]()
 
-            def first_lines() -> Iterator[list[str]]:
-                for chunk in in_text_chunks(rows):
-                    waiting.put(chunk)
-                    yield [row[0] for row in chunk]
+        def first_lines() -> Iterator[list[str]]:
+            for chunk in in_chunks(rows):
+                waiting.put(chunk)
+                yield [row[0] for row in chunk]
 
-            for decisions in self.run(first_lines(), _decisions_only, workers, name):
-                yield waiting.get() or [], decisions
+        for decisions in self.run(first_lines(), _decisions_only, workers, name):
+            yield waiting.get() or [], decisions
 
     def _label_chunk(self, finish: Callable[["TaggingRun", LabelledLines], R], job: _Job) -> R:
         lines = [job.before, *job.lines]
@@ -138,4 +277,4 @@ def tag_file(
     tagging = given_or_default(tagging)
     workers = Workers(jobs, scheduler)
     protect_inputs([output], [source, *tagging.files])
-    write_chunks(output, TaggingRun(tagging).tag(read_chunks(source), workers, source))
+    write_chunks(output, TaggingRun(tagging).run(read_chunks(source), _written, workers, source))

@@ -4,27 +4,25 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mtconn.arguments import check_list, check_probability
-from mtconn.classifier.model import Model
+from mtconn.classifier.features.groups import add_translation
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.features.syntax import add_trees
+from mtconn.classifier.model import Model, read_thresholds
 from mtconn.classifier.storage import DEFAULT_MODEL, load_model
-from mtconn.classifier.thresholds import read_thresholds
-from mtconn.errors import MtconnError
-from mtconn.features.occurrence import Occurrence
-from mtconn.features.parsing import add_trees
-from mtconn.features.translation import add_translation
-from mtconn.files.reading import StrPath
-from mtconn.spotting.lexicon import DEFAULT_TARGET, Lexicon
-from mtconn.tagging.decision import TagDecision
+from mtconn.errors import MtconnError, check_list, check_probability
+from mtconn.io.lines import StrPath
+from mtconn.lexicon.lexicon import Lexicon
+from mtconn.tagging.decisions import Policy, TagDecision
 from mtconn.tagging.formats import suffix
-from mtconn.tagging.policy import Policy
-from mtconn.text import subwords
 from mtconn.text.connectives import MOST_ON_A_LINE, TOO_MANY_ON_A_LINE, ConnectiveSpan
 from mtconn.text.markup import Markup, find_markup
-from mtconn.text.sentence import Sentence
-from mtconn.text.tag_set import TagSet, default_tag_set
+from mtconn.text.tags import TagSet, default_tag_set
+from mtconn.text.tokens import Sentence, has_pieces, piece_positions
 
 # Bounds the memory that a line with very many connectives takes.
 _BATCH_SIZE = 256
+# Python's `open` leaves it on a file's first line.
+_BOM = "\ufeff"
 
 
 class _Found(NamedTuple):
@@ -52,7 +50,7 @@ class Tagger:
         threshold: float | None = None,
         thresholds: StrPath | None = None,
         all_labels: bool = False,
-        target: StrPath = DEFAULT_TARGET,
+        target: StrPath | None = None,
     ) -> None:
         self.model = model if isinstance(model, Model) else load_model(model)
         self._target = target
@@ -73,7 +71,7 @@ class Tagger:
     @property
     def connectives(self) -> tuple[str, ...]:
         """The words that the model labels."""
-        return self.model.classifier.connectives
+        return self.model.connectives
 
     @property
     def needs_translation(self) -> bool:
@@ -88,9 +86,8 @@ class Tagger:
         self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
     ) -> list[str]:
         """`tag` for many lines."""
-        lines = _without_bom(lines)
         decisions = self.label_all(lines, translations, previous=previous)
-        return list(map(suffix, lines, decisions))
+        return [suffix(line.removeprefix(_BOM), own) for line, own in zip(lines, decisions, strict=True)]
 
     def label(self, line: str, translation: str | None = None, *, previous: str = "") -> list[TagDecision]:
         """A decision for every connective in the line. Positions count its tokens, without any markup."""
@@ -100,7 +97,7 @@ class Tagger:
         self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
     ) -> list[list[TagDecision]]:
         """`label` for many lines, which is faster."""
-        lines = _without_newlines(_without_bom(lines))
+        lines = _checked_lines(lines)
         _check_one_for_each("translations", translations, lines)
         _check_one_for_each("previous", previous, lines)
         found = [self._find(index, lines[index]) for index in self.model.inventory.lines_to_search(lines)]
@@ -112,9 +109,8 @@ class Tagger:
             batch = waiting[first : first + _BATCH_SIZE]
             answers = self.model.classifier.predict([Occurrence(line.sentence, span) for line, span in batch])
             for (line, span), probabilities in zip(batch, answers, strict=True):
-                decisions[line.index_in_chunk].append(
-                    self.policy.decide(span, probabilities, span not in line.kept_bare)
-                )
+                decision = self.policy.decide(span, probabilities, may_tag=span not in line.kept_bare)
+                decisions[line.index_in_chunk].append(decision)
         return decisions
 
     def has_candidate(self, line: str) -> bool:
@@ -135,11 +131,11 @@ class Tagger:
     def _find(self, index: int, line: str) -> _Found:
         markup = find_markup(line)
         sentence = Sentence.of(markup.text)
-        spans = self.model.find(sentence.words)
+        spans = self.model.inventory.find(sentence.words)
         if len(spans) > MOST_ON_A_LINE:
             raise MtconnError(f"the line that starts {line[:30]!r} has {TOO_MANY_ON_A_LINE}")
-        if spans and subwords.has_pieces(markup.text):
-            pieces = subwords.pieces(sentence.tokens)
+        if spans and has_pieces(markup.text):
+            pieces = piece_positions(sentence.tokens)
             spans = [span for span in spans if pieces.isdisjoint(span.positions)]
         return _Found(index, sentence, spans, self._kept_bare(spans, markup))
 
@@ -158,7 +154,6 @@ class Tagger:
     def _annotate(
         self, found: list[_Found], translations: Sequence[str] | None, previous: Sequence[str] | None
     ) -> None:
-        """Add what the classifier needs besides the words."""
         if "parse" in self._needs:
             add_trees([line.sentence for line in found], self.language)
         for index, sentence, _, _ in found:
@@ -175,32 +170,23 @@ class Tagger:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return self.model.lexicon_for(self._target)
+        return self.model.lexicon_for(self._target).required()
 
 
-def _without_bom(lines: Sequence[str]) -> Sequence[str]:
-    """Python's `open` leaves a file's BOM on its first line."""
-    check_list("lines", lines)
-    copy = list(lines)
-    if copy and isinstance(copy[0], str):
-        copy[0] = copy[0].removeprefix("\ufeff")
-    return copy
-
-
-def _without_newlines(lines: Sequence[str]) -> Sequence[str]:
+def _checked_lines(lines: Sequence[str]) -> list[str]:
     """Lines may come as a file gives them, each with a newline at its end."""
+    check_list("lines", lines)
     try:
-        if "\n" not in "".join(lines):
-            return lines
+        text = "".join(lines)
     except TypeError:
-        raise MtconnError(
-            "a line is no string; give tag and label one string, and tag_all and label_all a list"
-        ) from None
-    lines = [line.removesuffix("\n") for line in lines]
+        mend = "give tag and label one string, and tag_all and label_all a list"
+        raise MtconnError(f"a line is no string; {mend}") from None
+    if "\n" not in text and _BOM not in text:
+        return list(lines)
     for line in lines:
-        if "\n" in line:
+        if "\n" in line[:-1]:
             raise MtconnError(f"{line[:40]!r} holds several lines; give them to tag_all or label_all as a list")
-    return lines
+    return [line.removeprefix(_BOM).removesuffix("\n") for line in lines]
 
 
 def _check_one_for_each(name: str, items: Sequence[str] | None, lines: Sequence[str]) -> None:

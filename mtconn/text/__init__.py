@@ -1,1 +1,1 @@
-"""Tokens, sentences and the connectives in them."""
+"""Tokens, languages, connectives and tags; parallel corpora and their word links."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from mtconn.errors import MtconnError, bad_line
-from mtconn.files.reading import StrPath, read_lines
+from mtconn.io.lines import StrPath, read_lines
 from mtconn.text.tokens import split_tokens
 
 _SENTENCE_ENDS = {".", ":", "?", "!"}
@@ -45,9 +45,7 @@ class Truecaser:
     def known_case(self, line: str) -> str:
         """For a model of text as it is written: change only the words that are unknown in their case."""
         tokens = split_tokens(line)
-        return " ".join(
-            token if token in self._known else self._commonest.get(token.lower(), token) for token in tokens
-        )
+        return " ".join(word if word in self._known else self._commonest.get(word.lower(), word) for word in tokens)
 
 
 def capitalise(line: str) -> str:

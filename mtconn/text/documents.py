@@ -25,13 +25,11 @@ class Paragraph(NamedTuple):
 
 
 def lines_as_paragraphs(chunks: Iterable[list[str]]) -> Iterator[list[Paragraph]]:
-    """Each line as a paragraph of one sentence."""
     for lines in chunks:
         yield [Paragraph("", [line] if line.strip() else []) for line in lines]
 
 
 def read_paragraphs(chunks: Iterable[list[str]], language: str) -> Iterator[list[Paragraph]]:
-    """The paragraphs that each chunk of lines completes."""
     for lines in unwrap(chunks, language):
         yield [_paragraph(line, language) for line in lines]
 
@@ -55,7 +53,6 @@ def unwrap(chunks: Iterable[list[str]], language: str) -> Iterator[list[str]]:
 
 
 def join_sentences(sentences: Iterable[str], language: str) -> str:
-    """Pieces of running text, with what the language puts between them."""
     space = "" if language in WITHOUT_SPACES else " "
     return space.join(filter(None, sentences))
 

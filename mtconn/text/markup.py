@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from typing import NamedTuple
 
-from mtconn.text.tokens import token_spans
+from mtconn.text.preparation import token_offsets
+from mtconn.text.tokens import replace_spans, split_tokens, token_spans
 
 _TAG = re.compile(r"""<(?P<closing>/?)(?P<name>[A-Za-z][\w.:-]*)(?P<rest>(?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?/?)>""")
 _FORCES_TRANSLATION = re.compile(r"\s(?:translation|english)\s*=")
 # Any other tag is markup only if it gives a translation: `<b>` is text.
 _RESERVED_NAMES = frozenset({"wall", "zone", "ne", "dlt", "update", "weight-overwrite", "seg", "tree"})
-
 Span = tuple[int, int]
 
 
@@ -25,7 +26,6 @@ class Markup(NamedTuple):
     forced: list[Span]
 
     def protected_tokens(self) -> set[int]:
-        """The positions of the tokens whose translation the markup gives."""
         starts = [start for start, _ in token_spans(self.text)]
         positions: set[int] = set()
         for start, end in self.forced:
@@ -33,7 +33,6 @@ class Markup(NamedTuple):
         return positions
 
     def tokens_after_tags(self) -> set[int]:
-        """The positions of the tokens that directly follow a piece of markup."""
         starts = [start for start, _ in token_spans(self.text)]
         return {bisect_left(starts, end) for _, end in self.tags}
 
@@ -58,13 +57,18 @@ def find_markup(line: str) -> Markup:
             else:
                 open_tags.append(tag)
     tags.sort()
-    return Markup(_blanked(line, tags), tags, forced)
+    return Markup(replace_spans(line, [(start, end, " " * (end - start)) for start, end in tags]), tags, forced)
 
 
-def _blanked(line: str, spans: list[Span]) -> str:
-    pieces = []
-    position = 0
-    for start, end in spans:
-        pieces += [line[position:start], " " * (end - start)]
-        position = end
-    return "".join(pieces) + line[position:]
+def tokenise_around_markup(plain: str, tokenise: Callable[[str], str]) -> str:
+    """The text is tokenised as one sentence, and each piece of markup then put back between its tokens."""
+    markup = find_markup(plain)
+    tokenised = tokenise(markup.text)
+    if not markup.tags:
+        return tokenised
+    tokens = split_tokens(tokenised)
+    token_starts = [start for start, _ in token_offsets(markup.text, tokens)]
+    pieces = [(start, plain[start:end]) for start, end in markup.tags]
+    pieces += zip(token_starts, tokens, strict=True)
+    pieces.sort(key=lambda piece: piece[0])
+    return " ".join(text for _, text in pieces)

@@ -3,18 +3,19 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from mtconn.errors import import_extra
 from mtconn.text.casing import Truecaser
 from mtconn.text.connectives import UNSPACED_LANGUAGES
-from mtconn.text.tokens import escape
+from mtconn.text.tokens import escape, unescape
 
 # Control characters other than spaces, the soft hyphen, the zero-width space and a stray BOM.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\ufeff]")
 # Normalising changes no token of a line that has none of these.
 _UNUSUAL_MARK = re.compile(r"[^\w .,;:!?()'%/-]|''")
+_MARK = re.compile(r"[^\w\s]|_")
 _FINAL_STOP = re.compile(r"(?<=[^ .])\.$")
 # A word of these alone is one token.
 _PLAIN_CHARACTERS = string.ascii_letters + "éèàêçôîâûùäöüßáíóúñ-" + string.digits
@@ -25,9 +26,10 @@ _SPACE_BESIDE_WIDE_MARK = re.compile(" ?([\u3001-\u303f\uff01-\uff65“”‘’
 
 
 @cache
-def tokeniser(language: str, truecase_model: str | None = None) -> Callable[[str], str]:
+def tokeniser(language: str | None, truecase_model: str | None = None) -> Callable[[str], str]:
     """A function from a plain line to a normalised, tokenised, escaped and perhaps truecased one."""
-    tokenise = verbatim_tokeniser(language) if language in UNSPACED_LANGUAGES else _MosesTokeniser(language)
+    language = language or "en"  # as in tokenizer.perl
+    tokenise = _verbatim_tokeniser(language) if language in UNSPACED_LANGUAGES else _MosesTokeniser(language)
     if truecase_model is None:
         return lambda line: tokenise(_canonical(line))
     truecase = Truecaser.load(truecase_model)
@@ -35,8 +37,8 @@ def tokeniser(language: str, truecase_model: str | None = None) -> Callable[[str
 
 
 @cache
-def verbatim_tokeniser(language: str) -> Callable[[str], str]:
-    """Like `tokeniser`, but every character stays as it is written, for annotations that count characters."""
+def _verbatim_tokeniser(language: str) -> Callable[[str], str]:
+    """Like `tokeniser`, but every character stays as it is written."""
     if language in UNSPACED_LANGUAGES:
         cut = import_extra("rjieba", "zh").cut
         return lambda line: escape(" ".join(" ".join(cut(line)).split()))
@@ -47,11 +49,10 @@ def verbatim_tokeniser(language: str) -> Callable[[str], str]:
 
 
 @cache
-def detokeniser(language: str) -> Callable[[str], str]:
-    """A function from a tokenised line to a plain one."""
+def detokeniser(language: str | None) -> Callable[[str], str]:
     from sacremoses import MosesDetokenizer
 
-    moses = MosesDetokenizer(language)
+    moses = MosesDetokenizer(language or "en")
 
     def detokenise(line: str) -> str:
         # sacremoses takes its time over each token, and never joins two words, so a run of words passes as one.
@@ -79,7 +80,7 @@ class _MosesTokeniser:
         from sacremoses import MosesPunctNormalizer
 
         self._normalise = MosesPunctNormalizer(language).normalize
-        self._tokenise = verbatim_tokeniser(language)
+        self._tokenise = _verbatim_tokeniser(language)
         self._remembered = lru_cache(_WORDS_REMEMBERED)(self._between)
 
     def __call__(self, line: str) -> str:
@@ -113,3 +114,43 @@ def _stand_in_for_next(words: list[str], position: int) -> str:
     if "." not in words[position] or not (initial.islower() or initial in string.digits):
         return " A"
     return " a" if initial.islower() else " 1"
+
+
+def token_offsets(plain: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
+    """The start and end of each token, in characters.
+
+    Preparing text changes punctuation and case, but keeps every letter and digit, so those are counted off.
+    """
+    offsets = []
+    position = 0
+    for token in tokens:
+        while position < len(plain) and (plain[position].isspace() or not plain[position].isprintable()):
+            position += 1
+        start = None
+        for character in unescape(token).replace("@-@", "-"):
+            if character.isalnum():
+                position = _next_letter(plain, position)
+            elif _is_accent(character) or not _MARK.match(plain, position):
+                continue
+            if start is None:
+                start = position
+            position = _after_character(plain, position)
+        offsets.append((position if start is None else start, position))
+    return offsets
+
+
+def _is_accent(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
+def _next_letter(text: str, position: int) -> int:
+    while position < len(text) and not text[position].isalnum():
+        position += 1
+    return position
+
+
+def _after_character(text: str, position: int) -> int:
+    position = min(position + 1, len(text))
+    while position < len(text) and _is_accent(text[position]):
+        position += 1
+    return position

@@ -1,8 +1,12 @@
-"""Tokens as Moses sees them."""
+"""Tokens as Moses sees them, with their escapes and factors; and the pieces that a neural system cuts them into."""
+
+from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 _ENTITIES = {
     "&apos;": "'",
@@ -19,6 +23,22 @@ _ESCAPES = str.maketrans({character: entity for entity, character in _ENTITIES.i
 _RESERVED = str.maketrans({character: character.translate(_ESCAPES) for character in "|<>[]"})
 _TOKEN = re.compile(r"[^ \t]+")
 
+if TYPE_CHECKING:
+    from nltk import Tree
+
+BAR = "|"
+# Unicode reserves it for a program's inner use, so no text has it.
+_LITERAL_BAR = "\uffff"
+_INNER_MARKS = re.compile(r"\w([^\w\s|&;]+)\w")
+_FEWEST_TOKENS = 3
+
+_JOINS_NEXT = ("@@", "￭")
+_JOINS_PREVIOUS = ("##", "￭")
+_WORD_START = "▁"
+SUBWORD_MARKS = ("@@", "##", "￭", _WORD_START)
+_FIRST_CHARACTERS = tuple(mark[0] for mark in SUBWORD_MARKS)
+_PIECE_SIGN = re.compile(r"\w(?:@@|￭)[ \t]|[ \t](?:##|￭)\w|▁\w")
+
 
 def split_tokens(line: str) -> list[str]:
     """Only a space or a tab separates tokens; `str.split` knows more separators than Moses does."""
@@ -27,13 +47,11 @@ def split_tokens(line: str) -> list[str]:
 
 
 def token_spans(line: str) -> list[tuple[int, int]]:
-    """The start and end, in characters, of each token."""
     body = line.removesuffix("\n").removesuffix("\r")
     return [token.span() for token in _TOKEN.finditer(body)]
 
 
 def replace_spans(line: str, replacements: Iterable[tuple[int, int, str]]) -> str:
-    """The line with new text at some character spans, given from left to right."""
     pieces = []
     position = 0
     for start, end, text in replacements:
@@ -47,6 +65,10 @@ def surface(token: str) -> str:
     return token.partition("|")[0] or token
 
 
+def without_factors(line: str) -> str:
+    return " ".join(map(surface, split_tokens(line)))
+
+
 def is_factored(tokens: list[str]) -> bool:
     """Whether the bars in these tokens separate factors: each has equally many, and none is empty."""
     factors = [token.split("|") for token in tokens]
@@ -54,12 +76,10 @@ def is_factored(tokens: list[str]) -> bool:
 
 
 def unescape(text: str) -> str:
-    """Undo the escaping of Moses's tokeniser."""
     return _ENTITY.sub(lambda entity: _ENTITIES[entity[0]], text) if "&" in text else text
 
 
 def escape(text: str) -> str:
-    """Escape plain text as Moses's tokeniser does."""
     return text.translate(_ESCAPES)
 
 
@@ -83,6 +103,72 @@ def as_word(text: str) -> str:
 
 def plain_words(line: str) -> list[str]:
     """One word for each token: `as_word`, and without factors."""
-    if "|" in line:
-        line = " ".join(map(surface, split_tokens(line)))
-    return split_tokens(as_word(line))
+    return split_tokens(as_word(without_factors(line) if "|" in line else line))
+
+
+def as_listed(text: str) -> str:
+    """A word or phrase that a person typed, as dictionaries list it."""
+    return " ".join(plain_words(" ".join(text.split())))
+
+
+@dataclass(slots=True)
+class Sentence:
+    """`tokens` are as written; `words` are the same as dictionaries list them."""
+
+    tokens: list[str]
+    words: list[str]
+    # Its leaves are the tokens, one each.
+    tree: Tree | None = None
+    # What the baseline system made of the connective that starts at a position: sense and words.
+    translations: dict[int, tuple[str, str]] | None = None
+    # The sentence before, where the text is read in context.
+    previous: Sentence | None = None
+    # Coarse word classes, filled in once by the feature groups that use them.
+    classes: list[str] | None = None
+    # Where each token is in the tree, likewise.
+    leaf_paths: list[tuple[int, ...]] | None = None
+
+    @classmethod
+    def of(cls, line: str) -> Sentence:
+        return cls(split_tokens(line), plain_words(line))
+
+    def tree_and_paths(self) -> tuple[Tree, list[tuple[int, ...]]]:
+        assert self.tree is not None
+        self.leaf_paths = self.leaf_paths or self.tree.treepositions("leaves")
+        return self.tree, self.leaf_paths
+
+
+def with_bars(line: str, delimiter: str) -> str:
+    """The line as the rest of mtconn reads factors."""
+    return line.replace(BAR, _LITERAL_BAR).replace(delimiter, BAR)
+
+
+def without_bars(line: str, delimiter: str) -> str:
+    return line.replace(BAR, delimiter).replace(_LITERAL_BAR, BAR)
+
+
+def other_delimiter(line: str) -> str | None:
+    """The marks that stand inside every token of a line, if any do."""
+    tokens = split_tokens(line)
+    marks = _INNER_MARKS.search(tokens[0]) if len(tokens) >= _FEWEST_TOKENS else None
+    if marks and all(marks[1] in token[1:-1] for token in tokens):
+        return marks[1]
+    return None
+
+
+def has_pieces(line: str) -> bool:
+    return any(map(line.__contains__, _FIRST_CHARACTERS)) and _PIECE_SIGN.search(line) is not None
+
+
+def piece_positions(tokens: Sequence[str]) -> set[int]:
+    """The positions of the tokens that are only part of a word, although they may look like a whole one."""
+    starts_are_marked = any(token.startswith(_WORD_START) for token in tokens)
+    positions = set()
+    for position, token in enumerate(tokens):
+        if token.endswith(_JOINS_NEXT):
+            positions.add(position + 1)
+        if token.startswith(_JOINS_PREVIOUS):
+            positions.add(position - 1)
+        if starts_are_marked and not token.startswith(_WORD_START):
+            positions.add(position)
+    return positions

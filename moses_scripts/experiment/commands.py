@@ -1,0 +1,78 @@
+"""The shell commands that run Moses's scripts and programs."""
+
+from pathlib import Path
+
+from moses_scripts.experiment.steps import shell
+from mtconn.errors import MtconnError
+from phrase_table_tools.programs import find_program
+
+_NEEDED = (
+    *(("moses", "lmplz", "build_binary", "extract", "score", "consolidate")),
+    *(("lexical-reordering-score", "extractor", "kbmira", "mert", "pro", "evaluator")),
+    *(f"scripts/training/{name}" for name in ("train-model.perl", "mert-moses.pl", "filter-model-given-input.pl")),
+    *(f"scripts/tokenizer/{name}" for name in ("tokenizer.perl", "normalize-punctuation.perl")),
+    *(f"scripts/recaser/{name}" for name in ("train-truecaser.perl", "truecase.perl")),
+    *("perl", "bash"),
+)
+LONGEST_SENTENCE = 80
+
+
+class MosesCommands:
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        found = {name: find_program(name) for name in _NEEDED}
+        if missing := [name for name, program in found.items() if not program]:
+            raise MtconnError(f"cannot run {', '.join(missing[:3])}; set MOSES_ROOT to a whole build")
+        self._programs = {Path(name).name: program for name, program in found.items() if program}
+
+    def tokenise(self, language: str, source: str, output: str) -> str:
+        return shell(
+            "{} -l {} < {} | {} -q -l {} -threads {} > {}",
+            *(self._programs["normalize-punctuation.perl"], language, source),
+            *(self._programs["tokenizer.perl"], language, self.threads, output),
+        )
+
+    def learn_casing(self, corpus: str, model: str) -> str:
+        return shell("{} --corpus {} --model {}", self._programs["train-truecaser.perl"], corpus, model)
+
+    def truecase(self, model: str, source: str, output: str) -> str:
+        return shell("{} --model {} < {} > {}", self._programs["truecase.perl"], model, source, output)
+
+    def language_model(self, text: Path) -> str:
+        """Write a 5-gram model, `lm.bin`."""
+        template = "{} -o 5 -S 20% -T . --discount_fallback < {} > lm.arpa && {} lm.arpa lm.bin && rm lm.arpa"
+        return shell(template, self._programs["lmplz"], text, self._programs["build_binary"])
+
+    def train(self, corpus: Path, language_model: Path, factored: bool) -> str:
+        """Write `model/moses.ini` from the files `source`, `target` and `alignment` of a folder."""
+        links = shell(
+            "mkdir model && ln -s {} corpus.src && ln -s {} corpus.tgt && ln -s {} aligned.given",
+            *(corpus / name for name in ("source", "target", "alignment")),
+        )
+        training = shell(
+            '{} --root-dir "$PWD" --first-step 4 --corpus "$PWD/corpus" --f src --e tgt --max-phrase-length 5 '
+            '--alignment-file "$PWD/aligned" --alignment given --reordering msd-bidirectional-fe --lm {} '
+            "--cores {} --parallel --sort-buffer-size 1G",
+            *(self._programs["train-model.perl"], f"0:5:{language_model}:8", self.threads),
+        )
+        factors = " --translation-factors 0,1-0 --reordering-factors 0-0" if factored else ""
+        return f"{links} && {training}{factors} && rm model/extract.*"
+
+    def filter(self, ini: Path, text: str | Path) -> str:
+        """Write `model/moses.ini`, whose tables hold only what a text needs."""
+        return shell("{} model {} {}", self._programs["filter-model-given-input.pl"], ini, text)
+
+    def tune(self, ini: str, source: str, reference: str, rounds: int, pop_limit: int) -> str:
+        """Write `mert/moses.ini`, tuned with batch MIRA."""
+        return shell(
+            '{} {} {} {} {} --mertdir {} --working-dir "$PWD/mert" --batch-mira --return-best-dev '
+            "--predictable-seeds --maximum-iterations {} --decoder-flags {}",
+            *(self._programs["mert-moses.pl"], source, reference, self._programs["moses"], ini),
+            *(self._programs["mert"].parent, rounds, self._search(pop_limit)),
+        )
+
+    def decode(self, ini: str | Path, pop_limit: int) -> str:
+        return f"{shell('{} -f {}', self._programs['moses'], ini)} {self._search(pop_limit)}"
+
+    def _search(self, pop_limit: int) -> str:
+        return f"-threads {self.threads} -search-algorithm 1 -cube-pruning-pop-limit {pop_limit} -s {pop_limit} -v 0"

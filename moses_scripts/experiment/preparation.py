@@ -1,0 +1,111 @@
+"""From an experiment's raw texts to an aligned training corpus and the lines to decode."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from moses_scripts.experiment.commands import LONGEST_SENTENCE, MosesCommands
+from moses_scripts.experiment.config import Config, Texts
+from moses_scripts.experiment.steps import Call, Steps, shell
+from mtconn.errors import MtconnError
+from mtconn.io.lines import read_lines, read_parallel
+from mtconn.io.outputs import write_lines, write_parallel
+from mtconn.text.bitext import Bitext
+from mtconn.text.connectives import SCORED
+from mtconn.text.languages import LanguagePair
+from mtconn.text.links import align, format_links
+from mtconn.text.tokens import plain_words, split_tokens
+
+SIDES = ("source", "target")
+_ALIGNER_SAMPLE = 300_000
+_LENGTH_RATIO = 9
+
+
+def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, Path]:
+    """Two folders, each with `source`, `target` and `alignment`: the training corpus, and the held-out lines.
+
+    The held-out lines come from the tuning set and then each test set; the file `set` names the set of each.
+    With the shipped tags, only those with a connective are kept.
+    """
+    languages = dict(zip(SIDES, config.languages, strict=True))
+    casing = [moses.learn_casing(f"tokens.{side}", f"casing.{side}") for side in SIDES]
+    train = steps.run(
+        "prepare-train",
+        [*config.train.sources, *config.train.targets],
+        *_tokenising(moses, config.train, languages),
+        *casing,
+        *_truecasing(moses, config.train, Path()),
+        Call(_keep_trainable),
+    )
+    sets = {
+        name: steps.run(
+            f"prepare-{name}",
+            [train, *texts.sources, *texts.targets],
+            *_tokenising(moses, texts, languages),
+            *_truecasing(moses, texts, train),
+            Call(_keep_held_out, (config.uses_shipped_tags,)),
+        )
+        for name, texts in config.held_out.items()
+    }
+    links = steps.run("align", [train, *sets.values()], Call(_align, (train, *sets.values())))
+    copies = [shell("cp {} {} .", *(train / side for side in SIDES)), shell("cp {} alignment", links / train.name)]
+    return steps.run("corpus", [links], *copies), steps.run("held-out", [links], Call(_gather, (sets, links)))
+
+
+def _tokenising(moses: MosesCommands, texts: Texts, languages: dict[str, str]) -> Iterator[str | Call]:
+    yield Call(_concatenate, (texts.sources, texts.targets))
+    for side, language in languages.items():
+        names = f"raw.{side}", f"tokens.{side}"
+        yield shell("cp {} {}", *names) if texts.prepared else moses.tokenise(language, *names)
+
+
+def _truecasing(moses: MosesCommands, texts: Texts, casing: Path) -> Iterator[str]:
+    for side in SIDES:
+        model, names = str(casing / f"casing.{side}"), (f"tokens.{side}", f"cased.{side}")
+        yield shell("cp {} {}", *names) if texts.prepared else moses.truecase(model, *names)
+
+
+def _concatenate(folder: Path, sources: list[Path], targets: list[Path]) -> None:
+    rows = chain.from_iterable(read_parallel(*files) for files in zip(sources, targets, strict=True))
+    write_parallel([folder / f"raw.{side}" for side in SIDES], rows)
+
+
+def _keep_held_out(folder: Path, only_with_connectives: bool) -> None:
+    if only_with_connectives:
+        _keep(folder, lambda source, _: bool(SCORED.find(plain_words(source))), "give English lines with connectives")
+    else:
+        _keep(folder, lambda source, _: bool(split_tokens(source)), "give a text that is not empty")
+
+
+def _keep(folder: Path, wanted: Callable[[str, str], bool], mend: str) -> None:
+    rows = read_parallel(*(folder / f"cased.{side}" for side in SIDES))
+    write_parallel([folder / side for side in SIDES], (row for row in rows if wanted(*row)))
+    if not (folder / "source").stat().st_size:
+        raise MtconnError(f"{folder.name}: no usable line; {mend}")
+
+
+def _align(folder: Path, train: Path, *held_out: Path) -> None:
+    """Held-out references are aligned for scoring, but the aligner does not learn from them."""
+    sizes = {part: sum(1 for _ in read_lines(part / "source")) for part in (train, *held_out)}
+    pairs = chain.from_iterable(Bitext(part / "source", part / "target").pairs(LanguagePair()) for part in sizes)
+    aligned = align(pairs, min(sizes[train], _ALIGNER_SAMPLE))
+    for part, size in sizes.items():
+        write_lines(folder / part.name, (format_links(next(aligned).links) for _ in range(size)))
+
+
+def _gather(folder: Path, sets: dict[str, Path], links: Path) -> None:
+    def rows() -> Iterator[tuple[str, ...]]:
+        for name, part in sets.items():
+            for row in read_parallel(part / "source", part / "target", links / part.name):
+                yield *row, name
+
+    write_parallel([folder / name for name in (*SIDES, "alignment", "set")], rows())
+
+
+def _keep_trainable(folder: Path) -> None:
+    _keep(folder, is_trainable, f"training needs pairs of 1 to {LONGEST_SENTENCE} tokens")
+
+
+def is_trainable(source: str, target: str) -> bool:
+    shorter, longer = sorted([len(split_tokens(source)), len(split_tokens(target))])
+    return 0 < longer <= min(LONGEST_SENTENCE, _LENGTH_RATIO * shorter)

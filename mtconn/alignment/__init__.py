@@ -1,1 +1,0 @@
-"""Word links: read from files or learnt with sil-thot."""

@@ -1,0 +1,1 @@
+"""The feature groups of the linear classifier."""

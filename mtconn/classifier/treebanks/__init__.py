@@ -1,0 +1,1 @@
+"""Readers that turn labelled corpora into one type of example."""

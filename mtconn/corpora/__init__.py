@@ -1,1 +1,0 @@
-"""Readers that turn labelled corpora into one example type."""

@@ -1,1 +1,0 @@
-"""The feature groups that every classifier draws on."""

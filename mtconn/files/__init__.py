@@ -1,1 +1,0 @@
-"""The one way to read lines, to write an output and to handle a sheet."""

@@ -1,0 +1,1 @@
+"""Plumbing: lines, outputs, sheets, scratch files, child processes and workers."""

@@ -1,0 +1,232 @@
+"""Reading text. Only LF ends a line, so line counts agree with Moses and with `wc -l`."""
+
+import codecs
+import io
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import IO, Any, TypeGuard, TypeVar
+
+from mtconn.errors import MtconnError, bad_line, describe
+
+T = TypeVar("T")
+StrPath = str | os.PathLike[str]
+# A file, a compressed file, `-` for standard input, or the lines themselves.
+TextInput = StrPath | Sequence[str]
+
+DATA = Path(__file__).parent.parent / "data"
+COMPRESSED = (".gz", ".xz", ".bz2")
+# Within these two limits, a line takes no command more than 512 MB.
+MAX_LINE_BYTES = 4 * 2**20
+MAX_LINE_TOKENS = 1_000_000
+BLOCK_BYTES = 2**17
+# A larger file is no longer one that a person edits. It is streamed as UTF-8, like a corpus.
+_MOST_SAVED_BYTES = 32 * 2**20
+# Among all code pages, a short French text is often taken for Czech or Baltic.
+_SAVED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_CHUNK_ITEMS = 1000
+_CHUNK_CHARACTERS = 2**20
+# All that a tokeniser might make a token of: an entity, a word, a Chinese character or a mark.
+_SMALLEST_TOKEN = re.compile(r"&#?\w+;|[^\W_\u2e80-\U0010ffff]+|\S")
+
+
+def is_path(text: object) -> TypeGuard[StrPath]:
+    """Whether an input names a file or standard input, as opposed to holding its lines."""
+    return isinstance(text, str | os.PathLike)
+
+
+def read_lines(text: TextInput) -> Iterator[str]:
+    """The lines of a UTF-8 file, a compressed file, `-` or a list, without their endings."""
+    for lines in read_chunks(text):
+        for line in lines:
+            yield line.removesuffix("\r")
+
+
+def read_chunks(text: TextInput) -> Iterator[list[str]]:
+    """Lists of lines for filters: a pipe is answered as it arrives, and a CR stays on its line."""
+    return decode_blocks(read_blocks(text), text)
+
+
+def read_saved_chunks(text: TextInput) -> Iterator[list[str]]:
+    """`read_chunks` for a sheet, a word list or a document, which a person may have saved in another encoding."""
+    if not is_path(text) or not _is_small_file(text):
+        return read_chunks(text)
+    content = read_saved_text(text)
+    # Excel on a Mac ends its lines in CR.
+    data = (content if "\n" in content else content.replace("\r", "\n")).encode()
+    pieces = (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
+    return decode_blocks(split_blocks(pieces, text), text)
+
+
+def read_saved_lines(text: TextInput) -> Iterator[str]:
+    return (line.rstrip("\r") for lines in read_saved_chunks(text) for line in lines)
+
+
+def read_saved_text(path: StrPath) -> str:
+    """A whole file, in UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(b"".join(read_bytes(path)), cp_isolation=_SAVED_ENCODINGS).best()
+    if text is None:
+        raise MtconnError(f"{describe(path)} is no plain text; save it as UTF-8 text, or a table as CSV in UTF-8")
+    return str(text)
+
+
+def read_parallel(*texts: TextInput) -> Iterator[tuple[str, ...]]:
+    if texts.count("-") > 1:
+        raise MtconnError("only one file can be standard input; give the others by name")
+    return in_step(texts, [read_lines(text) for text in texts])
+
+
+def read_blocks(text: TextInput) -> Iterator[bytes]:
+    """Whole lines, as many as have arrived, without a BOM. Every block ends in a newline."""
+    return split_blocks(read_bytes(text) if is_path(text) else _bytes_of_list(text), text)
+
+
+def read_bytes(path: StrPath) -> Iterator[bytes]:
+    # Unbuffered, so that a read returns what a pipe holds instead of waiting for more.
+    with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as stream:
+        if compression := compression_of(path):
+            yield from _decompressed(io.BufferedReader(stream), compression, path)
+        else:
+            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
+
+
+def compression_of(path: StrPath) -> str | None:
+    """`gz`, `xz` or `bz2`, by the suffix of a file's name or else of the file that it links to."""
+    for name in (path, os.path.realpath(path)):
+        suffix = Path(name).suffix.lower()
+        if suffix in COMPRESSED:
+            return suffix[1:]
+    return None
+
+
+def split_blocks(pieces: Iterable[bytes], name: object) -> Iterator[bytes]:
+    pending = bytearray()
+    count = 0
+    for piece in pieces:
+        rest_of_line, newline, _ = piece.partition(b"\n")
+        if newline or len(pending) + len(rest_of_line) > MAX_LINE_BYTES:
+            _check_length(bytes(pending) + rest_of_line, name, count + 1)
+        end = piece.rfind(b"\n") + 1
+        if end:
+            block = bytes(pending) + piece[:end]
+            pending.clear()
+            yield block if count else block.removeprefix(codecs.BOM_UTF8)
+            count += block.count(b"\n")
+        pending += piece[end:]
+    last = bytes(pending if count else pending.removeprefix(codecs.BOM_UTF8))
+    if last:
+        _check_length(last, name, count + 1)
+        yield last + b"\n"
+
+
+def decode_blocks(blocks: Iterable[bytes], name: object) -> Iterator[list[str]]:
+    count = 0
+    for block in blocks:
+        try:
+            lines = block.decode().split("\n")[:-1]
+        except UnicodeDecodeError as error:
+            number = count + block.count(b"\n", 0, error.start) + 1
+            raise bad_line(name, number, "not valid UTF-8; save the file as UTF-8 text, or use iconv") from None
+        count += len(lines)
+        yield lines
+
+
+def in_step(names: Sequence[object], columns: Sequence[Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Like `zip`, for texts that must be equally long. If they are not, the error gives the length of each."""
+    rows = zip_longest(*columns)
+    for count, row in enumerate(rows):
+        if None in row:
+            lengths = [count] * len(columns)
+            for rest in chain([row], rows):
+                lengths = [length + (line is not None) for length, line in zip(lengths, rest, strict=True)]
+            sizes = ", ".join(f"{describe(name)} has {length}" for name, length in zip(names, lengths, strict=True))
+            raise MtconnError(
+                f"the files differ in length from line {count + 1}: {sizes} lines; "
+                "they need one line each for every sentence"
+            )
+        yield row
+
+
+def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    """Lists of a thousand items. Where these are long lines, or tuples that hold some, a list has fewer."""
+    chunk: list[T] = []
+    characters = 0
+    for item in items:
+        chunk.append(item)
+        characters += _characters_in(item)
+        if len(chunk) == _CHUNK_ITEMS or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+def shipped_file(name: StrPath, kind: str) -> Path | None:
+    return {path.stem: path for path in (DATA / f"{kind}s").iterdir()}.get(str(name).lower())
+
+
+def shipped_or_own(name: StrPath, kind: str) -> Path:
+    """The file of a shipped model or lexicon, by its name; or else the user's own file."""
+    path = shipped_file(name, kind) or Path(name)
+    if not path.exists() or path.is_dir():
+        shipped = sorted(file.stem for file in (DATA / f"{kind}s").iterdir())
+        raise MtconnError(f"no {kind} {name}; give one of {', '.join(shipped)}, or a {kind} file")
+    return path
+
+
+def _is_small_file(path: StrPath) -> bool:
+    status = os.stat(0 if path == "-" else path)  # noqa: PTH116 - Path cannot stand for standard input
+    return stat.S_ISREG(status.st_mode) and status.st_size <= _MOST_SAVED_BYTES and not compression_of(path)
+
+
+def _decompressed(stream: IO[bytes], compression: str, name: object) -> Iterator[bytes]:
+    from xopen import xopen
+
+    try:
+        with xopen(stream, "rb", threads=0, format=compression) as content:
+            yield from iter(partial(content.read, BLOCK_BYTES), b"")
+    except MemoryError:
+        raise
+    except Exception as error:  # xopen picks a library by platform, and each has error classes of its own
+        raise MtconnError(f"{describe(name)}: damaged or cut short ({error}); get a whole copy") from error
+
+
+def _characters_in(item: object) -> int:
+    if isinstance(item, str | bytes):
+        return len(item)
+    return sum(map(_characters_in, item)) if isinstance(item, tuple) else 0
+
+
+def _bytes_of_list(lines: object) -> Iterator[bytes]:
+    if not isinstance(lines, Sequence) or isinstance(lines, bytes):
+        raise MtconnError(f"{type(lines).__name__} is no input; give a path or a list of lines")
+    encoded = (_encode_item(lines, number, item) for number, item in enumerate(lines, 1))
+    return map(b"".join, in_chunks(encoded))
+
+
+def _encode_item(lines: object, number: int, item: object) -> bytes:
+    if not isinstance(item, str):
+        raise bad_line(lines, number, f"{type(item).__name__} is no text; give each line as a string")
+    line = item.removesuffix("\n")
+    if "\n" in line:
+        raise bad_line(lines, number, "holds a newline; give each line as an item of its own")
+    # A lone surrogate is let through here, for decode_blocks to refuse as it refuses a bad byte.
+    data = line.encode(errors="surrogatepass")
+    _check_length(data, lines, number)
+    return data + b"\n"
+
+
+def _check_length(line: bytes, name: object, number: int) -> None:
+    if len(line) <= MAX_LINE_TOKENS:
+        return
+    mend = "put one sentence on each line, and end each with LF"
+    if len(line) > MAX_LINE_BYTES:
+        raise bad_line(name, number, f"longer than {MAX_LINE_BYTES // 2**20} MiB; {mend}")
+    if sum(1 for _ in _SMALLEST_TOKEN.finditer(os.fsdecode(line))) > MAX_LINE_TOKENS:
+        raise bad_line(name, number, f"more than {MAX_LINE_TOKENS:,} words and marks; {mend}")

@@ -1,0 +1,132 @@
+"""Reading a corpus into what each word is learnt from. One that could only give a wrong model is refused."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from statistics import correlation, pstdev
+
+from mtconn.errors import MtconnError, describe
+from mtconn.io.display import progress
+from mtconn.io.lines import in_chunks
+from mtconn.io.scratch import Reservoir, Scratch
+from mtconn.learning.translations import Background, Use, find_translations
+from mtconn.text.bitext import Bitext, Row, peek
+from mtconn.text.connectives import ConnectiveSpan, Inventory
+from mtconn.text.languages import LanguagePair, check_language
+from mtconn.text.links import Pair, align, format_links, parse_links
+from mtconn.text.tokens import Sentence
+
+log = logging.getLogger(__name__)
+
+_BACKGROUND_PAIRS = 40_000
+_ALIGNER_PAIRS = 100_000
+# The lengths of translations correlate at about 0.9, and those of neighbouring sentences at under 0.3.
+_LEAST_CORRELATION = 0.4
+_FEWEST_LINES = 100
+_LEAST_SPREAD = 3
+_MOST_LINES_ASTRAY = 0.2
+_LEAST_LINKED = 0.25
+# Where a use stands: the index of its pair, and its span.
+UsePlace = tuple[int, ConnectiveSpan]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A sample of a word's `total` uses, in corpus order, and the source words that its translations stand for.
+
+    The translations are in order, the most telling first.
+    """
+
+    word: str
+    total: int
+    uses: list[Use]
+    translations: dict[str, Counter[str]]
+
+
+class LearningCorpus:
+    def __init__(self, bitext: Bitext, languages: LanguagePair) -> None:
+        name = " and ".join(describe(text) for text in (bitext.source, bitext.target) if text is not None)
+        first_rows, rows = peek(bitext.held_rows(languages))
+        for side, text in enumerate([bitext.source, bitext.target or bitext.source]):
+            lines = [row[side] for _, row in first_rows]
+            check_language(text, lines, languages[side], "swap the two sides, or mend --languages")
+        pairs = filter(_is_whole, _in_step(bitext.pairs(languages, rows), name))
+        self._rows = Scratch(map(_packed, pairs))
+        if not self._rows:
+            raise MtconnError(f"{name}: no sentence pairs; check the paths")
+        if not bitext.aligned:
+            self._rows = Scratch(map(_packed, align(map(_unpacked, self._rows), _ALIGNER_PAIRS)))
+        self.size = len(self._rows)
+        drawn = Reservoir(_BACKGROUND_PAIRS, range(self.size)).sample()
+        self.sample = [_unpacked(self._rows[index]) for index in drawn]
+        if bitext.aligned:
+            _check_links(self.sample, describe(bitext.alignment))
+
+    def sample_uses(self, inventory: Inventory, limits: Mapping[str, int]) -> dict[str, Reservoir[UsePlace]]:
+        reservoirs = {word: Reservoir[UsePlace](limit) for word, limit in limits.items()}
+        for index, (source, *_) in enumerate(progress(self._rows, "finding words")):
+            for span in inventory.find(source.split(" ")):
+                reservoirs[span.connective].offer((index, span))
+        return reservoirs
+
+    def evidence(self, reservoirs: Mapping[str, Reservoir[UsePlace]]) -> Iterator[Evidence]:
+        """One word at a time, so that only one word's sentences are in memory."""
+        background = Background(self.sample)
+        for word, reservoir in reservoirs.items():
+            uses = [Use(_unpacked(self._rows[index]), span) for index, span in reservoir.sample()]
+            phrases = find_translations(uses, background, reservoir.offered / self.size)
+            translations = {phrase: background.back_translations(tuple(phrase.split(" "))) for phrase in phrases}
+            yield Evidence(word, reservoir.offered, uses, translations)
+
+
+def _is_whole(pair: Pair) -> bool:
+    return bool(pair.source.words and pair.target.words)
+
+
+def _packed(pair: Pair) -> Row:
+    return " ".join(pair.source.words), " ".join(pair.target.words), format_links(pair.links)
+
+
+def _unpacked(row: Row) -> Pair:
+    # A sample repeats its words many times over, and holds each only once this way.
+    source, target = (list(map(sys.intern, side.split(" "))) for side in row[:2])
+    return Pair(0, Sentence(source, source), Sentence(target, target), parse_links(row[2], len(source), len(target)))
+
+
+def _in_step(pairs: Iterable[Pair], name: str) -> Iterator[Pair]:
+    """The same pairs. At their end, a corpus that is much out of step is refused."""
+    lines = astray = 0
+    problem = ""
+    for stretch in in_chunks(pairs):
+        if _is_out_of_step(stretch):
+            astray += len(stretch)
+            place = f"lines {lines + 1} to {lines + len(stretch)}"
+            problem = problem or f"{name}: the two sides do not translate each other line for line, first in {place}"
+        lines += len(stretch)
+        yield from stretch
+    if astray > _MOST_LINES_ASTRAY * lines:
+        raise MtconnError(f"{problem}; look for a missing line there, or align the sentences")
+    if astray:
+        log.warning("warning: %s (about %d lines in all)", problem, astray)
+
+
+def _is_out_of_step(pairs: list[Pair]) -> bool:
+    whole = list(filter(_is_whole, pairs))
+    sources, targets = [len(pair.source.words) for pair in whole], [len(pair.target.words) for pair in whole]
+    if len(whole) < _FEWEST_LINES or min(pstdev(sources), pstdev(targets)) < _LEAST_SPREAD:
+        return False
+    # Roots keep one very long line from deciding the result.
+    return correlation(list(map(sqrt, sources)), list(map(sqrt, targets))) < _LEAST_CORRELATION
+
+
+def _check_links(pairs: Sequence[Pair], name: str) -> None:
+    linked = sum(len({i for i, _ in pair.links}) for pair in pairs)
+    words = sum(len(pair.source.words) for pair in pairs)
+    if linked < _LEAST_LINKED * words:
+        raise MtconnError(
+            f"{name}: only {linked / words:.0%} of the source words have a link; "
+            "give the corpus's word alignment, or leave it out to have one made"
+        )

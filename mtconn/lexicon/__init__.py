@@ -1,0 +1,1 @@
+"""A connective's translations: the lexicon that weighs them, and the labels that they give."""

@@ -1,0 +1,319 @@
+"""A language pair's dictionary: each connective's translations, and how well each goes with each tag.
+
+A person writes one as a sheet, or `mtconn-learn` counts one in a corpus. Both are used alike.
+"""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from mtconn.errors import MtconnError
+from mtconn.io.lines import StrPath, is_path, shipped_file, shipped_or_own
+from mtconn.io.sheets import SheetFormat, SheetRow
+from mtconn.text.connectives import AMBIGUOUS, PDTB100, ConnectiveSpan, Inventory, PhraseFinder
+from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, language_code, other_language
+from mtconn.text.links import Links
+from mtconn.text.tags import COMPOSITE, SenseReader, TagSet, default_tag_set, sheet_notes, source_language
+from mtconn.text.tokens import as_listed
+
+log = logging.getLogger(__name__)
+
+# In place of a translation: every one that is not listed, and none at all.
+UNLISTED = "*"
+# Version 2 adds `weights`.
+LEXICON = SheetFormat(
+    "lexicon",
+    2,
+    columns=("connective", "translation", "senses", "weak", "count", "language", "inflects", "weights"),
+    required=("connective", "translation", "senses"),
+)
+_FORM = re.compile(r"([^()]+)(?:\(([^() ]+)\))?")
+_WEIGHT = re.compile(r"([^\s=]+)=(1|1[.,]0+|0?[.,][0-9]+)")
+# Tokenised text never has a comma on a word, so this is a list and would match nothing.
+_LIST_IN_A_CELL = re.compile(r"[^\W\d][,;，、；]|\|")
+_FLAGS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
+_MISSPELLING_SIMILARITY = 0.8
+# The decoder picks the verb after *bien que* as if any conjunction stood there, unless one entry holds both.
+# So such a translation weighs this little in an entry that ends before a subject and a verb could.
+_OPEN_VERB_WEIGHT = 0.1
+_WORDS_UP_TO_THE_VERB = 2
+
+
+@dataclass(frozen=True)
+class Translation:
+    """One way to translate a connective.
+
+    `forms` are its spellings, the usual one first; `s' (il)` is `s'` where `il` follows.
+    A `weak` one is common in other uses, so it needs better evidence.
+    One that `inflects` needs a special form of the next verb, as *bien que* needs the subjunctive.
+    The tags of its `senses` share a weight of 1. `weights` gives other tags some, or overrules that.
+    """
+
+    connective: str
+    forms: tuple[str, ...]
+    senses: tuple[str, ...] = ()
+    weak: bool = False
+    count: int = 0
+    inflects: bool = False
+    weights: Mapping[str, float] = field(default_factory=dict, compare=False)
+
+    @property
+    def sense(self) -> str | None:
+        return self.senses[0] if len(self.senses) == 1 else None
+
+    @property
+    def free_forms(self) -> list[str]:
+        """The spellings that need no particular word after them."""
+        return [form for form in self.forms if "(" not in form]
+
+    def weights_in(self, tag_set: TagSet) -> dict[str, float]:
+        tags = (tag_set.tag_for(self.connective, sense) for sense in self.senses)
+        return {tag: 1 / len(self.senses) for tag in tags if tag} | dict(self.weights)
+
+
+class Hit(NamedTuple):
+    """A listed translation at target tokens `start` to `end`. `order` is its place among the connective's."""
+
+    translation: Translation
+    start: int
+    end: int
+    order: int
+
+
+class Lexicon:
+    """Translations between two `languages`. It is empty, and false, for a pair that has none."""
+
+    def __init__(self, translations: Iterable[Translation], languages: LanguagePair) -> None:
+        self.translations = list(translations)
+        self.languages = languages
+        self.source_language = languages.source or "en"
+        self._listed: dict[str, list[Translation]] = defaultdict(list)
+        self._unlisted: dict[str, Mapping[str, float]] = {}
+        for translation in self.translations:
+            if translation.forms == (UNLISTED,):
+                self._unlisted[translation.connective] = translation.weights
+            else:
+                self._listed[translation.connective].append(translation)
+        self._finders = {connective: _finder(own) for connective, own in self._listed.items()}
+
+    def __bool__(self) -> bool:
+        return bool(self.translations)
+
+    def required(self) -> "Lexicon":
+        if not self:
+            raise MtconnError(
+                f"no lexicon translates {self.languages}; give a lexicon file as --target, "
+                "or a model that mtconn-learn made for these languages"
+            )
+        return self
+
+    @cached_property
+    def senses(self) -> dict[str, list[str]]:
+        return {name: sorted({sense for each in own for sense in each.senses}) for name, own in self._listed.items()}
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        """The connectives to look for. In English those of the papers are among them, listed or not."""
+        standard = AMBIGUOUS.connectives if self.source_language == "en" else ()
+        return Inventory([*standard, *self.senses], self.source_language)
+
+    @cached_property
+    def tag_set(self) -> TagSet:
+        return default_tag_set(self.source_language).extended(self.senses)
+
+    def hits(self, connective: str, words: Sequence[str]) -> list[Hit]:
+        """Every listed translation of a connective among a target sentence's `plain_words`."""
+        if connective not in self._finders:
+            return []
+        listed, found = self._listed[connective], self._finders[connective].find(words)
+        return [Hit(listed[order], start, end - context, order) for start, end, (order, context) in found]
+
+    def weights(
+        self, tag_set: TagSet, span: ConnectiveSpan, target: Sequence[str], links: Links, rank: int = 0
+    ) -> Mapping[str, float]:
+        """The tags that a connective can take where its phrase is translated as `target`, each with a weight.
+
+        Without links, the translations of a repeated connective are taken to keep its order:
+        `rank` counts its earlier uses in the phrase.
+        """
+        hits = self.hits(span.connective, target)
+        hit = linked_hit(hits, span.linked(links)) if links else _hit_by_order(hits, rank)
+        if hit is None:
+            return self._unlisted.get(span.connective, {})
+        if _is_said_twice(hit, hits, span, links):
+            return {}
+        weights = hit.translation.weights_in(tag_set)
+        if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
+            return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
+        return weights
+
+    def options(self, connective: str, tag: str) -> list[Translation]:
+        """The translations that have a tag's sense and can stand anywhere, the commonest first."""
+        listed, tag_of = self._listed.get(connective, ()), partial(self.tag_set.tag_for, connective)
+        fitting = [each for each in listed if each.free_forms and tag in map(tag_of, each.senses)]
+        return sorted(fitting, key=lambda translation: -translation.count)
+
+    def notes(self) -> list[str]:
+        return sheet_notes(self.source_language, chain.from_iterable(self.senses.values()))
+
+    def save(self, path: StrPath) -> None:
+        LEXICON.write(path, map(self._cells, self.translations), self.notes())
+
+    def _cells(self, translation: Translation) -> tuple[object, ...]:
+        return (
+            translation.connective,
+            " / ".join(translation.forms),
+            COMPOSITE.join(translation.senses),
+            "yes" if translation.weak else "",
+            translation.count,
+            self.languages.target or "",
+            "yes" if translation.inflects else "",
+            " ".join(f"{tag}={weight:g}" for tag, weight in translation.weights.items()),
+        )
+
+
+def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
+    """The translation that holds most of these target positions. A weak one loses, and so does a later one a tie."""
+
+    def overlap(hit: Hit) -> int:
+        return sum(hit.start <= position < hit.end for position in linked)
+
+    touched = filter(overlap, hits)
+    return max(touched, key=lambda hit: (not hit.translation.weak, overlap(hit), -hit.order), default=None)
+
+
+def _is_said_twice(hit: Hit, hits: list[Hit], span: ConnectiveSpan, links: Links) -> bool:
+    """Whether the target repeats a translation (`cependant , cependant`) that no other source word is linked to."""
+    if not links:
+        return False
+    for other in hits:
+        if other is not hit and other.translation is hit.translation:
+            sources = [source for source, target in links if other.start <= target < other.end]
+            if all(span.start <= source < span.end for source in sources):
+                return True
+    return False
+
+
+def _hit_by_order(hits: list[Hit], rank: int) -> Hit | None:
+    strong = [hit for hit in hits if not hit.translation.weak]
+    ranked = strong or hits
+    return ranked[rank] if rank < len(ranked) else None
+
+
+def _finder(translations: list[Translation]) -> PhraseFinder[tuple[int, int]]:
+    """Finds a translation's place in the list, and the number of words at its end that are only context."""
+    phrases = {}
+    for order, translation in enumerate(translations):
+        for form in translation.forms:
+            phrases[form.replace("(", " ").replace(")", "")] = order, form.count("(")
+    return PhraseFinder(phrases)
+
+
+def choose_lexicon(
+    target: StrPath | None, languages: LanguagePair, own: Lexicon | None = None, sample: Iterable[str] = ()
+) -> Lexicon:
+    """Settle what a job's arguments leave open, and refuse what they contradict.
+
+    `target` is a language tag or a lexicon file, and `own` is the model's lexicon. Where nothing names the target
+    language, it is that of the `sample` of target lines, or else French.
+    """
+    if target is not None and not is_path(target):
+        raise MtconnError(f"target is {target!r}; give a language code or a lexicon file")
+    code = language_code(target)
+    if target is not None and (code is None or (Path(target).is_file() and not shipped_file(code, "lexicon"))):
+        lexicon = load_lexicon(target)
+        if languages.source not in (None, lexicon.source_language):
+            raise MtconnError(
+                f"the lexicon {target} translates from {lexicon.source_language}, not from {languages.source}; "
+                f"give a lexicon with the line '# source: {languages.source}' above its header"
+            )
+        return _into(lexicon, languages.target)
+    if code and languages.target not in (None, code):
+        raise MtconnError(f"the target language is given as both {code} and {languages.target}; give one")
+    code = code or languages.target
+    if own and (code is None or own.languages.target in (None, code)):
+        return _into(own, code)
+    code = code or other_language(sample, DEFAULT_TARGET) or DEFAULT_TARGET
+    if languages.source in (None, "en") and shipped_file(code, "lexicon"):
+        return load_lexicon(code)
+    return Lexicon([], LanguagePair(languages.source or "en", code))
+
+
+def _into(lexicon: Lexicon, target: str | None) -> Lexicon:
+    return Lexicon(lexicon.translations, lexicon.languages._replace(target=target)) if target else lexicon
+
+
+def load_lexicon(target: StrPath) -> Lexicon:
+    path = shipped_or_own(target, "lexicon")
+    rows = list(LEXICON.read(path))
+    if not rows:
+        raise MtconnError(f"{path}: no translations; add a row for each under the header")
+    senses = SenseReader()
+    translations = [_translation(row, senses) for row in rows]
+    first_lines: dict[tuple[str, str], int] = {}
+    for row, translation in zip(rows, translations, strict=True):
+        for form in translation.forms:
+            first_line = first_lines.setdefault((translation.connective, form), row.line)
+            if first_line != row.line:
+                raise row.error(f"{form!r} is on line {first_line} too; keep one row, with / between its senses")
+    source, language = source_language(rows[0]), _target_language(rows)
+    # Version 1 wrote English for a language that the user had not named.
+    return Lexicon(translations, LanguagePair(source, None if language == source else language))
+
+
+def _target_language(rows: list[SheetRow]) -> str | None:
+    language = None
+    for row in rows:
+        own = language_code(row["language"]) or row["language"].lower()
+        if own and language and own != language:
+            raise row.error(f"the language is {row['language']}, but {language} above; keep one language to a lexicon")
+        language = language or own
+    return language or None
+
+
+def _translation(row: SheetRow, sense_reader: SenseReader) -> Translation:
+    connective = _connective(row)
+    if _LIST_IN_A_CELL.search(row["translation"]):
+        raise row.error(f"{row['translation']!r} looks like a list; put / between spellings, or give each a row")
+    forms = tuple(map(as_listed, row["translation"].split("/")))
+    if not all(map(_FORM.fullmatch, forms)):
+        raise row.error(f"bad translation {row['translation']!r}; write it as in: si / s' (il)")
+    senses = sense_reader.read(row, "senses")
+    if not senses and not row["weights"]:
+        raise row.error("no sense; give one, or several with / between them")
+    count = row.integer("count") if row["count"] else 0
+    return Translation(connective, forms, senses, _flag(row, "weak"), count, _flag(row, "inflects"), _weights(row))
+
+
+def _weights(row: SheetRow) -> dict[str, float]:
+    weights = {}
+    for item in row["weights"].upper().split():
+        if not (weight := _WEIGHT.fullmatch(item)):
+            raise row.error(f"{item!r} is no weight; write a tag and a number up to 1, as in CAUSE=0.2")
+        weights[weight[1]] = float(weight[2].replace(",", "."))
+    return weights
+
+
+def _flag(row: SheetRow, column: str) -> bool:
+    if row[column].lower() not in _FLAGS:
+        raise row.error(f"{column} is {row[column]!r}; write yes, or leave it empty")
+    return _FLAGS[row[column].lower()]
+
+
+def _connective(row: SheetRow) -> str:
+    cell = row["connective"]
+    connective = as_listed(cell)
+    if not connective[:1].isalnum() or "/" in cell or "_" in cell or _LIST_IN_A_CELL.search(cell):
+        raise row.error(f"{cell!r} is no connective; write one word or phrase of the source language")
+    if source_language(row) == "en" and connective not in AMBIGUOUS.connectives and connective not in PDTB100:
+        nearest = get_close_matches(connective, AMBIGUOUS.connectives, n=1, cutoff=_MISSPELLING_SIMILARITY)
+        if nearest:
+            log.warning("warning: %s, line %d: is %r a slip for %r?", row.path, row.line, connective, nearest[0])
+    return connective

@@ -1,1 +1,0 @@
-"""Work done in other processes: streaming children and parallel workers."""

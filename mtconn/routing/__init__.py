@@ -1,1 +1,0 @@
-"""Choosing between the baseline and the tagged system by confidence."""

@@ -1,1 +1,0 @@
-"""Target-language lexicons, and finding how a connective was translated."""

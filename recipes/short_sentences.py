@@ -1,0 +1,48 @@
+"""Cut labelled sentences down to a few words on each side: short_sentences.py OUTPUT LABELS...
+
+The corpora have few short sentences, and a classifier that never saw one misjudges them.
+"""
+
+import random
+import sys
+from collections.abc import Iterator
+
+from mtconn.classifier.features.occurrence import FINITE, Clause, Occurrence
+from mtconn.lexicon.labels import LabelRow, read_labels, write_labels
+from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.tokens import Sentence
+
+SHARE_SHORTENED = 0.3
+SHARE_MOVED_TO_THE_FRONT = 0.3
+
+
+def around_verb(clause: Clause, chance: random.Random) -> list[str]:
+    """A clause up to a few words after its finite verb, or after its first word."""
+    verb = next((position for position, name in enumerate(clause.classes) if name in FINITE), 0)
+    return clause.words[max(0, verb - chance.randint(2, 4)) : verb + chance.randint(2, 4)]
+
+
+def shortened(row: LabelRow, chance: random.Random) -> LabelRow:
+    main, own, fronted = Occurrence(row.sentence, row.span).clauses
+    main_words, own_words = around_verb(main, chance), around_verb(own, chance)
+    if main_words and (fronted or chance.random() < SHARE_MOVED_TO_THE_FRONT):
+        before, after = [], [*own_words, ",", *main_words]
+    else:
+        has_comma = row.span.start > 0 and row.sentence.words[row.span.start - 1] == ","
+        before, after = [*main_words, ","] if has_comma else main_words, own_words
+    name = row.span.connective
+    span = ConnectiveSpan(name, len(before), len(before) + len(name.split()))
+    return LabelRow(row.line, Sentence.of(" ".join([*before, name, *after, "."])), span, row.sense)
+
+
+def labels(paths: list[str]) -> Iterator[LabelRow]:
+    chance = random.Random(0)
+    rows = (row for path in paths for row in read_labels(path) if row.sense and chance.random() < SHARE_SHORTENED)
+    # An adverb such as "yet" has no clause of its own to cut.
+    rows = (row for row in rows if row.span.connective in ("since", "while"))
+    for line, row in enumerate(rows, 1):
+        yield shortened(row._replace(line=line), chance)
+
+
+if __name__ == "__main__":
+    write_labels(sys.argv[1], labels(sys.argv[2:]))

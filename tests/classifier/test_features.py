@@ -1,0 +1,97 @@
+import pytest
+from nltk import Tree
+
+from mtconn import MtconnError
+from mtconn.classifier.features.groups import GROUPS, add_translation
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.features.syntax import add_trees
+from mtconn.classifier.features.wordnet import wordnet
+from mtconn.lexicon.lexicon import load_lexicon
+from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.tokens import Sentence
+from tests.support import needs_parser, needs_wordnet
+
+TREE = "(S (NP (PRP We)) (VP (VBD left) (, ,) (SBAR (IN since) (S (NP (PRP it)) (VP (VBD rained))))) (. .))"
+
+
+def features(group, sentence):
+    sentence = Sentence.of(sentence) if isinstance(sentence, str) else sentence
+    return set(GROUPS[group].extract(Occurrence(sentence, AMBIGUOUS.find(sentence.words)[0])))
+
+
+@pytest.mark.parametrize(
+    ("group", "expected"),
+    [
+        ("connective", {"connective=since"}),
+        ("clause-edges", {"first1=we", "first2=it", "last2=rained"}),
+        ("punctuation", {"marks=A,CA."}),
+        ("syntax", {"pos=IN", "pos2=PRP", "type2=pronoun", "parents=SBAR VP S"}),
+        ("categories", {"self=IN", "parent=SBAR", "left=none", "right=S"}),
+        ("depth", {"depth=3"}),
+        ("pos-bigrams", {"bigram=PRP VBD", "bigram=, IN"}),
+        ("production-pairs", {"production=SBAR S", "production=VP VBD"}),
+        ("adjacent-marks", {"before=mark", "mark after=False"}),
+        ("sequence-pairs", {"sequence=IN S", "sequence=, SBAR"}),
+        ("ancestor-sizes", {"size1=2", "size2=3", "size3=3"}),
+        ("characters", {"characters=5"}),
+        ("neighbours", {"-1=,", "+1+2=it rained"}),
+        ("mark-distances", {"from mark=0", "to mark=2", "between=, ."}),
+        ("word-classes", {"c+1=PRP"}),
+        ("shape", {"place=comma"}),
+        ("cues", {"governs=clause", "perfect=False"}),
+        ("clause-words", {"pre=left", "in=rained"}),
+    ],
+)
+def test_each_group_alone(group, expected):
+    sentence = Sentence.of("We left , since it rained .")
+    sentence.tree = Tree.fromstring(TREE)
+    assert features(group, sentence) >= expected
+
+
+def test_a_fronted_clause_is_the_second_one():
+    assert features("clause-edges", "While he ate , we left .") == {"first1=we", "last1=left", "first2=he", "last2=ate"}
+
+
+def test_tense_aspect_time_and_order():
+    found = features("temporal", "prices have risen since the war began in 1990 .")
+    assert found >= {"tense1=present perfect", "tense2=past", "order=before", "time2=year"}
+
+
+@pytest.mark.parametrize(
+    ("output", "sense"),
+    [("bien qu&apos; il pleuve ||| 0-0 0-1", "CONCESSION"), ("alors qu&apos; il pleut", "NONE"), ("il pleut", "NONE")],
+)
+def test_a_missing_or_ambiguous_translation_is_none(output, sense):
+    add_translation(sentence := Sentence.of("although it rains"), output, load_lexicon("fr"))
+    assert f"translated sense={sense}" in features("translation", sentence)
+
+
+@needs_wordnet
+def test_antonyms_across_the_clauses():
+    assert "antonym=cold hot" in features("wordnet", "the day is hot while the night is cold .")
+    assert "antonyms=0" in features("wordnet", "the car is red while the soup is cold .")
+
+
+def test_missing_wordnet_names_its_install_command(monkeypatch, tmp_path):
+    monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
+    monkeypatch.setattr("nltk.data.path", [])
+    with pytest.raises(MtconnError, match=r"nltk\.downloader wordnet"):
+        wordnet._reader.__wrapped__()
+
+
+@needs_parser
+def test_a_parse_keeps_the_tokens():
+    add_trees([sentence := Sentence.of("we left because of it , since it didn &apos;t stop .")], "en")
+    assert len(sentence.tree.leaves()) == len(sentence.tokens)
+    assert "pos=IN" in features("syntax", sentence)
+
+
+def test_a_missing_parser_names_its_install_command():
+    pytest.importorskip("spacy")
+    with pytest.raises(MtconnError, match="spacy download xx_core_news_sm"):
+        add_trees([Sentence.of("a")], "xx")
+
+
+def test_a_line_too_long_to_parse_is_refused():
+    with pytest.raises(MtconnError, match="starts 'a a a a a a' has more than 20,000 tokens"):
+        add_trees([Sentence.of("a " * 20_001)], "en")

@@ -1,0 +1,234 @@
+"""What can be seen without a reference: suspects, changed sentences, and the page that shows them."""
+
+import json
+import shutil
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from mtconn import Comparison, MtconnError, Tagger, evaluate, write_page
+from mtconn.evaluation.changes import SourceConnective, diff_translations
+from mtconn.evaluation.suspects import check_connectives
+from tests.support.comparisons import compare
+from tests.support import tiny_model, write
+from tests.support.commands import fail, succeed
+
+# The tiny model is 0.9 sure of the first sense, 0.6 before `maybe`, and 0.9 sure of the second before `1990`.
+SOURCE = ["since maybe it rains .", "since 1990 it rains .", "while it rains .", "it rains .", "since it rains ."]
+BASELINE = ["depuis il pleut .", "car 1990 il pleut .", "pendant que ça tombe .", "il pleut .", "car il pleut ."]
+SYSTEM = ["car il pleut .", "depuis 1990 il pleut .", "tandis que ça tombe .", "il pleut fort .", "car il pleut ."]
+
+
+@pytest.fixture
+def comparison(tiny):
+    return Comparison(SOURCE, None, [BASELINE, SYSTEM], model=tiny)
+
+
+def suspects(system):
+    return [(each.line, each.expected_sense, each.found_sense, each.confidence) for each in system.suspects]
+
+
+def test_contradictions_are_ranked_by_confidence(comparison):
+    baseline, system = check_connectives(comparison, threshold=0.5).systems
+    assert suspects(baseline) == [
+        (2, "TEMPORAL", "CAUSE", 0.9),
+        (3, "CONTRAST", "TEMPORAL", 0.9),
+        (1, "CAUSE", "TEMPORAL", 0.6),
+    ]
+    assert system.suspects == []
+    assert len(check_connectives(comparison, threshold=0.7).systems[0].suspects) == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected", "not_judged"),
+    [
+        ("since it rains .", "il pleut .", [(1, "CAUSE", None, 0.5)], 0),
+        ("since 1990 .", "faute de 1990 .", [(1, "TEMPORAL", None, 0.5)], 0),
+        ("since it rains .", "faute de soleil .", [], 1),
+        ("however , it rains .", "il pleut .", [], 1),
+        ("while it rains .", "bien que ça tombe .", [], 1),
+    ],
+)
+def test_a_missing_connective_is_a_weaker_suspect_and_the_unknown_is_not_judged(
+    tiny, source, output, expected, not_judged
+):
+    (system,) = check_connectives(Comparison([source], None, [[output]], model=tiny)).systems
+    assert (suspects(system), system.not_judged) == (expected, not_judged)
+
+
+def test_a_word_that_the_lexicon_lacks_is_not_judged(tiny):
+    write("own.tsv", ["connective\ttranslation\tsenses", "since\tporque\tCAUSE"])
+    (system,) = check_connectives(Comparison(["while x"], None, [["mientras x"]], model=tiny, target="own.tsv")).systems
+    assert (system.suspects, system.not_judged) == ([], 1)
+
+
+def test_checking_needs_a_lexicon_a_model_and_a_probability(comparison):
+    with pytest.raises(MtconnError, match="checking en to es takes a model and a lexicon"):
+        check_connectives(Comparison(["since"], None, [["porque"]], target="es"))
+    with pytest.raises(MtconnError, match="threshold is 60"):
+        check_connectives(comparison, threshold=60)
+
+
+def test_eval_checks_plain_text_with_no_reference():
+    write("source", ["They have lived here since 1990."]), write("output", ["Ils vivent ici puisque 1990."])
+    shown = succeed("mtconn-eval", "--source", "source", "output", "--errors", "errors.tsv")
+    assert "since: TEMPORAL | puisque (CAUSE)" in shown
+    assert "output\t1\tsince\t21\t26\tTEMPORAL\tCAUSE\t" in Path("errors.tsv").read_text()
+
+
+def test_a_diff_lists_the_changed_lines_with_their_tags(comparison):
+    report = diff_translations(comparison)
+    assert [change.line for change in report.changes] == [1, 2, 3, 4]
+    assert report.changes[2].connectives == [SourceConnective("while", 0, 5, "CONTRAST", 0.9, (0, 11), (0, 10))]
+    assert str(report).split("\n\n")[2:] == [
+        "line 3\n  [[while CONTRAST 0.90]] it rains .\n- [-pendant-] que ça tombe .\n+ {+tandis+} que ça tombe .",
+        "line 4\n  it rains .\n- il pleut .\n+ il pleut {+fort+} .",
+        "4 of 5 lines changed from baseline to system 1, 3 of them with a connective",
+    ]
+
+
+def test_a_paragraph_is_labelled_a_sentence_at_a_time_as_it_was_translated(tiny, monkeypatch):
+    read = []
+    label_all = Tagger.label_all
+
+    def remember_lines(tagger, lines, *arguments, **options):
+        read.extend(lines)
+        return label_all(tagger, lines, *arguments, **options)
+
+    monkeypatch.setattr(Tagger, "label_all", remember_lines)
+    paragraph = "Mr. Li has waited since 1990. Since it’s late, he left."
+    report = diff_translations(Comparison([paragraph], None, [["Depuis, oui."], ["Car, oui."]], model=tiny))
+    assert read == ["Mr. Li has waited since 1990 .", "Since it &apos;s late , he left ."]
+    assert "[[since TEMPORAL 0.90]] 1990. [[Since CAUSE 0.90]] it’s" in str(report)
+
+
+def test_a_word_under_its_threshold_shows_no_tag():
+    model = tiny_model(thresholds={"since": 0.7})
+    report = diff_translations(Comparison(["however , since maybe"], None, [["mais a"], ["mais b"]], model=model))
+    assert "[[however]] , [[since no tag 0.60]] maybe" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("baseline", "system", "target", "removed", "added"),
+    [
+        ("Il dort, puisqu'il fait nuit noire.", "Il dort, car il fait nuit.", "fr", ["puisqu'", "noire"], ["car"]),
+        ("a l&apos; eau , b .", "a  d&apos; eau , b c .", "fr", ["l&apos;"], ["d&apos;", "c"]),
+        ("a a b .", "a b .", "fr", ["a"], []),
+        ("雨が降ったので帰りました。", "雪が降ったので帰りました。", "ja", ["雨"], ["雪"]),
+        ("a " + "b c " * 200 + "d", "a " + "e c " * 200 + "d", "fr", ["b c " * 199 + "b"], ["e c " * 199 + "e"]),
+    ],
+)
+def test_changed_words_are_given_as_offsets(baseline, system, target, removed, added):
+    (change,) = diff_translations(Comparison(["it rains"], None, [[baseline], [system]], target=target)).changes
+    assert [baseline[start:end] for start, end in change.removed] == removed
+    assert [system[start:end] for start, end in change.added] == added
+
+
+def test_the_same_words_prepared_otherwise_are_no_change():
+    outputs = [["Car l'été est là, oui."], ["Car l&apos; e\u0301té est là , oui ."]]
+    assert diff_translations(Comparison(["since"], None, outputs)).changes == []
+
+
+def test_a_terminal_gets_colour_and_no_escape_from_the_text(tiny):
+    report = diff_translations(Comparison(["since \x1b[2J"], None, [["car \x07 a"], ["car \x07 \x1b[2J"]], model=tiny))
+    assert str(report).replace("\n", "").isprintable()
+    assert "\x1b[32m{+\\x1b[2J+}\x1b[0m" in report.text(colour=True)
+
+
+def test_a_wrapped_document_is_compared_by_paragraph():
+    source = ["The train was late, and the people on the platform have", "waited since the morning.", "", "It rains."]
+    outputs = [["Ils attendent car le matin.", "", "Il pleut."], ["Ils attendent depuis le matin.", "", "Il pleut."]]
+    (change,) = diff_translations(Comparison(source, None, outputs)).changes
+    assert change.source == " ".join(source[:2])
+    with pytest.raises(MtconnError, match="differ in length"):
+        Comparison(source, outputs[0], outputs[1:])
+
+
+def test_a_diff_takes_two_outputs():
+    with pytest.raises(MtconnError, match="a baseline and one system"):
+        diff_translations(Comparison(SOURCE, None, [BASELINE]))
+
+
+def test_the_diff_command(tiny):
+    arguments = "--source", write("s", SOURCE), write("a", BASELINE), write("b", SYSTEM), "--model", tiny
+    report = json.loads(succeed("mtconn-diff", *arguments, "--json", "--html", "page.html"))
+    assert [each["tag"] for change in report["changes"] for each in change["connectives"]] == [
+        "CAUSE",
+        "TEMPORAL",
+        "CONTRAST",
+    ]
+    assert "<ins>fort</ins>" in Path("page.html").read_text()
+    assert "b" in fail("mtconn-diff", *arguments, "--html", "./b")
+    assert Path("b").read_text().startswith(SYSTEM[0])
+
+
+def test_a_page_takes_a_report(comparison):
+    with pytest.raises(MtconnError, match="no report"):
+        write_page("page.html", comparison, "report")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+def opened(browser, comparison, report):
+    """The report's page, which must load nothing else and raise no error."""
+    write_page("page.html", comparison, report)
+    page = browser.new_page()
+    events = []
+    for event in ("request", "pageerror", "dialog"):
+        page.on(event, lambda happened: events.append(happened))
+    page.goto(Path("page.html").resolve().as_uri())
+    assert len(events) == 1
+    return page, page.locator("#changes tbody tr:visible")
+
+
+def test_the_diff_page_filters_by_connective_and_confidence(browser, comparison):
+    page, rows = opened(browser, comparison, diff_translations(comparison))
+    assert (rows.count(), page.locator("#verdict").is_visible()) == (4, False)
+    page.select_option("#connective", "since")
+    assert rows.locator(".tag").all_inner_texts() == ["CAUSE 0.60", "TEMPORAL 0.90"]
+    page.fill("#lowest", "0.9")
+    assert rows.locator("mark").all_inner_texts() == ["since", "car", "depuis"]
+    assert (rows.locator("del").inner_text(), rows.locator("ins").inner_text()) == ("car", "depuis")
+    page.select_option("#connective", "")
+    assert page.locator("#shown").inner_text() == "2 of 4"
+    page.fill("#lowest", "0"), page.fill("#highest", "0.7")
+    assert rows.locator(".tag").all_inner_texts() == ["CAUSE 0.60"]
+
+
+def test_the_eval_page_has_the_same_marks_and_filters_by_verdict(browser, tiny):
+    comparison = compare(tail="&lt;img src=x onerror=alert(1)&gt; <script> .", model=tiny)
+    page, rows = opened(browser, comparison, evaluate(comparison))
+    assert rows.count() == 5
+    assert "2 of 4 (50.0%)" in page.locator(".scores").first.inner_text()
+    page.select_option("#verdict", "worse")
+    page.select_option("#connective", "since")
+    assert rows.locator("mark").all_inner_texts() == ["since", "puisque", "puisque", "depuis"]
+    assert rows.locator(".tag, del, ins").all_inner_texts() == ["CAUSE 0.90", "puisque", "depuis"]
+    assert "<img src=x onerror=alert(1)> <script>" in rows.inner_text()
+
+
+def test_the_checkers_page_lists_the_suspects(browser, tiny):
+    comparison = Comparison(SOURCE, None, [BASELINE], model=tiny)
+    page, _ = opened(browser, comparison, check_connectives(comparison))
+    assert "car (CAUSE)" in page.locator(".scores").last.inner_text()
+
+
+def test_each_sentence_of_a_document_is_labelled_after_the_one_before(tiny, monkeypatch):
+    read = []
+
+    def remember_context(tagger, lines, translations, previous):
+        read.extend(zip(previous, lines, strict=True))
+        return [[] for _ in lines]
+
+    monkeypatch.setattr(Tagger, "label_all", remember_context)
+    source = ["Not yet.", "It rains. We stay. He left since."]
+    diff_translations(Comparison(source, None, [["Non.", "Oui."], ["Pas.", "Si."]], model=tiny))
+    assert read == list(pairwise(["", "Not yet .", "It rains .", "We stay .", "He left since ."]))

@@ -1,0 +1,69 @@
+"""Small tables and Moses systems for the tests of rewriting."""
+
+import shutil
+from pathlib import Path
+
+from mtconn.lexicon.lexicon import Lexicon, Translation
+from phrase_table_tools import rewrite_table
+from tests.support import DEMO, lines, tiny_model, write
+
+SINCE = [
+    "since ||| car ||| 0.2 0.1 0.1 0.1 ||| 0-0 ||| 50 100 10",
+    "since ||| depuis ||| 0.5 0.1 0.6 0.1 ||| 0-0 ||| 120 100 60",
+    "since ||| puisque ||| 0.4 0.1 0.3 0.1 ||| 0-0 ||| 75 100 30",
+]
+
+
+def rewritten(table, **options):
+    rewrite_table(write("in", table), "out", **options)
+    return lines("out")
+
+
+def entries(table, source):
+    """Scores by target."""
+    rows = [line.split(" ||| ") for line in table if line.startswith(f"{source} ||| ")]
+    return {fields[1]: fields[2] for fields in rows}
+
+
+def pairs(table):
+    return [tuple(line.split(" ||| ")[:2]) for line in table]
+
+
+def sources(table):
+    return {source for source, _ in pairs(table)}
+
+
+def system(table=None, reordering=None, edits=()):
+    """A copy of the demo system in `model/`. `edits` are pairs of old and new text in its moses.ini."""
+    shutil.copytree(DEMO / "model", "model", dirs_exist_ok=True)
+    for name, content in (("phrase-table", table), ("reordering-table", reordering)):
+        if content:
+            write(f"model/{name}", content)
+    ini = Path("model/moses.ini").read_text()
+    for old, new in edits:
+        assert old in ini
+        ini = ini.replace(old, new)
+    return write("model/moses.ini", ini)
+
+
+def added_feature(line, weights=""):
+    """The edits that give the demo system another feature, as its last but one."""
+    return [("Distortion\n", f"{line}\nDistortion\n"), ("[weight]\n", f"[weight]\n{weights}\n")]
+
+
+def second_table(table, step="1 T 1", width=4):
+    """The edits that give the demo system a second phrase table."""
+    write("model/second", table)
+    feature = f"PhraseDictionaryMemory name=Second num-features={width} path=second input-factor=0 output-factor=0"
+    return [*added_feature(feature, "Second=" + " 0.2" * width), ("0 T 0\n", f"0 T 0\n{step}\n")]
+
+
+def model_with_lexicon(translations, source, target, **fields):
+    """A tiny model whose lexicon has, for each connective, one translation for each of two senses."""
+    listed = [
+        Translation(connective, (form,), (sense,))
+        for connective, forms in translations.items()
+        for sense, form in forms.items()
+    ]
+    senses = {connective: tuple(forms) for connective, forms in translations.items()}
+    return tiny_model("own.mtconn", senses, source, lexicon=Lexicon(listed, LanguagePair(source, target)), **fields)

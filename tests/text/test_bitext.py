@@ -1,0 +1,159 @@
+import gzip
+import sys
+import tracemalloc
+
+import pytest
+
+from mtconn import Bitext, MtconnError
+from mtconn.cli.common import add_bitext, add_folder, bitext_of, make_parser, parse_with_folder
+from mtconn.text.links import align, parse_links
+from tests.support import BOM, write
+
+PAIRS = [("since it rained , we left .", "comme il pleuvait , on partit ."), ("not yet .", "pas encore .")]
+SOURCES, TARGETS = [source for source, _ in PAIRS], [target for _, target in PAIRS]
+LINKS = ["0-0 1-1", "0-0 1-1 2-2"]
+
+
+def unit(**segments):
+    variants = [f'<tuv xml:lang="{code}"><seg>{text}</seg></tuv>' for code, text in segments.items()]
+    return f"<tu>{''.join(variants)}</tu>\n"
+
+
+def tmx(units, encoding="UTF-8"):
+    head = f'<?xml version="1.0" encoding="{encoding}"?>\n<!DOCTYPE tmx SYSTEM "tmx14.dtd">\n'
+    return f'{head}<tmx version="1.4"><header srclang="en-GB"/><body>\n{units}</body></tmx>\n'
+
+
+TMX_UNITS = unit(fr_FR="comme il pleuvait, on partit.", EN="since it\n rained, we left.") + unit(
+    en='not <bpt i="1">&lt;b></bpt><hi>yet</hi><ept i="1">&lt;/b></ept>.', fr="pas<ph>&lt;br/></ph>encore."
+)
+TSV = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
+ONE_FILE = {
+    "a.tsv": TSV,
+    "windows.txt": BOM + TSV.replace("\n", "\t\r\n").rstrip("\n").encode()[:-1],
+    "fast_align": TSV.replace("\t", " ||| "),
+    "tight": TSV.replace("\t", "|||"),
+    "a.tmx": tmx(TMX_UNITS),
+    "unnamed.xml": tmx(TMX_UNITS),
+    "wide.TMX": tmx(TMX_UNITS, "UTF-16").encode("utf-16"),
+    "a.tmx.gz": gzip.compress(tmx(TMX_UNITS).encode()),
+}
+
+
+def texts(corpus, source="en", target="fr"):
+    return [row for _, row in corpus.tokenised_rows(source, target)]
+
+
+@pytest.mark.parametrize("name", ONE_FILE)
+def test_every_form_of_a_corpus_gives_the_same_pairs(name):
+    assert texts(Bitext(write(name, ONE_FILE[name]))) == PAIRS
+
+
+def test_lists_stand_for_files():
+    corpus = Bitext(SOURCES, TARGETS, LINKS)
+    assert [pair.links for pair in corpus.pairs(LanguagePair("en", "fr"))] == [[(0, 0), (1, 1)], [(0, 0), (1, 1), (2, 2)]]
+    assert corpus.paths == []
+    assert texts(Bitext(TSV.splitlines(), alignment=LINKS)) == texts(corpus)
+
+
+def test_each_side_is_tokenised_as_its_language():
+    (pair,) = Bitext(["qu'il"], ["it's"], raw=True).pairs("en", source_language="fr")
+    assert (pair.source.words, pair.target.words) == (["qu'", "il"], ["it", "'s"])
+
+
+def test_empty_sides_keep_their_lines_and_spreadsheet_quotes_go():
+    lines = ["a\tb", "", "\tc", '"say ""no"""\t"non"']
+    assert [row for _, row in Bitext(lines).rows()] == [("a", "b"), ("", ""), ("", "c"), ('say "no"', '"non"')]
+
+
+def test_the_languages_pick_the_sides_of_a_tmx(caplog):
+    corpus = Bitext(write("a.tmx", tmx(unit(en="yet", fr="encore", de="noch") + unit(en="so", fr="donc"))))
+    assert texts(corpus, "fr", "de") == [("encore", "noch")]
+    assert "1 units without both fr and de" in caplog.text
+    with pytest.raises(MtconnError, match="no TMX unit has both en and es; its languages are: de, en, fr"):
+        texts(corpus, "en", "es")
+    with pytest.raises(MtconnError, match="translates en into de, fr; name the target"):
+        list(corpus.rows())
+
+
+def test_a_tmx_is_streamed():
+    corpus = Bitext(write("a.tmx", tmx(unit(en="word " * 200, fr="mot " * 200) * 3000 + "<broken")))
+    tracemalloc.start()
+    first = next(corpus.rows())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert first[1][1].startswith("mot mot")
+    assert peak < 2 * 2**20
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.tmx": tmx(TMX_UNITS), "b": "x\n"}, "a.tmx is a TMX file, not sentences"),
+        ({"a": "x\n", "b": tmx(TMX_UNITS)}, "b is a TMX file, not sentences"),
+        ({"a": '<srcset setid="x">\n<seg>x</seg>\n', "b": "x\ny\n"}, "a is an XML, SGML or HTML document"),
+        ({"a": TSV, "b": TSV}, "a has a tab on every line"),
+        ({"a": "one side\nalone\n"}, "a, line 1: no translation"),
+        ({"a": TSV + "third\n"}, "a, line 3: no translation"),
+        ({"a": "a ||| b ||| 0.1 0.2\n"}, "a, line 1: 3 columns"),
+        ({"a.tmx": tmx("<tu>")}, "a.tmx, line 4: broken XML"),
+        ({"a.tmx": ""}, "a.tmx, line 1: broken XML"),
+        ({"a": '<?xml version="1.0"?>\n<xliff/>'}, "a is XML but no TMX"),
+    ],
+)
+def test_a_file_of_another_form_is_not_read_as_sentences(files, message):
+    with pytest.raises(MtconnError, match=message):
+        texts(Bitext(*(write(name, content) for name, content in files.items())))
+
+
+def test_an_alignment_must_be_as_long_as_a_one_file_corpus():
+    with pytest.raises(MtconnError, match=r"a.tsv has 2, links has 1"):
+        texts(Bitext(write("a.tsv", TSV), alignment=write("links", LINKS[:1])))
+
+
+def test_plain_text_without_raw_earns_one_warning(caplog):
+    texts(Bitext(SOURCES, TARGETS))
+    assert not caplog.records
+    texts(Bitext(["Since it rained, we left."] * 200, ["Comme il pleuvait, on partit."] * 200))
+    assert ["--raw" in record.message for record in caplog.records] == [True]
+
+
+@pytest.mark.parametrize("text", ["0-0 1p2", "0-0 1?2", "0-0 1-2 ||| -12.5", "0-0 1-2|||-1e-05 "])
+def test_other_aligners_links_are_read(text):
+    assert parse_links(text, 2, 3) == [(0, 0), (1, 2)]
+
+
+@pytest.mark.parametrize(("text", "message"), [("1-1 2p3", "count from 1"), ("0-0 ||| 1-1", "no word link")])
+def test_links_that_would_be_misread_are_refused(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_links(text, 2, 3)
+
+
+def test_a_missing_aligner_is_explained(monkeypatch):
+    monkeypatch.setitem(sys.modules, "thot.alignment", None)
+    with pytest.raises(MtconnError, match=r"needs sil-thot.*links of your own aligner"):
+        list(align([], 1))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("a b out", Bitext("a", "b")),
+        ("a --raw b out", Bitext("a", "b", raw=True)),
+        ("a b --alignment c out", Bitext("a", "b", "c")),
+        ("a --alignment c out", Bitext("a", None, "c")),
+    ],
+)
+def test_the_target_may_be_left_out_wherever_options_stand(line, expected, monkeypatch):
+    parser = make_parser("command", "", "")
+    add_bitext(parser)
+    add_folder(parser, "")
+    monkeypatch.setattr(sys, "argv", ["command", *line.split()])
+    args = parse_with_folder(parser)
+    assert (bitext_of(args), args.folder) == (expected, "out")
+
+
+def test_quotes_around_every_cell_are_the_spreadsheets():
+    quoted = ['"Not yet."\t"Pas encore."', '"Say ""yes""."\t"Dis oui."']
+    assert [row for _, row in Bitext(quoted).rows()] == [("Not yet.", "Pas encore."), ('Say "yes".', "Dis oui.")]
+    assert next(Bitext([quoted[0], "a\tb"]).rows()) == (1, ('"Not yet."', '"Pas encore."'))
