@@ -1,4 +1,4 @@
-"""How far scoring can be trusted without a reference, and without given word links."""
+"""How far the checker can be trusted without a reference."""
 
 import contextlib
 import io
@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from benchmarks.common import MODEL, SHARED, TEST_SETS
 from mtconn import Comparison
-from mtconn.evaluation.suspects import check_connectives
+from mtconn.evaluation.suspects import SUSPECT_THRESHOLD, check_connectives
 from mtconn.io.display import percent, table
 from mtconn.io.lines import read_lines
 from mtconn.text.tokens import token_spans
@@ -44,7 +44,7 @@ def checker_rows(name: str) -> Iterator[tuple[object, ...]]:
     source, output, links = files(name, "en", "base.fr", "base.align")
     for alignments in ([], [links]):
         comparison = Comparison(source, None, [output], alignments=alignments)
-        for threshold in TUNING_THRESHOLDS if name == "tune" else [DEFAULT_THRESHOLD]:
+        for threshold in TUNING_THRESHOLDS if name == "tune" else [SUSPECT_THRESHOLD]:
             suspects = check_connectives(comparison, threshold=threshold).systems[0].suspects
             judged = [is_error[each.line, each.end] for each in suspects if (each.line, each.end) in is_error]
             real = sum(judged)
@@ -53,24 +53,7 @@ def checker_rows(name: str) -> Iterator[tuple[object, ...]]:
             yield *setting, len(suspects), len(judged), real, errors, *shares, percent(errors, len(is_error))
 
 
-def learnt_links_row(name: str) -> tuple[object, ...]:
-    """Word match of the prototype's output with the recorded links, and with those that `--align` learns."""
-    source, reference, reference_links = files(name, "en", "fr", "align")
-    outputs, links = files(name, "base.fr", "prototype.fr"), files(name, "base.align", "prototype.align")
-    given = Comparison(source, reference, outputs, reference_alignment=reference_links, alignments=links)
-    learnt = Comparison(source, reference, outputs, align=True)
-    pairs = [(one.word_matches, other.word_matches) for one, other in zip(given.items, learnt.items, strict=True)]
-    agreeing = [one == other for one, other in pairs if one and other]
-    changes = []
-    for comparison in (given, learnt):
-        match = word_match(comparison.items, 1)
-        assert match and match.delta
-        changes.append(f"{match.delta.better} : {match.delta.worse} of {match.occurrences}")
-    return name, *changes, f"{sum(agreeing)} of {len(agreeing)}"
-
-
 if __name__ == "__main__":
     header = ["set", "links", "threshold", "flagged", "judged", "real", "errors"]
     header += ["% of judged", "% of flagged", "% of errors", "% by chance"]
-    print(table(header, [row for name in ("tune", *TEST_SETS) for row in checker_rows(name)], digits=1), end="\n\n")
-    print(table(["word match", "given links", "learnt links", "same result"], map(learnt_links_row, TEST_SETS)))
+    print(table(header, [row for name in ("tune", *TEST_SETS) for row in checker_rows(name)], digits=1))

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 # Run by a fresh interpreter, since a child's peak memory starts at its parent's.
@@ -22,12 +23,21 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(command: str, tries: int = 1) -> Cost:
+def cost(command: str, tries: int = 1, folder: Path | None = None) -> Cost:
     """The quickest of some tries. The command's messages are shown only if it fails."""
     costs = []
     for _ in range(tries):
-        run = subprocess.run([sys.executable, "-c", _MEASURE, command], capture_output=True, text=True)
+        run = subprocess.run([sys.executable, "-c", _MEASURE, command], cwd=folder, capture_output=True, text=True)
         if run.returncode:
             sys.exit(run.stderr)
         costs.append(Cost(*map(float, run.stdout.split())))
     return min(costs)
+
+
+def measure(folder: Path, command: str) -> None:
+    """Run a command in a step's folder, and leave its cost there for `cost_of`."""
+    (folder / "cost").write_text(" ".join(map(str, cost(command, folder=folder))))
+
+
+def cost_of(folder: Path) -> Cost:
+    return Cost(*map(float, (folder / "cost").read_text().split()))

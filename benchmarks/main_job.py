@@ -1,7 +1,4 @@
-"""Every way to use tags with a trained system, on real Moses: main_job.py WORK_DIR [METHOD...]
-
-`encoder` runs only if it is named, and needs `make build/teacher/eu.mtconn`.
-"""
+"""Every way to use tags with a trained system, on real Moses: main_job.py WORK_DIR [METHOD...]"""
 
 import logging
 import sys
@@ -13,6 +10,8 @@ from moses_scripts.experiment.steps import Steps, shell
 from mtconn import Comparison, evaluate, tune
 from mtconn.classifier.storage import model_file
 from mtconn.io.display import table
+from mtconn.io.lines import shipped_file
+from phrase_table_tools.programs import find_program
 
 COLUMNS = ["method", "sense errors", "fewer", "better : worse", "word match", "better : worse", "BLEU", "tags"]
 
@@ -31,17 +30,16 @@ METHODS = {
     "paper": Method(rewriting="--method paper"),
     "lattice": Method(rewriting="--lattice", tagging="--format lattice"),
     "xml": Method(rewriting=None, tagging="--format xml", decoding="-xml-input exclusive"),
-    "encoder": Method(model=Path("build/teacher/eu.mtconn").resolve()),
 }
 
 
 def translate(steps: Steps, method_name: str, text: str) -> Path:
     """The folder with `output` and `alignment` for one text."""
-    decoder = find_moses(None)
+    decoder = find_program("moses")
     if decoder is None:
         sys.exit("This benchmark needs the Moses decoder: set MOSES_ROOT.")
     method = METHODS[method_name]
-    inputs = [lexicon_file("fr"), model_file(method.model)]
+    inputs = [shipped_file("fr", "lexicon"), model_file(method.model)]
     model, system = method.model, MODEL
     if method.rewriting is not None:
         rewrite = shell('mtconn-rewrite {} "$PWD/system" --model {} ', MODEL / "moses.ini", model) + method.rewriting
@@ -88,7 +86,7 @@ def print_routing(steps: Steps, work: Path) -> None:
 
 def main(work: Path, names: list[str]) -> None:
     steps = Steps(work, dry_run=False)
-    names = names or [name for name in METHODS if name != "encoder"]
+    names = names or list(METHODS)
     for text in TEST_SETS:
         print_scores(text, {name: translate(steps, name, text) for name in names})
     if "paper" in names:

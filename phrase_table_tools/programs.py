@@ -17,12 +17,12 @@ def find_program(name: str, moses: StrPath | None = None) -> Path | None:
     named = moses or os.environ.get("MOSES_ROOT")
     places = [f"{named}/bin/moses", f"{named}/moses", str(named)] if named else ["moses"]
     decoder = next(filter(None, map(shutil.which, places)), None)
-    if named and not decoder:
+    if named and not decoder and name == "moses":
         origin = "--moses" if moses else "MOSES_ROOT"
         raise MtconnError(f"no Moses decoder at {named}; let {origin} name the program, or the folder with bin/moses")
     if name == "moses":
         return Path(decoder).absolute() if decoder else None
-    # The decoder on PATH is often a link into the folder of Moses.
-    folders = [Path(decoder).parent, real_path(decoder).parent, real_path(decoder).parent.parent] if decoder else []
+    folders = [Path(decoder).parent, *real_path(decoder).parents[:2]] if decoder else []  # it may be a link
+    folders += [Path(named, "bin"), Path(named)] if named else []
     program = next(filter(None, map(shutil.which, [*(f"{folder}/{name}" for folder in folders), name])), None)
     return Path(program).absolute() if program else None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mtconn.classifier.model import Model
 from mtconn.classifier.storage import DEFAULT_MODEL, FOLDER_MODEL, load_model, model_file, save_model
-from mtconn.errors import MtconnError, check_choice
+from mtconn.errors import MtconnError, check_choice, check_count
 from mtconn.io import display
 from mtconn.io.lines import StrPath
 from mtconn.io.outputs import is_stream, protect_inputs, real_path, write_folder, write_lines
@@ -59,7 +59,8 @@ def rewrite_table(
     `target` names a lexicon: by default the model's own, or else that of the table's language.
     `probability_column` is the 1-based place of p(e|f). The result is the same for any `jobs` or `scheduler`.
     """
-    check_columns(probability_column)
+    if probability_column is not None:
+        check_count("probability_column", probability_column)
     workers = Workers(jobs, scheduler)
     protect_inputs([output], [source, target, model and model_file(model)])
     # Nothing can be written beside a stream such as /dev/stdout.

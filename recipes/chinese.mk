@@ -6,7 +6,8 @@ ZH_CORPORA = wmt newscomm un tico19 ted_eval ted_sample
 ZH_TEXT = build/data/zh-corpus.en.gz build/data/zh-corpus.zh.gz
 ZH_PROJECTION = build/projection/zh.jsonl.gz
 # Chosen on TED-CDB's dev split, which seldom counts the translations of these adverbs as connectives.
-ZH_SKIP = --skip "also,in fact,indeed,later"
+ZH_SKIPPED = "also,in fact,indeed,later"
+ZH_SKIP = --skip $(ZH_SKIPPED)
 ZH_LEARNING = $(ZH_SKIP) --features adjacent-marks
 # What one core can train in under ten minutes.
 ZH_ENCODER = --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 \
@@ -18,7 +19,7 @@ ENGLISH_FEATURES = connective,clause-edges,punctuation,temporal,neighbours,word-
 
 .PHONY: model-zh model-zh-encoder
 model-zh: $(ZH_PROJECTION)
-	mtconn-project train $< $(ZH_LEARNING) -o $(MODELS)/zh.mtconn
+	python -m recipes.zh $< $(ZH_SKIPPED) $(MODELS)/zh.mtconn
 
 model-zh-encoder: build/projection/zh-encoder.mtconn
 

@@ -15,7 +15,8 @@ from mtconn.classifier.storage import save_model
 from mtconn.classifier.treebanks.documents import TRAIN, LabelledOccurrence
 from mtconn.io.scratch import Reservoir
 from mtconn.learning.senses import LEARNING_RECIPE
-from mtconn.lexicon.lexicon import Lexicon, linked_hit, load_lexicon
+from mtconn.lexicon.lexicon import Lexicon, load_lexicon
+from mtconn.lexicon.spotter import Spotter
 from mtconn.text.connectives import listed_connectives
 from mtconn.text.links import align
 from mtconn.text.tags import NOT_CONNECTIVE, TagSet
@@ -38,8 +39,9 @@ def main(english: str, french: str, output: str) -> None:
     samples = {word: Reservoir[LabelledOccurrence](USES_OF_A_WORD) for word in tag_set.inventory.connectives}
     pairs = Bitext(english, french, raw=True).pairs(lexicon.languages)
     for pair in align((pair for pair in pairs if tag_set.inventory.find(pair.source.words)), ALIGNER_SAMPLE):
+        spotter = Spotter(lexicon, len(pair.source.words), pair.target.words, pair.links)
         for span in tag_set.inventory.find(pair.source.words):
-            hit = linked_hit(lexicon.hits(span.connective, pair.target.words), span.linked(pair.links))
+            hit = spotter.spot(span)
             sense = (hit and hit.translation.sense) or NOT_CONNECTIVE
             samples[span.connective].offer(LabelledOccurrence("", TRAIN, pair.source, span, sense))
     examples = [example for sample in samples.values() for example in sample.sample()]

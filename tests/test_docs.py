@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 from phrase_table_tools import rewrite_model
-from tests.support import stand_in_tools
-from tests.support import CAUSAL, DEMO, ROOT, TAGGED, lines
+from tests.support import CAUSAL, DEMO, ROOT, TAGGED, lines, stand_in_tools
 from tests.support.commands import ENVIRONMENT, run, start, succeed
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -12,9 +12,9 @@ import pytest
 
 from mtconn import __version__
 from mtconn.cli import common
-from tests.release_interface import output_of
 from tests.support import CAUSAL, DEMO, ROOT, TAGGED, TINY, dask_cluster, lines, write
 from tests.support.commands import fail, run, start, succeed
+from tests.support.release_interface import output_of
 
 COMMANDS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 
@@ -70,8 +70,8 @@ def test_a_full_disk_leaves_nothing(command):
 
 
 def test_a_full_folder_for_temporary_files_is_named(tmp_path):
-    write("in", [CAUSAL] * 500)
-    command = "ulimit -f 1; exec mtconn-route in --baseline cat --tagged cat -o out"
+    write("in", [CAUSAL] * 20_000)
+    command = "ulimit -f 1; exec mtconn-diff --source in in in"
     message = fail("sh", "-c", command, env={"TMPDIR": tmp_path, "PYTHONDONTWRITEBYTECODE": "1"})
     assert f"temporary files in {tmp_path} (TMPDIR): File too large" in message
 

@@ -1,7 +1,5 @@
 """A valid file of every kind, damaged token by token. Anything but success or a one-line error is a fault."""
 
-import json
-import logging
 import os
 import re
 from contextlib import chdir, suppress

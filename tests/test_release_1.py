@@ -15,9 +15,9 @@ import pytest
 import mtconn
 from moses_scripts import decode_file
 from moses_scripts.experiment.config import read_config
-from mtconn import Bitext, Comparison, Tagger, Tagging, Training, LabelledCorpus
-from tests.support import release_interface, as, interface
+from mtconn import Bitext, Comparison, LabelledCorpus, Tagger, Tagging, Training
 from tests.support import FIXTURES, lines, write
+from tests.support import release_interface as interface
 
 RELEASE = FIXTURES / "release-1"
 RECORD = json.loads((RELEASE / "interface.json").read_text())

@@ -56,7 +56,9 @@ def test_a_learnt_lexicon_still_fits_its_model():
 
 
 def test_a_judging_sheet_gives_its_score():
-    assert asdict(score_judging_sheets(["judged.csv"], "judging-key.tsv")) == json.loads("".join(lines("judged-answers.json")))
+    assert asdict(score_judging_sheets(["judged.csv"], "judging-key.tsv")) == json.loads(
+        "".join(lines("judged-answers.json"))
+    )
 
 
 def test_an_experiment_keeps_its_meaning():

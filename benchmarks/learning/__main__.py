@@ -5,10 +5,10 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.command_cost import cost_of, measure
 from benchmarks.common import MODEL, TEST_SETS, yardstick
 from benchmarks.learning import systems, trials
 from benchmarks.learning.corpora import CHINESE, FRENCH, GERMAN, TRAIN
-from benchmarks.learning.cost import cost_of, measure
 from benchmarks.learning.systems import Direction
 from moses_scripts.experiment.commands import MosesCommands
 from moses_scripts.experiment.steps import Call, Steps, shell
@@ -16,6 +16,7 @@ from mtconn import Comparison, evaluate
 from mtconn.classifier.storage import load_model
 from mtconn.io.display import table
 from mtconn.io.lines import read_lines
+from phrase_table_tools.programs import find_program
 
 Row = Sequence[object]
 ENGLISH_FRENCH = Direction(FRENCH)
@@ -50,7 +51,7 @@ def word_match_row(
     before, after = baseline.overall.word_match, tagged.overall.word_match
     assert before and after and after.delta
     return (
-        *(direction.name, name, len(model.classifier.connectives)),
+        *(direction.name, name, len(model.connectives)),
         f"{len(comparison):,} of {first or _length(lines / 'all-tagged'):,}",
         f"{before.percent:.1f}% to {after.percent:.1f}% of {after.occurrences:,}",
         *(after.delta.better, after.delta.worse, after.delta.better / max(after.delta.worse, 1)),
@@ -84,7 +85,7 @@ def sense_errors(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     rewritten = steps.run("shared-rewritten", [model], rewrite) / "model"
     for name in TEST_SETS:
         tag = shell("mtconn-tag --model {} < {}", rewritten, MODEL / f"{name}.en")
-        decode = shell("{} -f {} -threads 1", moses.root / "bin/moses", rewritten / "moses.ini")
+        decode = shell("{} -f {} -threads 1", find_program("moses"), rewritten / "moses.ini")
         command = f"{tag} | {decode} -alignment-output-file alignment > output"
         folder = steps.run(f"shared-{name}", [rewritten.parent], command)
         yield f"{name}: {yardstick(name, folder / 'output', folder / 'alignment')}"
@@ -103,7 +104,9 @@ def costs(steps: Steps, moses: MosesCommands) -> Iterator[str]:
         f"mtconn-tag, {_length(text):,} lines": steps.run("tagging-cost", [learnt], Call(measure, (tag,))),
         "sacremoses tokenize, the same": steps.run("tokenising-cost", [learnt], Call(measure, (tokenise,))),
     }
-    yield table(("command", "CPU s", "MB"), [(name, *cost_of(folder)) for name, folder in folders.items()])
+    yield table(
+        ("command", "seconds", "CPU seconds", "MB"), [(name, *cost_of(folder)) for name, folder in folders.items()]
+    )
 
 
 def _length(path: Path) -> int:
@@ -117,7 +120,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=[name for name in parts if name != "tuning"])
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    steps, moses = Steps(args.work.resolve(), dry_run=False), MosesCommands.find(threads=1)
+    steps, moses = Steps(args.work.resolve(), dry_run=False), MosesCommands(threads=1)
     for name in args.parts:
         print(f"# {name}", *parts[name](steps, moses), sep="\n", end="\n\n", flush=True)
 

@@ -1,6 +1,5 @@
 """The corpora of the benchmark: tokenised, truecased and aligned once, for both directions."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -8,16 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import DATA, MODEL
-from benchmarks.learning.links import word_links
-from moses_scripts.experiment.commands import LONGEST_SENTENCE
+from moses_scripts.experiment.preparation import is_trainable
 from moses_scripts.experiment.steps import Call, Steps
-from mtconn.io.lines import read_lines, read_parallel
+from mtconn.io.lines import in_chunks, read_parallel
 from mtconn.io.outputs import write_lines, write_parallel
-from mtconn.text.links import format_links
+from mtconn.io.scratch import Scratch
+from mtconn.text.bitext import Bitext
+from mtconn.text.languages import LanguagePair
+from mtconn.text.links import Aligner, format_links
 from mtconn.text.preparation import tokeniser
 
 TRAIN = "train"
-_LENGTH_RATIO = 9
 
 
 class Part(NamedTuple):
@@ -88,7 +88,7 @@ def _tokenise(folder: Path, corpus: Corpus) -> None:
     for name, parts in corpus.sets.items():
         rows = chain.from_iterable(_tokenised(part, corpus) for part in parts)
         paths = [folder / f"{name}.{language}" for language in corpus.languages]
-        write_parallel(paths, filter(_is_trainable, rows) if name == TRAIN else rows)
+        write_parallel(paths, (row for row in rows if is_trainable(*row)) if name == TRAIN else rows)
 
 
 def _tokenised(part: Part, corpus: Corpus) -> Iterator[tuple[str, str]]:
@@ -103,20 +103,10 @@ def _tokenised(part: Part, corpus: Corpus) -> Iterator[tuple[str, str]]:
         yield (first(one), second(other)) if truecased else (first(one).lower(), second(other).lower())
 
 
-def _is_trainable(row: tuple[str, str]) -> bool:
-    shorter, longer = sorted(len(side.split()) for side in row)
-    return 0 < longer <= min(LONGEST_SENTENCE, _LENGTH_RATIO * shorter)
-
-
 def _align(folder: Path, corpus: Corpus, texts: Path) -> None:
     """The references are aligned for scoring, but the aligner does not learn from them."""
-    sources, targets = (
-        {name: list(read_lines(texts / f"{name}.{language}")) for name in corpus.sets} for language in corpus.languages
-    )
-    links = word_links(list(chain(*sources.values())), list(chain(*targets.values())), len(sources[TRAIN]))
-    for name, lines in sources.items():
-        write_lines(folder / f"{name}.links", map(format_links, islice(links, len(lines))))
-
-
-if __name__ == "__main__":
-    prepare(Steps(Path(sys.argv[1]).resolve(), dry_run=False), FRENCH)
+    sets = {name: Bitext(*(texts / f"{name}.{language}" for language in corpus.languages)) for name in corpus.sets}
+    aligner = Aligner(Scratch(sets[TRAIN].pairs(LanguagePair())))
+    for name, bitext in sets.items():
+        pairs = chain.from_iterable(map(aligner.linked, in_chunks(bitext.pairs(LanguagePair()))))
+        write_lines(folder / f"{name}.links", (format_links(pair.links) for pair in pairs))

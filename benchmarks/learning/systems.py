@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from benchmarks.command_cost import measure
 from benchmarks.common import MODEL
 from benchmarks.learning import tables
 from benchmarks.learning.corpora import TRAIN, Corpus, prepare
-from benchmarks.learning.cost import measure
 from moses_scripts.experiment.commands import MosesCommands
 from moses_scripts.experiment.steps import Call, Steps, shell
 from mtconn.io.lines import read_lines
 from mtconn.io.outputs import write_lines
+from phrase_table_tools.programs import find_program
 
 PHRASES, REORDERING = "phrase-table", "reordering-table"
 _REORDERING_TYPE = "wbe-msd-bidirectional-fe"
@@ -45,7 +46,7 @@ def language_model(steps: Steps, moses: MosesCommands, direction: Direction) -> 
     """A folder with `lm.bin`. The shared French one was made from the same corpus."""
     if direction.languages[1] == "fr":
         arpa = MODEL / "lm.arpa.gz"
-        return steps.run("fr-lm", [arpa], shell("{} {} lm.bin", moses.root / "bin/build_binary", arpa))
+        return steps.run("fr-lm", [arpa], shell("{} {} lm.bin", find_program("build_binary"), arpa))
     texts = data(steps, direction)
     return steps.run(f"{direction.name}-lm", [texts], moses.language_model(texts / TRAIN / "target"))
 
@@ -76,7 +77,7 @@ def reverse_reordering(steps: Steps, moses: MosesCommands, direction: Direction)
     extracted = orientations(steps, moses, direction)
     needed = Call(_cut_extract, (direction, data(steps, direction), extracted / "extract.o"))
     template = "LC_ALL=C sort -S 2G -T . needed > sorted && {} sorted 0.5 scored. --model {} && rm needed sorted"
-    score = shell(template, moses.root / "bin/lexical-reordering-score", f"wbe msd {_REORDERING_TYPE}")
+    score = shell(template, find_program("lexical-reordering-score"), f"wbe msd {_REORDERING_TYPE}")
     return steps.run(f"{direction.name}-reordering", [extracted], needed, score)
 
 
@@ -85,7 +86,7 @@ def orientations(steps: Steps, moses: MosesCommands, direction: Direction) -> Pa
     texts = data(steps, direction)
     sides = [texts / TRAIN / name for name in ("target", "source", "alignment")]
     template = "{} {} {} {} extract {} orientation --model wbe-msd --NoTTable"
-    extract = shell(template, moses.root / "bin/extract", *sides, tables.LONGEST_PHRASE)
+    extract = shell(template, find_program("extract"), *sides, tables.LONGEST_PHRASE)
     return steps.run(f"{direction.name}-orientations", [texts], extract)
 
 

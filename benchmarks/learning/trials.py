@@ -3,9 +3,9 @@
 from itertools import islice
 from pathlib import Path
 
+from benchmarks.command_cost import measure
 from benchmarks.learning import systems, tables
 from benchmarks.learning.corpora import TRAIN
-from benchmarks.learning.cost import measure
 from benchmarks.learning.systems import PHRASES, REORDERING, Direction
 from moses_scripts.experiment.commands import MosesCommands
 from moses_scripts.experiment.steps import Call, Steps, shell

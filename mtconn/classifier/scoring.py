@@ -133,9 +133,8 @@ def genre_reports(genres: Sequence[str], predictions: Sequence[Prediction]) -> d
     by_genre = defaultdict(list)
     for genre, prediction in zip(genres, predictions, strict=True):
         by_genre[genre].append(prediction)
-    return {
-        genre: GenreReport(len(own), scores_of(own), scores_of(commonest_class(own))) for genre, own in by_genre.items()
-    }
+    in_order = sorted(by_genre.items())
+    return {genre: GenreReport(len(own), scores_of(own), scores_of(commonest_class(own))) for genre, own in in_order}
 
 
 @dataclass

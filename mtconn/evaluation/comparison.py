@@ -174,6 +174,8 @@ class Comparison:
             mend = "check the order of the files, or give --model, or --languages SOURCE TARGET"
             for text in (self.source, standard):
                 check_language(text.name, text.sample, text.language, mend)
+            if self.languages.source == self.languages.target:
+                self.warnings.append(f"{standard.name} is in the source's language; is it a translation?")
         if not self.items:
             self.warnings.append(f"{self.source.name} has no {self.languages.source} connective to score")
         for system in self.systems:

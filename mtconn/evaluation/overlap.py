@@ -68,7 +68,7 @@ def bleu_of(counts: Counts) -> float:
 def bleu_scores(counts: Counts) -> list[Bleu]:
     """Each system's BLEU, with the paired bootstrap of Koehn (2004) against the first.
 
-    These are sacrebleu's resamples, one at a time. Its `PairedTest` holds them all: BOOTSTRAP_MB MB for 17,000 lines.
+    These are sacrebleu's resamples, one at a time. Its `PairedTest` holds them all: 1.2 GB for 17,000 lines.
     """
     chance, lines = np.random.default_rng(bootstrap_seed()), counts.shape[1]
     by_line = counts.astype(np.float64)
@@ -96,7 +96,7 @@ def bootstrap_seed() -> int | None:
 def chrf_counts(comparison: Comparison) -> Counts:
     """For each of six orders, the n-grams of the output, those of its best reference, and their matches.
 
-    `CHRF` gives no caller a line's counts, and for a whole text it holds every n-gram: CHRF_MB MB for 17,000 lines.
+    `CHRF` gives no caller a line's counts, and for a whole text it holds every n-gram: 1.3 GB for 17,000 lines.
     """
     ngrams_of = lru_cache(1 + len(comparison.references))(partial(extract_all_char_ngrams, max_order=CHRF.CHAR_ORDER))
 

@@ -57,7 +57,7 @@ def read_saved_chunks(text: TextInput) -> Iterator[list[str]]:
         return read_chunks(text)
     content = read_saved_text(text)
     # Excel on a Mac ends its lines in CR.
-    data = (content if "\n" in content else content.replace("\r", "\n")).encode()
+    data = (content if "\n" in content.rstrip() else content.replace("\r", "\n")).encode()
     pieces = (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
     return decode_blocks(split_blocks(pieces, text), text)
 

@@ -12,6 +12,7 @@ _SAMPLE_CHARACTERS = 2000
 
 _TMX = re.compile(r"<(!DOCTYPE\s+)?tmx\b", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|(tmx|xliff|html|mteval|srcset|refset|tstset)[\s>])", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w+;")
 _CJK = "[\\u3040-\\u30ff\\u4e00-\\u9fff]"
 # A tokeniser parts each of these marks from the word before it, and leaves no apostrophe inside a word.
 _PLAIN_SIGN = re.compile(rf"\w,(?:\s|$)|[^\W\d]{{2}}[;!?](?:\s|$)|\w\w\.[\"”’»]?\s*$|\w['’]\w|\w[，。]|{_CJK}{{8}}")
@@ -36,7 +37,7 @@ def refuse_xml(name: object, lines: Sequence[str]) -> None:
 def looks_plain(lines: Sequence[str]) -> bool | None:
     """Whether some lines are plain text and not tokens. None if nothing shows, as in text without punctuation."""
     sample = [line[:_SAMPLE_CHARACTERS] for line in lines[:SAMPLE_LINES]]
-    plain = sum(1 for line in sample if _PLAIN_SIGN.search(line))
+    plain = sum(1 for line in sample if _PLAIN_SIGN.search(_ENTITY.sub(" ", line)))
     tokenised = sum(1 for line in sample if _TOKENISED_SIGN.search(line))
     return None if plain == tokenised else plain > tokenised
 

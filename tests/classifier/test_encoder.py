@@ -16,9 +16,9 @@ from mtconn.classifier.storage import load_model
 from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan
 from mtconn.text.tokens import Sentence
 from phrase_table_tools import rewrite_model
+from tests.classifier.test_training import labels
 from tests.support import DEMO, lines, write
 from tests.support.commands import fail, succeed
-from tests.test_training import labels
 
 WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] so since red blue then go if first .".split()
 
@@ -188,7 +188,7 @@ def test_an_encoders_option_needs_an_encoder():
 def test_a_passage_reads_as_plain_text(line, text):
     sentence = Sentence.of(line)
     (span,) = AMBIGUOUS.find(sentence.words)
-    assert place_of(sentence, span) == (text, ((text.index("since"), text.index("since") + 5),))
+    assert place_of(sentence, span) == (text, [(text.index("since"), text.index("since") + 5)])
 
 
 def test_a_long_line_is_read_near_the_connective():

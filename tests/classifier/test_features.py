@@ -5,11 +5,11 @@ from mtconn import MtconnError
 from mtconn.classifier.features.groups import GROUPS, add_translation
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.features.syntax import add_trees
-from mtconn.classifier.features.wordnet import wordnet
 from mtconn.lexicon.lexicon import load_lexicon
 from mtconn.text.connectives import AMBIGUOUS
 from mtconn.text.tokens import Sentence
-from tests.support import needs_parser, needs_wordnet
+from tests.support import FIXTURES, needs_parser, needs_wordnet
+from tests.support.commands import fail
 
 TREE = "(S (NP (PRP We)) (VP (VBD left) (, ,) (SBAR (IN since) (S (NP (PRP it)) (VP (VBD rained))))) (. .))"
 
@@ -72,11 +72,10 @@ def test_antonyms_across_the_clauses():
     assert "antonyms=0" in features("wordnet", "the car is red while the soup is cold .")
 
 
-def test_missing_wordnet_names_its_install_command(monkeypatch, tmp_path):
-    monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
-    monkeypatch.setattr("nltk.data.path", [])
-    with pytest.raises(MtconnError, match=r"nltk\.downloader wordnet"):
-        wordnet._reader.__wrapped__()
+def test_missing_wordnet_names_its_install_command(tmp_path):
+    hidden = dict.fromkeys(("WNSEARCHDIR", "NLTK_DATA", "HOME"), tmp_path)
+    arguments = [FIXTURES / "release-1/training.tsv", "--features", "wordnet"]
+    assert "nltk.downloader wordnet" in fail("mtconn-train", *arguments, env=hidden)
 
 
 @needs_parser

@@ -1,4 +1,4 @@
-"""The network in a folder that release 8400431 rewrote. tests/test_release.py has its answers."""
+"""The network in a folder that release 8400431 rewrote. tests/test_release_2.py has its answers."""
 
 import json
 import zipfile

@@ -9,13 +9,10 @@ import pytest
 from mtconn import RECIPES, BaselineTranslations, LabelledCorpus, MtconnError, Tagger, Training, score_model
 from mtconn.classifier.fitting import folds
 from mtconn.classifier.storage import load_model, model_file
-from mtconn.classifier.treebanks.documents import LabelledOccurrence
-from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tags import default_tag_set
-from mtconn.text.tokens import Sentence
+from tests.classifier.test_treebanks import pdtb2
 from tests.support import FIXTURES, write
 from tests.support.commands import succeed
-from tests.test_treebanks import pdtb2
 
 
 def labels(count=60, noise=0.0):
@@ -157,7 +154,7 @@ def test_shipped_models_are_small_and_hold_no_pickle(name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "format 3 is newer"),
+        ({"version": 4}, "format 4 is newer"),
         ({"groups": ["prosody"]}, "needs the feature group 'prosody'"),
         ({"senses": []}, "damaged"),
         ({"padding": 97}, "more than 96 MiB"),
@@ -192,7 +189,7 @@ def test_splits_may_neither_contradict_each_other_nor_miss_in_silence(caplog):
     corpus = LabelledCorpus([folder / "gold"], "pdtb3", folder / "raw", splits="splits")
     write("splits", ["doc,split", "a,test", "a,test", "bb,test"])
     assert [document.split for document in corpus.documents("zh")] == ["test", "train", "train"]
-    assert "the corpus lacks (1, such as 'bb')" in caplog.text
+    assert "1 documents that the corpus lacks, such as 'bb'" in caplog.text
     write("splits", ["doc,split", "a,test", "a,train"])
     with pytest.raises(MtconnError, match="line 3: a is in the split test already"):
         list(corpus.documents("zh"))
@@ -248,11 +245,3 @@ def test_only_a_model_with_tags_of_its_own_asks_for_its_own_table(caplog):
         Training(LabelledCorpus([write("own.csv", rows)])).save("own.mtconn")
     assert "give it to mtconn-rewrite with --model" in caplog.text
     assert load_model("default.mtconn").tag_set.tags_of("while") == default_tag_set().tags_of("while")
-
-
-def test_only_oracle_features_come_from_the_treebanks_clauses():
-    sentence = Sentence.of("a since b")
-    example = LabelledOccurrence("d", "train", sentence, ConnectiveSpan("since", 1, 2), "CAUSE", (["xx"], ["yy"]))
-    for oracle in (False, True):
-        (vector,) = vectors_of([example], ["clause-edges"], oracle)
-        assert any("yy" in feature for feature in vector.features) == oracle

@@ -64,7 +64,9 @@ def gum():
 
 @pytest.mark.parametrize("treebank", [pdtb2, pdtb3, conll16, gum])
 def test_every_reader_gives_the_same_examples(treebank):
-    corpus = treebank().examples(AMBIGUOUS)
+    files = treebank()
+    assert files.examples(AMBIGUOUS).examples[0].arguments is None
+    corpus = files.examples(AMBIGUOUS, oracle=True)
     since, still = corpus.examples
     assert (since.span[:3], since.label) == (("since", 2, 3), "ASYNCHRONOUS/CAUSE")
     assert since.arguments == (["we", "left"], ["it", "rained"])

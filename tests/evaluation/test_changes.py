@@ -11,9 +11,9 @@ from playwright.sync_api import sync_playwright
 from mtconn import Comparison, MtconnError, Tagger, evaluate, write_page
 from mtconn.evaluation.changes import SourceConnective, diff_translations
 from mtconn.evaluation.suspects import check_connectives
-from tests.support.comparisons import compare
 from tests.support import tiny_model, write
 from tests.support.commands import fail, succeed
+from tests.support.comparisons import compare
 
 # The tiny model is 0.9 sure of the first sense, 0.6 before `maybe`, and 0.9 sure of the second before `1990`.
 SOURCE = ["since maybe it rains .", "since 1990 it rains .", "while it rains .", "it rains .", "since it rains ."]
@@ -160,7 +160,7 @@ def test_the_diff_command(tiny):
         "CONTRAST",
     ]
     assert "<ins>fort</ins>" in Path("page.html").read_text()
-    assert "b" in fail("mtconn-diff", *arguments, "--html", "./b")
+    assert "./b is also read by this command" in fail("mtconn-diff", *arguments, "--html", "./b")
     assert Path("b").read_text().startswith(SYSTEM[0])
 
 

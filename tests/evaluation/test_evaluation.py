@@ -14,14 +14,14 @@ from sacrebleu.significance import PairedTest
 from scipy.stats import binomtest
 
 from mtconn import Comparison, MtconnError, evaluate
-from mtconn.evaluation import overlap
 from mtconn.evaluation.exports import write_suspects
 from mtconn.evaluation.scores import Act, Delta, SenseErrors, WordMatch
 from mtconn.evaluation.suspects import Suspect
 from mtconn.lexicon.lexicon import Lexicon, Translation
-from tests.support.comparisons import ARGUMENTS, CASES, compare, score
+from mtconn.text.languages import LanguagePair
 from tests.support import DATA, needs_data, tiny_model, write
 from tests.support.commands import fail, succeed
+from tests.support.comparisons import ARGUMENTS, CASES, compare, score
 
 
 def test_act_delta_and_sense_errors():
@@ -77,18 +77,15 @@ def test_bleu_is_sacrebleus_on_detokenised_text():
     assert report.systems[1].overall.bleu.score == pytest.approx(sacrebleu.corpus_bleu(output, [reference]).score)
 
 
-SENTENCE = st.lists(st.sampled_from("a b a b ab é 1,5 2-3 x. (y) &amp; ,. \xa0 😀".split(" ")), max_size=9).map(
+SENTENCE = st.lists(st.sampled_from("a b a b ab é 1,5 2-c x. (y) &amp; ,. \xa0 😀".split(" ")), max_size=9).map(
     " ".join
 )
 
 
 @given(st.lists(st.tuples(SENTENCE, SENTENCE, SENTENCE, SENTENCE), min_size=1, max_size=5), st.integers(1, 2))
-def test_bleu_and_chrf_are_sacrebleus(monkeypatch, rows, reference_count):
-    monkeypatch.setattr(overlap, "_BATCH_CHARACTERS", 40)
-    monkeypatch.setattr(ngrams, "_STARTS_AT_ONCE", 20)
+def test_bleu_and_chrf_are_sacrebleus(rows, reference_count):
     baseline, system, *references = (list(column) for column in zip(*rows, strict=True))
-    more = references[1:reference_count]
-    comparison = Comparison(["x"] * len(rows), references[0], [baseline, system], more_references=more, target="xx")
+    comparison = Comparison(["x"] * len(rows), references[:reference_count], [baseline, system], languages=("en", "xx"))
     plain = [list(text.plain) for text in comparison.references]
     for text, scored in zip(comparison.systems, evaluate(comparison).systems, strict=True):
         assert scored.overall.bleu.score == pytest.approx(sacrebleu.corpus_bleu(list(text.plain), plain).score)
@@ -97,7 +94,6 @@ def test_bleu_and_chrf_are_sacrebleus(monkeypatch, rows, reference_count):
 
 @pytest.mark.parametrize("seed", [None, "7"])
 def test_the_bootstrap_is_sacrebleus(monkeypatch, seed):
-    monkeypatch.setattr(significance, "_DRAWS_AT_ONCE", 77)
     if seed:
         monkeypatch.setenv("SACREBLEU_SEED", seed)
     words = "le chat gris dort sur la chaise du salon bleu.".split()
@@ -106,7 +102,7 @@ def test_the_bootstrap_is_sacrebleus(monkeypatch, seed):
     system = [" ".join(words[line % 3 :: 1 + line % 2]) for line in range(11)]
     test = PairedTest([("a", baseline), ("b", system)], {"BLEU": sacrebleu.BLEU()}, [reference], "bs", 1000)
     signatures, results = test()
-    report = evaluate(Comparison(["x"] * 11, reference, [baseline, system], target="xx"))
+    report = evaluate(Comparison(["x"] * 11, reference, [baseline, system], languages=("en", "xx")))
     assert report.bleu_signature == signatures["BLEU"].format()
     for ours, theirs in zip(report.systems, results["BLEU"], strict=True):
         expected = {
@@ -163,7 +159,8 @@ def test_an_output_may_match_any_reference(references):
 
 
 def test_a_later_reference_can_show_the_sense():
-    system = score("since it rains .", "il pleut .", "depuis il pleut .", more_references=[["car il pleut ."]])
+    comparison = Comparison(["since it rains ."], [["il pleut ."], ["car il pleut ."]], [["depuis il pleut ."]])
+    (system,) = evaluate(comparison).systems
     assert [(each.reference_words, each.reference) for each in system.suspects] == [("car", "car il pleut .")]
 
 
@@ -281,7 +278,7 @@ def test_missing_links_can_be_learnt():
 def french_model():
     senses = {"comme": ("BECAUSE", "LIKE")}
     translations = [Translation("comme", (sense.lower(),), (sense,)) for sense in senses["comme"]]
-    return tiny_model("fr.mtconn", senses, "fr", lexicon=Lexicon(translations, "en", "fr"))
+    return tiny_model("fr.mtconn", senses, "fr", lexicon=Lexicon(translations, LanguagePair("fr", "en")))
 
 
 def test_a_model_brings_its_languages_words_and_lexicon():
@@ -329,18 +326,16 @@ def test_a_language_has_its_connectives_without_a_model():
         ({"systems": []}, "systems is empty"),
         ({"alignments": "links"}, "alignments is 'links'; give a list"),
         ({"alignments": ["a", "b"]}, "1 systems but 2 alignments"),
-        ({"more_references": "other"}, "more_references is 'other'; give a list"),
         ({"reference": None, "reference_alignment": ["0-0"]}, "there is no reference"),
-        ({"reference": None, "more_references": [["a"]]}, "there is no reference"),
         ({"languages": "en"}, "languages is 'en'; give a list"),
-        ({"languages": ["en"]}, "give the codes of the source and the target"),
-        ({"languages": ["english", "fr"]}, "give the codes of the source and the target"),
-        ({"languages": ["en", "french"]}, "give the codes of the source and the target"),
+        ({"languages": ["en"]}, "give the source's code and the target's"),
+        ({"languages": ["english", "fr"]}, "give the source's code and the target's"),
+        ({"languages": ["en", "french"]}, "give the source's code and the target's"),
         ({"languages": ["en", "es"], "target": "de"}, "both de and es"),
-        ({"languages": ["de", "fr"], "model": "eu"}, "the model reads en"),
+        ({"languages": ["de", "fr"], "model": "eu"}, "the model translates from en"),
         ({"languages": ["de", "fr"], "target": "own.tsv"}, "translates from en, not from de"),
         ({"target": "french"}, "no lexicon french"),
-        ({"target": None}, "give a language code"),
+        ({"target": 3}, "give a language code"),
         ({"model": 3}, "model is 3"),
         ({"source": [], "reference": [], "systems": [[]]}, "the source is empty"),
         ({"source": "-", "reference": "-"}, "only one file can be standard input"),
@@ -356,7 +351,7 @@ def test_faulty_arguments_are_refused(options, message):
 def test_evaluate_needs_a_comparison_with_a_reference():
     with pytest.raises(MtconnError, match="need a reference"):
         evaluate(compare(reference=None))
-    with pytest.raises(MtconnError, match="give Comparison"):
+    with pytest.raises(MtconnError, match="give a Comparison"):
         evaluate("baseline")
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from mtconn import Comparison, MtconnError, score_judging_sheets, write_judging_sheet
 from mtconn.evaluation.scores import Delta
-from tests.support.comparisons import compare
 from tests.support import write
 from tests.support.commands import fail, succeed
+from tests.support.comparisons import compare
 
 
 def sheet_rows(name="sheet.csv"):

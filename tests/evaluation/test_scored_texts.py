@@ -6,9 +6,9 @@ import unicodedata
 import pytest
 
 from mtconn import Comparison, MtconnError, evaluate
-from tests.support.comparisons import ARGUMENTS, CASES, compare, score
 from tests.support import write
 from tests.support.commands import fail
+from tests.support.comparisons import ARGUMENTS, CASES, compare, score
 
 SOURCE = "since it rains , we stay ."
 FRENCH = "puisque la pluie tombe , nous restons ."
@@ -130,7 +130,7 @@ def test_a_stray_tab_or_a_run_of_years_is_text():
 )
 def test_a_source_as_it_went_to_the_decoder_is_read_as_its_words(source):
     comparison = Comparison([source], [FRENCH], [[FRENCH]])
-    assert comparison.source.sentences[0].tokens == SOURCE.split()
+    assert comparison.source.words(0) == SOURCE.split()
     assert [item.case(0) for item in comparison.items] == [1]
 
 
@@ -145,27 +145,23 @@ LONG_FRENCH = "Puisque la route est fermée, nous prenons le train avec nos amis
 ENGLISH = "Since the road is closed, we take the train with our friends."
 
 
-@pytest.mark.parametrize(
-    ("source", "reference", "output", "message"),
-    [
-        (ENGLISH, [SPANISH], SPANISH, "the reference looks like es, not fr; give --target es"),
-        (ENGLISH, None, SPANISH, "baseline looks like es, not fr; give --target es"),
-        (LONG_FRENCH, [ENGLISH], LONG_FRENCH, "the source looks like fr, not en"),
-    ],
-)
-def test_the_wrong_language_is_refused_unless_the_user_insists(source, reference, output, message):
-    with pytest.raises(MtconnError, match=message):
-        Comparison([source], reference, [[output]])
-    assert message in Comparison([source], reference, [[output]], languages=("en", "fr")).warnings[0]
+def test_a_source_in_the_wrong_language_is_refused_unless_the_user_insists():
+    with pytest.raises(MtconnError, match="the source looks like fr, not en"):
+        Comparison([LONG_FRENCH], [ENGLISH], [[LONG_FRENCH]])
+    assert Comparison([LONG_FRENCH], [ENGLISH], [[LONG_FRENCH]], languages=("en", "fr")).languages == ("en", "fr")
+
+
+def test_a_target_language_that_nothing_names_is_read_off_the_reference():
+    assert Comparison([ENGLISH], [SPANISH], [[SPANISH]]).languages == ("en", "es")
+    with pytest.raises(MtconnError, match="the reference looks like es, not fr"):
+        Comparison([ENGLISH], [SPANISH], [[SPANISH]], target="fr-FR")
 
 
 @pytest.mark.parametrize(
     ("source", "reference", "output", "warning"),
     [
-        (ENGLISH, LONG_FRENCH, SPANISH, "baseline looks like es"),
-        (ENGLISH, ENGLISH, LONG_FRENCH, "the reference looks like en, not fr; check that it is a translation"),
-        (ENGLISH, "Ya que llueve.", "Ya que llueve.", "the reference has no fr translation of any connective"),
-        (ENGLISH.replace("Since", "Now"), SPANISH, SPANISH, "the reference looks like es"),
+        (ENGLISH, LONG_FRENCH, SPANISH, "language of baseline looks like es"),
+        (ENGLISH, ENGLISH, LONG_FRENCH, "the reference is in the source's language"),
     ],
 )
 def test_a_doubtful_language_draws_a_warning(source, reference, output, warning):
@@ -264,8 +260,8 @@ def test_a_reference_with_its_connectives_translated_draws_no_warning():
 
 
 def test_a_target_may_have_a_region_and_only_an_unnamed_one_follows_the_script():
-    assert Comparison(["since"], ["weil"], [["weil"]], target="de-CH").lexicon.language == "de"
-    assert Comparison(["since"], ["因为"], [["因为"]], target="ja").pair.target == "ja"
+    assert Comparison(["since"], ["weil"], [["weil"]], target="de-CH").lexicon.languages.target == "de"
+    assert Comparison(["since"], ["因为"], [["因为"]], languages=("en", "ja")).languages.target == "ja"
 
 
 def test_only_one_text_can_be_standard_input_but_any_file_can_be_given_twice(monkeypatch):

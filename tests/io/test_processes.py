@@ -28,7 +28,7 @@ def answers(command, timeout=None, text=("a", "b")):
     ],
 )
 def test_a_silent_child_is_named_and_then_given_up(command, message, caplog, monkeypatch):
-    monkeypatch.setattr(children, "NOTICE_SECONDS", 0.2)
+    monkeypatch.setattr("mtconn.io.children.NOTICE_SECONDS", 0.2)
     with caplog.at_level(logging.INFO), pytest.raises(MtconnError, match=f"waited 1 s for {message}"):
         answers(command, timeout=1)
     assert caplog.messages[0].startswith("waiting for the trial command")

@@ -8,7 +8,15 @@ from pathlib import Path
 import pytest
 
 from mtconn import MtconnError
-from mtconn.io.lines import MAX_LINE_BYTES, in_chunks, read_blocks, read_chunks, read_lines, read_parallel
+from mtconn.io.lines import (
+    MAX_LINE_BYTES,
+    in_chunks,
+    read_blocks,
+    read_chunks,
+    read_lines,
+    read_parallel,
+    read_saved_lines,
+)
 from tests.support import write
 
 
@@ -38,19 +46,14 @@ def test_lists_and_files_are_read_side_by_side():
         list(read_parallel(["a"], "other"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"])
-@pytest.mark.parametrize("text", ["since it rained", "since it rained\r\nwe left\r\n", "\nyet\n", "хотя\nон\nушел\n"])
-def test_utf16_is_named_with_or_without_a_bom(encoding, text):
-    with pytest.raises(MtconnError, match="text, line 1: UTF-16"):
-        list(read_lines(write("text", text.encode(encoding))))
-
-
-@pytest.mark.parametrize(
-    "text", ["a\rb", "a\rb\r", "a\rb\n", "a\rb\r\n", "a\rb\r\n\n", ("a\r" * 20 + "\n") * 2, "a b\r" * 2**21], ids=len
-)
-def test_lines_that_end_in_cr_alone_are_named(text):
-    with pytest.raises(MtconnError, match="line 1: lines end in CR alone"):
-        list(read_lines(write("text", text)))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_saved_file_may_have_another_encoding_and_a_corpus_may_not(encoding):
+    text = ["since it rained", "même s’il a plu, l’été était très chaud"]
+    write("text", "\r\n".join(text).encode(encoding))
+    assert list(read_saved_lines("text")) == text
+    if not encoding.startswith("utf-8"):
+        with pytest.raises(MtconnError, match=r"text, line \d: not valid UTF-8"):
+            list(read_lines("text"))
 
 
 @pytest.mark.parametrize("lines", [["a\rb", "c"], ["a\0b"], ["a\rb", "c" * 200_000], ["a"] * 9 + ["\0\0\0"]])
@@ -74,7 +77,7 @@ def test_compressed_files(suffix, library):
     for damaged in (packed[:-30], packed[:40] + bytes(40) + packed[80:], b"plain text\n"):
         with pytest.raises(MtconnError, match=f"bad{suffix}: damaged or cut short"):
             list(read_lines(write(f"bad{suffix}", damaged)))
-    with pytest.raises(MtconnError, match=f"unnamed is compressed; .* ends in {suffix}"):
+    with pytest.raises(MtconnError, match=r"unnamed, line \d+: not valid UTF-8"):
         list(read_lines(write("unnamed", packed)))
 
 
@@ -93,21 +96,3 @@ def test_a_chunk_of_long_lines_has_few():
     assert [len(chunk) for chunk in in_chunks(["a"] * 2001)] == [1000, 1000, 1]
     rows = [(number, ("a" * 300_000, "b" * 300_000)) for number in range(5)]
     assert list(in_chunks(rows)) == [rows[:2], rows[2:4], rows[4:]]
-
-
-@pytest.mark.parametrize("read", [read_lines, read_blocks])
-@pytest.mark.parametrize(
-    ("content", "problem"),
-    [
-        (b"\x1f\x8b\x08\ra\rb", "is compressed"),
-        (bz2.compress(b"a\n", compresslevel=1), r"ends in \.bz2"),
-        (b"PK\x03\x04\x14\x00", "is a spreadsheet"),
-        (b"%PDF-1.7\n", "is a PDF"),
-        (b"{\\rtf1\\ansi since}\n", "rich text"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("since ||| car ||| 1\n".encode("utf-16-be"), "UTF-16"),
-    ],
-)
-def test_a_file_of_another_format_is_named(read, content, problem):
-    with pytest.raises(MtconnError, match=f"^text.*{problem}"):
-        list(read(write("text", content)))

@@ -44,15 +44,12 @@ def test_a_sheet_reads_the_same_however_it_is_saved(way):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("word,share,Share\nyet,1,0\n", "line 1: 2 columns are named share"),
+        ("word,share,Share\nyet,1,0\n", "line 1: several columns are named share"),
         ("word,share\nsince,0,9\n", "line 2: share could be 0 or 0.9"),
         ("word,share,\nsince,0,9\n", "line 2: share could be 0 or 0.9"),
         ("word,share,note\nsince,0,9\n", "line 2: share could be 0 or 0.9"),
         ("word,share\nya que, puesto que,1\n", "line 2: more cells than the header"),
         ("word  share\nyet   1\n", "not by spaces"),
-        (TEXT.encode("cp1252"), "line 3: not valid UTF-8; save the file as UTF-8"),
-        (TEXT.encode("utf-16-le"), "line 1: UTF-16"),
-        (TEXT.encode("utf-16")[:-1], "not valid UTF-16"),
     ],
 )
 def test_an_ambiguous_sheet_is_refused(content, message):

@@ -12,11 +12,22 @@ from mtconn import Bitext, MtconnError, Tagger
 from mtconn.classifier.storage import load_model
 from mtconn.learning.learner import learn_model
 from mtconn.lexicon.lexicon import linked_hit, load_lexicon
-from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.languages import LanguagePair
 from phrase_table_tools import rewrite_table
 from tests.support import BOM, DATA, dask_cluster, lines, needs_data, write
 from tests.support.commands import fail, succeed
-from tests.support.toy_corpus import ENGLISH, FRENCH, NOUNS, OPPOSITE, PAST, STATE, Word, sentence, toy_bitext, toy_corpus
+from tests.support.toy_corpus import (
+    ENGLISH,
+    FRENCH,
+    NOUNS,
+    OPPOSITE,
+    PAST,
+    STATE,
+    Word,
+    sentence,
+    toy_bitext,
+    toy_corpus,
+)
 
 EN_FR = ("en", "fr")
 
@@ -76,8 +87,8 @@ def test_eu_wide_tags_most_uses_with_the_sense_of_their_translation():
     verdicts = []
     for _, source, target, links in tuning.pairs(LanguagePair("en", "fr")):
         tokens = tagger.tag(" ".join(source.tokens)).split(" ")
-        for span in model.find(source.words):
-            hit = linked_hit(model.lexicon.hits(span.connective, target.words), span, links)
+        for span in model.inventory.find(source.words):
+            hit = linked_hit(model.lexicon.hits(span.connective, target.words), span.linked(links))
             if hit and (tag := tokens[span.end - 1].partition("_")[2]):
                 verdicts.append(tag == hit.translation.sense)
     assert len(verdicts) >= 250
@@ -128,9 +139,6 @@ def test_a_word_that_its_neighbour_already_settles_is_dropped():
 
 
 def test_a_tag_reaches_its_synonyms_alike_and_no_other_sense(learnt):
-    fit = load_model(learnt[0] / "model").fit_for()
-    weights = {word: fit.weights(ConnectiveSpan("since", 0, 1), [word], [(0, 0)]) for word in ("puisque", "car")}
-    assert weights == {"puisque": {"PUISQUE": 1}, "car": {"PUISQUE": 1}}
     entries = [f"since ||| {word} ||| 0.5 0.5 0.3 0.5 ||| 0-0 ||| 9 9 3" for word in ("car", "depuis", "puisque")]
     rewrite_table(write("table", entries), "new", model=learnt[0] / "model")
     pairs = {tuple(line.split(" ||| ")[:2]) for line in lines("new") if line.startswith("since_")}
@@ -140,7 +148,7 @@ def test_a_tag_reaches_its_synonyms_alike_and_no_other_sense(learnt):
 def test_the_sheet_is_a_lexicon_with_the_same_tags(learnt, caplog):
     lexicon = load_lexicon(learnt[0] / "sheet")
     assert [option.forms for option in lexicon.options("since", "PUISQUE")] == [("puisque",), ("car",)]
-    assert (lexicon.language, caplog.text) == ("fr", "")
+    assert (lexicon.languages.target, caplog.text) == ("fr", "")
 
 
 def test_markup_in_the_corpus_stays_text_on_the_page():
@@ -188,7 +196,7 @@ SOURCE, TARGET, LINKS = toy_corpus()
 @pytest.mark.parametrize(
     ("corpus", "options", "message"),
     [
-        (Bitext(TARGET, SOURCE), {}, "the other way round; swap the two sides"),
+        (Bitext(TARGET, SOURCE), {}, "looks like fr, not en; swap the two sides"),
         (Bitext(SOURCE, TARGET[1:]), {}, "differ in length"),
         (Bitext(SOURCE, shuffled(TARGET)), {}, "do not translate each other line for line, first in lines 1 to 1000"),
         (Bitext(SOURCE, TARGET, shuffled(LINKS)), {}, "line [0-9]+: link .* is outside"),

@@ -3,6 +3,7 @@ import pytest
 from mtconn import Bitext, MtconnError, spot_corpus
 from mtconn.lexicon.labels import read_labels
 from mtconn.lexicon.lexicon import load_lexicon
+from mtconn.lexicon.spotter import Spotter
 from tests.support import write
 from tests.support.commands import succeed
 
@@ -36,45 +37,27 @@ def test_each_connective_of_a_long_line_gets_its_own_translation():
     target = "puisque il pleut , depuis lors ,".split() * 100
     spans = [span for span in lexicon.inventory.find(source) if span.connective == "since"]
     for links in ([], [(position, position) for position in range(len(source))]):
-        hits = spot_all(lexicon, spans, len(source), target, links)
+        hits = map(Spotter(lexicon, len(source), target, links).spot, spans)
         assert [hit.start for hit in hits] == [span.start for span in spans]
 
 
 def test_a_link_outweighs_nearness():
     lexicon = load_lexicon("fr")
     target = "depuis a b c d e f puisque".split()
-    (hit,) = spot_all(lexicon, lexicon.inventory.find(["since", "x"]), 2, target, [(0, 7), (1, 0), (1, 1)])
+    (hit,) = map(Spotter(lexicon, 2, target, [(0, 7), (1, 0), (1, 1)]).spot, lexicon.inventory.find(["since", "x"]))
     assert hit.translation.sense == "CAUSE"
-
-
-@pytest.mark.parametrize(
-    ("french", "is_aligned"),
-    [
-        ("puisque il pleut", False),
-        ("puisque il pleut depuis hier", True),
-        ("comme il pleut", True),
-        ("il pleut", True),
-        ("il pleut beaucoup ici ce soir et demain puisque", True),
-    ],
-    ids=["evident", "a rival", "weak", "none", "far away"],
-)
-def test_only_pairs_whose_translation_is_in_doubt_are_aligned(french, is_aligned):
-    corpus = Bitext(["since it rains"] * 3, [french] * 3)
-    pairs = list(with_needed_links(load_lexicon("fr"), corpus.pairs(LanguagePair("en", "fr"))))
-    assert [(pair.line, bool(pair.links)) for pair in pairs] == [(1, is_aligned), (2, is_aligned), (3, is_aligned)]
 
 
 @pytest.mark.parametrize(
     ("pair", "message"),
     [
-        ("since it rained ||| ya que llovía", "translation of only 0 of 1 connectives; check --target"),
-        ("puisqu' il pleut ||| since it rains", "none of the connectives"),
-        ("since it rained ||| puisqu' il pleuvait", None),
+        ("since it rained ||| ya que llovía", "no lexicon translates en to es"),
+        ("puisqu' il pleut ||| since it rains", "looks like fr, not en"),
     ],
 )
-def test_the_wrong_languages_earn_a_warning(pair, message, caplog):
-    spot_corpus(Bitext([pair], alignment=["0-0"]), "labels.tsv")
-    assert message in caplog.text if message else "connectives" not in caplog.text
+def test_the_wrong_languages_are_refused(pair, message):
+    with pytest.raises(MtconnError, match=message):
+        spot_corpus(Bitext([pair], alignment=["0-0"]), "labels.tsv")
 
 
 def test_an_output_may_be_named_like_a_shipped_lexicon_but_not_replace_one_s_own():

@@ -7,14 +7,12 @@ from unittest import mock
 import pytest
 
 from moses_scripts import decode_file, run_experiment
-from moses_scripts.experiment.commands import MosesCommands
 from moses_scripts.experiment.config import read_config
 from moses_scripts.experiment.steps import Steps, shell
 from moses_scripts.experiment.systems import Experiment
 from mtconn import MtconnError
 from mtconn.io.lines import DATA
-from tests.support import stand_in_moses
-from tests.support import CAUSAL, DEMO, TAGGED, lines, write
+from tests.support import CAUSAL, DEMO, TAGGED, lines, stand_in_moses, write
 from tests.support.commands import fail, start, succeed
 
 CONFIG = "".join(f'[{name}]\nsource = "a.en"\ntarget = "a.fr"\n' for name in ("train", "tune", "test.news"))
@@ -78,17 +76,17 @@ def test_a_step_runs_again_under_another_version(monkeypatch):
     assert lines("ran") == ["first", "second"] * 2
 
 
-def test_the_steps_that_write_tags_depend_on_the_tag_set(tmp_path):
+def test_the_steps_that_write_tags_depend_on_the_tag_set():
     steps = mock.Mock(**{"run.side_effect": lambda name, *_: Path(name)})
-    experiment = Experiment(read_config(write("c.toml", CONFIG)), MosesCommands(tmp_path, 1), steps)
+    experiment = Experiment(read_config(write("c.toml", CONFIG)), mock.MagicMock(), steps)
     experiment.decoded("reweight", own_weights=False), experiment.decoded("spotted", own_weights=False)
     dependent = {call.args[0] for call in steps.run.mock_calls if DATA / "tags.tsv" in call.args[1]}
     assert dependent == {"model-reweight", "input-eu-suffix", "corpus-spotted"}
 
 
-def test_a_log_keeps_bytes_that_are_not_utf8():
+def test_a_log_spells_out_bytes_that_are_not_utf8():
     Steps(Path("work").resolve(), dry_run=False).run("cut", [], r"printf 'caf\303\n' >&2")
-    assert Path("work/logs/cut.log").read_bytes().endswith(b"\ncaf\xc3\n")
+    assert Path("work/logs/cut.log").read_bytes().endswith(b"\ncaf\\xc3\n")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
@@ -158,7 +156,7 @@ def test_a_bad_configuration_is_named(content, message):
 
 
 def test_moses_is_checked_before_any_work(tmp_path):
-    assert "cannot run bin/moses" in fail("mtconn-experiment", write("c.toml", CONFIG), env={"MOSES_ROOT": tmp_path})
+    assert "no Moses decoder at" in fail("mtconn-experiment", write("c.toml", CONFIG), env={"MOSES_ROOT": tmp_path})
     assert not Path("work").exists()
 
 

@@ -9,8 +9,7 @@ import pytest
 
 from moses_scripts import run_experiment
 from mtconn import MtconnError
-from tests.support import stand_in_moses
-from tests.support import lines, needs_parser, needs_wordnet, write
+from tests.support import lines, needs_parser, needs_wordnet, stand_in_moses, write
 from tests.support.commands import succeed
 from tests.support.toy_corpus import FRENCH, NOUNS, toy_corpus
 

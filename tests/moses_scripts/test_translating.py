@@ -10,7 +10,7 @@ from mtconn import MtconnError, Tagger
 from phrase_table_tools import rewrite_model
 from tests.support import BOM, DEMO, lines, tiny_model, write
 from tests.support.commands import fail, run
-from tests.test_release import copy_release
+from tests.test_release_1 import copy_release
 
 DOCUMENT = "The road\n\n“Since the road was closed, we took\nthe train.” The price rose.\n\n\n"
 FRENCH = 'La route\n\n"{} la route était fermée, nous avons pris le train." Le prix a augmenté.\n\n\n'
@@ -148,7 +148,7 @@ def test_the_folder_records_its_languages(echo):
     rewrite_model(ini, "tagged", model=model, target="fr-en.tsv")
     assert translate("tagged", "Comme l’eau ?", moses=echo, languages=None).endswith(" eau?")  # French has "eau ?"
     assert lines("decoder.log")[1] == "comme_CAUSE l&apos; eau ?"
-    with pytest.raises(MtconnError, match="translates from fr, not en"):
+    with pytest.raises(MtconnError, match="translates from fr, not from en"):
         Translator("tagged", languages=["en", "fr"])
 
 

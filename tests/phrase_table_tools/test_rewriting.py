@@ -15,9 +15,9 @@ from phrase_table_tools import rewrite_table
 from phrase_table_tools.entries import Entry, Factors, Layout
 from phrase_table_tools.phrase_table import BlockRewriter
 from phrase_table_tools.rules import MOST_COPIES, Draft, Rules, with_probabilities
-from tests.support.rewriting import SINCE, entries, model_with_lexicon, pairs, rewritten, sources
 from tests.support import as_saved, lines, tiny_model, write
 from tests.support.commands import fail, run, succeed
+from tests.support.rewriting import SINCE, entries, model_with_lexicon, pairs, rewritten, sources
 
 FRENCH = {
     "alors que": {"CONTRAST": "whereas", "TEMPORAL": "when"},
@@ -33,7 +33,7 @@ class FixedFit:
     def __init__(self, weights):
         self._weights = weights
 
-    def weights(self, span, target, links, rank=0):
+    def weights(self, *_):
         return self._weights
 
 
@@ -106,34 +106,11 @@ def test_paper_takes_a_tag_only_where_it_alone_is_favoured(weights, expected):
     assert new_entries(["so ||| x ||| 0.2 1 1 1"], ["so"], weights, paper=True) == expected
 
 
-def test_paper_relabels_unambiguous_entries_with_probability_one():
+def test_paper_gives_unambiguous_entries_probability_one_and_keeps_the_bare_words():
     stay = ["although ||| alors que ||| 0.1 0.1 0.1 0.1 ||| 0-0 0-1", "yet ||| encore ||| 1 1 1 1 ||| 0-0"]
     table = rewritten([*SINCE, *stay], method="paper")
-    assert entries(table, "since") == {}
     assert entries(table, "since_CAUSE") == {"car": "0.2 0.1 1 0.1", "puisque": "0.4 0.1 1 0.1"}
-    assert set(stay) <= set(table)
-
-
-def test_paper_leaves_its_entries_to_a_word_that_the_model_can_leave_untagged():
-    model = tiny_model(senses={"since": ("CAUSE", "MANNER"), "yet": ("CONTRAST", "TEMPORAL")})
-    table = rewritten([*SINCE, "yet ||| encore ||| 1 1 1 1"], method="paper", model=model)
-    assert entries(table, "since").keys() == {"car", "depuis", "puisque"}
-    assert entries(table, "yet") == {}
-
-
-def test_paper_leaves_its_entries_to_a_word_that_stays_untagged_in_a_longer_connective():
-    translations = {"alors": {"CAUSE": "so", "TEMPORAL": "then"}, "alors que": FRENCH["alors que"]}
-    original = ["alors que ||| when ||| 1 1 1 1", "alors ||| then ||| 1 1 1 1"]
-    table = rewritten(original, method="paper", model=model_with_lexicon(translations, "fr", "en"))
-    assert [line in table for line in original] == [False, True]
-
-
-def test_paper_leaves_an_entry_for_the_while_of_a_while():
-    connective = ["while ||| alors que ||| 1 1 0.3 1", "while ||| tandis que ||| 1 1 0.6 1"]
-    assert entries(rewritten(connective, method="paper"), "while") == {"tandis que": "1 1 0.6 1"}
-    assert entries(rewritten([*connective, "while ||| temps ||| 1 1 0.1 1"], method="paper"), "while").keys() == {
-        "temps"
-    }
+    assert {*SINCE, *stay} <= set(table)
 
 
 def test_the_alignment_says_which_word_translates_the_connective():
@@ -283,10 +260,9 @@ def test_a_chinese_connective_is_found_however_it_was_cut():
     assert set(pairs(table)) >= {("然 而_CONCESSION", "yet"), ("然而_CONTRAST", "however"), ("而_CONTRAST", "and")}
 
 
-def test_a_learnt_model_rewrites_by_its_ratios():
-    ratios = RatioFit({"since": {"car": {"CAUSE": 1.0, "TEMPORAL": 0.1}, "depuis": {"CAUSE": 0.1, "TEMPORAL": 1.0}}})
-    model = model_with_lexicon({"since": {"CAUSE": "car", "TEMPORAL": "depuis"}}, "en", "fr", ratios=ratios)
-    table = rewritten(SINCE[:2], model=model)
+def test_a_weight_lets_a_translation_serve_another_tag():
+    rows = ["connective,translation,senses,weights", "since,car,CAUSE,TEMPORAL=0.1", "since,depuis,TEMPORAL,CAUSE=0.1"]
+    table = rewritten(SINCE[:2], target=write("own.csv", rows))
     assert entries(table, "since_CAUSE") == {"car": "0.2 0.1 0.625 0.1", "depuis": "0.05 0.1 0.375 0.1"}
 
 
@@ -305,14 +281,14 @@ def table_of(translations):
 @pytest.mark.parametrize(
     ("translations", "message"),
     [
-        (SPANISH, "target language looks like es, but the lexicon is for fr; give a lexicon with --target"),
-        ({"since": ["car", *SPANISH_PROSE.split()]}, "target language looks like es"),
-        ({"weil": ["car"], "obwohl": ["bien que"]}, "source language looks like de, but the model reads en"),
-        ({"since": ["since"], **{word: ["mot"] for word in SPANISH_PROSE.split()}}, "source language looks like es"),
+        (SPANISH, "no lexicon translates en to es"),
+        ({"since": ["car", *SPANISH_PROSE.split()]}, "no lexicon translates en to es"),
+        ({"weil": ["car"], "obwohl": ["bien que"]}, "source side of in looks like de, not en"),
+        ({"since": ["since"], **{word: ["mot"] for word in SPANISH_PROSE.split()}}, "source side of in looks like es"),
     ],
 )
 def test_a_table_in_other_languages_is_refused(translations, message):
-    with pytest.raises(MtconnError, match=f"^in: its {message}"):
+    with pytest.raises(MtconnError, match=message):
         rewritten(table_of(translations))
     assert os.listdir() == ["in"]
 
@@ -323,14 +299,26 @@ def test_a_table_in_the_language_of_its_lexicon_is_taken(caplog):
     assert not caplog.text
 
 
-def test_a_table_that_shows_no_language_earns_a_warning(caplog):
+def test_a_table_that_shows_no_language_is_taken_for_french():
     assert "puisque" in entries(rewritten(["he ||| il ||| 1 1 1 1"]), "since_CAUSE")
-    assert "in has none of the lexicon's translations" in caplog.text
+
+
+@pytest.mark.parametrize("target", [None, "de", "de-CH", "deu"])
+def test_a_german_table_gets_german_entries(target):
+    table = rewritten(
+        table_of({"since": ["weil", "seit"], "although": ["obwohl"], "while": ["während"]}), target=target
+    )
+    assert entries(table, "since_CAUSE").keys() == {"weil"}
+
+
+def test_a_named_target_is_not_overruled_by_the_models_lexicon():
+    model = model_with_lexicon({"since": {"CAUSE": "weil", "TEMPORAL": "seit"}}, "en", "de")
+    assert entries(rewritten(SINCE, model=model, target="fr"), "since_CAUSE").keys() == {"car", "puisque"}
 
 
 def test_a_lexicon_of_other_words_needs_its_model():
     lexicon = write("as.tsv", ["connective\ttranslation\tsenses", "as\tcar\tCAUSE"])
-    with pytest.raises(MtconnError, match="give its model with --model"):
+    with pytest.raises(MtconnError, match="or give --model"):
         rewritten(SINCE, target=lexicon)
 
 
@@ -401,7 +389,6 @@ def test_the_command_passes_its_options_on(tiny):
     options = ["--table", "in", "out", "--model", tiny, "--method", "paper", "--probability-column"]
     result = run("mtconn-rewrite", *options, "1")
     assert entries(lines("out"), "since_CAUSE") == {"car": "1 0.3", "puisque": "1 0.3"}
-    assert b"--threshold 0" in result.stderr
     assert b"however" not in result.stderr
     assert "probability_column" in fail("mtconn-rewrite", *options, "Second=1")
     assert run("mtconn-rewrite", *options, "1", "--lattice").returncode == 2
@@ -449,8 +436,3 @@ def test_scratch_files_lie_beside_the_output(tiny, monkeypatch):
 def test_a_phrase_that_no_sentence_could_match_is_kept_without_copies():
     line = f"{'since ' * 201}||| {'car ' * 201}||| 1 1 1 1"
     assert [entry for entry in rewritten([*SINCE, line]) if len(entry) > 1000] == [line]
-
-
-def test_a_stray_cr_is_part_of_its_token():
-    stray = "since\r ||| car ||| 1 1 1 1"
-    assert rewritten([*SINCE, stray]) == sorted([*rewritten(SINCE), stray])

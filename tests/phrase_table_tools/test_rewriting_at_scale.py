@@ -30,10 +30,9 @@ def large_table(entries=9000):
 
 
 @given(sorted_lines, sorted_lines, st.integers(1, 4), st.integers(1, 4))
-def test_merging_and_subtracting_undo_each_other(own, added, own_size, added_size):
+def test_merging_keeps_the_order(own, added, own_size, added_size):
     merged = list(merge(in_blocks(own, own_size), in_blocks(added, added_size)))
     assert list(chain.from_iterable(merged)) == sorted(own + added)
-    assert list(chain.from_iterable(subtract(merged, iter(added)))) == own
 
 
 @pytest.mark.parametrize("method", ["reweight", "paper"])

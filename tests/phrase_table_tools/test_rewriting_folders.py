@@ -16,6 +16,7 @@ from phrase_table_tools import rewrite_model
 from phrase_table_tools.cli import columns
 from phrase_table_tools.moses_ini import MosesIni
 from phrase_table_tools.system import LATTICE_WEIGHT, takes_lattices
+from tests.support import DATA, DEMO, lines, needs_data, tiny_model, write
 from tests.support.rewriting import (
     SINCE,
     added_feature,
@@ -26,7 +27,6 @@ from tests.support.rewriting import (
     sources,
     system,
 )
-from tests.support import DATA, DEMO, lines, needs_data, tiny_model, write
 
 OTHER_WORDS = ["he ||| il ||| 1 1 1 1", "yet ||| encore ||| 1 1 1 1"]
 
@@ -72,7 +72,7 @@ def test_the_folder_holds_its_model_and_lexicon():
     rewrite_model(system(["since ||| weil ||| 1 1 1 1"]), "tagged", model=model, target="de")
     stored = load_model("tagged")
     assert (stored.writable, stored.thresholds) == (load_model(model).writable, {"since": 0.95})
-    assert (stored.language, stored.lexicon.language) == ("en", "de")
+    assert (stored.language, stored.lexicon.languages.target) == ("en", "de")
 
 
 def test_without_a_model_the_folder_holds_eu_and_knows_all_default_tags():
@@ -84,7 +84,7 @@ def test_without_a_model_the_folder_holds_eu_and_knows_all_default_tags():
 def test_the_model_of_a_paper_folder_leaves_no_word_without_its_entries():
     model = tiny_model(thresholds={"since": 0.95})
     rewrite_model(system(), "tagged", model=model, method="paper")
-    assert "since" not in sources(lines("tagged/phrase-table.gz"))
+    assert "since" in sources(lines("tagged/phrase-table.gz"))
     assert [Tagger(name).tag("since it rained") for name in (model, "tagged")] == [
         "since it rained",
         "since_CAUSE it rained",
@@ -283,7 +283,7 @@ def test_a_tuned_lattice_weight_is_kept(tiny):
         ([], {"probability_column": {"TranslationModel0": -1}}, "probability_column is -1"),
         ([], {"probability_column": -1}, "probability_column is -1"),
         ([], {"moses": "model"}, "add --binarise"),
-        ([], {"moses": "model", "binarise": True}, "needs Moses's CreateProbingPT or processPhraseTableMin"),
+        ([], {"moses": "model", "binarise": True}, "needs Moses's CreateProbingPT"),
         ([], {"folder": "my model"}, "Moses cannot read a path"),
         ([], {"folder": "model"}, "no empty folder"),
     ],
@@ -306,6 +306,7 @@ def stand_in_tool(name, script='echo "$@" > "$0.arguments"'):
 
 
 def test_binarising_changes_the_kind_of_a_table_and_keeps_its_weights(tiny, monkeypatch):
+    stand_in_tool("moses")
     stand_in_tool("CreateProbingPT")
     monkeypatch.setenv("MOSES_ROOT", "moses")
     edits = [("name=TranslationModel0 ", ""), ("TranslationModel0=", "PhraseDictionaryMemory0=")]
@@ -317,26 +318,20 @@ def test_binarising_changes_the_kind_of_a_table_and_keeps_its_weights(tiny, monk
 
 
 def test_a_tool_that_fails_is_quoted_and_nothing_is_left(tiny):
+    stand_in_tool("moses")
     stand_in_tool("processPhraseTableMin", "echo out of memory >&2; exit 3")
     with pytest.raises(MtconnError, match=r"processPhraseTableMin failed with status 3 \(out of memory\)"):
         rewrite_model(system(), "tagged", model=tiny, binarise=True, moses="moses/bin/moses")
     assert sorted(os.listdir()) == ["model", "moses"]
 
 
-def test_the_folder_keeps_a_learnt_models_ratios_unless_a_lexicon_replaced_them():
-    ratios = RatioFit({"since": {"puisque": {"CAUSE": 1.0}, "depuis": {"TEMPORAL": 1.0}}})
-    model = model_with_lexicon({"since": {"CAUSE": "puisque", "TEMPORAL": "depuis"}}, "en", "fr", ratios=ratios)
-    lexicon = write("own.csv", ["connective,translation,senses", "since,car,cause"])
+def test_the_folder_keeps_a_models_lexicon_unless_another_replaced_it():
+    model = model_with_lexicon({"since": {"CAUSE": "puisque", "TEMPORAL": "depuis"}}, "en", "fr")
     rewrite_model(system(SINCE), "learnt", model=model)
-    rewrite_model(system(SINCE), "listed", model=model, target=lexicon)
-    assert [load_model(folder).ratios for folder in ("learnt", "listed")] == [ratios, None]
-
-
-@pytest.mark.parametrize("method", ["paper", "reweight"])
-def test_only_the_papers_method_asks_for_the_folders_own_model(tiny, method, caplog):
-    with caplog.at_level("INFO"):
-        rewrite_model(system(SINCE), "tagged", model=tiny, method=method)
-    assert ("use mtconn-tag --model tagged" in caplog.text) == (method == "paper")
+    rewrite_model(
+        system(SINCE), "listed", model=model, target=write("own", ["connective,translation,senses", "since,car,cause"])
+    )
+    assert [load_model(name).lexicon.translations[0].forms for name in ("learnt", "listed")] == [("puisque",), ("car",)]
 
 
 def test_a_line_of_a_folders_table_without_scores_is_named(tiny):

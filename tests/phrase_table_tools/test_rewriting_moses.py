@@ -6,9 +6,9 @@ import pytest
 
 from phrase_table_tools import rewrite_model
 from phrase_table_tools.moses_ini import MosesIni
-from tests.support.rewriting import SINCE, added_feature, model_with_lexicon, second_table, system
 from tests.support import DEMO, lines, write
 from tests.support.commands import run, succeed
+from tests.support.rewriting import SINCE, added_feature, model_with_lexicon, second_table, system
 
 pytestmark = pytest.mark.moses
 BOTH_SENSES = "since_CAUSE\nsince_TEMPORAL\n"

@@ -2,12 +2,9 @@
 
 import atexit
 import gzip
-import math
 import os
 import shlex
-import subprocess
 import sys
-import sysconfig
 import tempfile
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -20,7 +17,6 @@ from mtconn.classifier.linear import LinearClassifier, Profile, Weights
 from mtconn.classifier.model import Model
 from mtconn.classifier.storage import save_model
 from mtconn.text.tags import default_tag_set
-
 from tests.support.commands import start
 
 ROOT = Path(__file__).parents[2]
@@ -59,8 +55,6 @@ def tiny_model(path="tiny.mtconn", senses=None, language="en", **fields):
     return str(Path(path).resolve())
 
 
-
-
 @contextmanager
 def dask_cluster():
     """The address of a cluster on this machine, and its two worker processes, for a test to kill."""
@@ -75,12 +69,6 @@ def dask_cluster():
             stack.callback(workers[-1].kill)
         client.wait_for_workers(2, timeout=120)
         yield address, workers
-
-
-
-
-
-
 
 
 def write(path, content):

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import threading
 from contextlib import suppress
 from pathlib import Path
 

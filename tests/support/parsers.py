@@ -7,8 +7,6 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 import mtconn
 from moses_scripts.experiment.config import read_config
 from moses_scripts.stand_in import LanguageModel, decode_file
@@ -16,28 +14,24 @@ from moses_scripts.translation.pipeline import Pipeline
 from moses_scripts.translation.system import Casing
 from mtconn import Bitext, Comparison, LabelledCorpus, Tagger, Tagging
 from mtconn.classifier.features.groups import add_translation
-from mtconn.classifier.model import Model, read_thresholds
-from mtconn.classifier.network import NetworkClassifier
-from mtconn.classifier.storage import save_model
+from mtconn.classifier.model import read_thresholds
 from mtconn.classifier.treebanks.documents import parse_tree
 from mtconn.io.lines import read_chunks, read_lines
-from mtconn.io.workers import Workers
 from mtconn.learning.learner import read_words
 from mtconn.lexicon.labels import read_labels
 from mtconn.lexicon.lexicon import load_lexicon
 from mtconn.tagging.formats import Writer
-from mtconn.tagging.stream import TaggingRun
 from mtconn.text.casing import Truecaser
 from mtconn.text.connectives import AMBIGUOUS
 from mtconn.text.documents import read_paragraphs
-from mtconn.text.tags import default_tag_set
+from mtconn.text.languages import LanguagePair
 from mtconn.text.tokens import Sentence
 from phrase_table_tools import rewrite_model, rewrite_table
 from phrase_table_tools.moses_ini import MosesIni
 from tests.classifier import test_treebanks as treebanks
 from tests.support import FIXTURES, tiny_model, write
-from tests.text.test_bitext import TMX_UNITS, TSV, tmx
 from tests.support.toy_corpus import ENGLISH, toy_bitext
+from tests.text.test_bitext import TMX_UNITS, TSV, tmx
 
 TOKENISED = ["While he ate , we left since 1990 .", "even though it is &quot; not yet &quot; ready"]
 MARKUP = ['<n translation="since 1990" prob="0.5">since 1990</n> <wall /> <zone> yet </zone> , since it grew']
@@ -162,8 +156,6 @@ def _models():
         header = write(f"{model}.json", json.dumps(json.loads(members.pop("model.json"))))
         calls[header.name] = partial(_use_model, header, members)
     return calls
-
-
 
 
 def _use_model(header, members):

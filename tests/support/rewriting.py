@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from mtconn.lexicon.lexicon import Lexicon, Translation
+from mtconn.text.languages import LanguagePair
 from phrase_table_tools import rewrite_table
 from tests.support import DEMO, lines, tiny_model, write
 

@@ -8,6 +8,7 @@ import pytest
 from mtconn import Bitext, MtconnError, Tagging, build_corpus, spot_corpus
 from mtconn.lexicon.labels import read_labels
 from mtconn.lexicon.lexicon import Lexicon, Translation
+from mtconn.text.languages import LanguagePair
 from mtconn.text.tags import default_tag_set
 from tests.support import CAUSAL, TAGGED, TINY, as_saved, lines, tiny_model, write
 from tests.support.commands import run, succeed
@@ -128,7 +129,7 @@ def test_the_summary_counts_pairs_and_tags():
 
 
 def test_a_model_of_another_language_pair_brings_its_own_back_off_pairs():
-    lexicon = Lexicon([Translation("alors que", ("whereas",), ("WHEREAS",))], "en", "fr")
+    lexicon = Lexicon([Translation("alors que", ("whereas",), ("WHEREAS",))], LanguagePair("fr", "en"))
     model = tiny_model(senses={"alors que": ("WHEREAS", "WHEN")}, language="fr", lexicon=lexicon)
     rows = built(bitext([("alors que lui", "whereas he", "0-0")]), tagging=Tagging(model))
     assert rows[0][0] == "alors que_WHEREAS lui"
@@ -161,18 +162,16 @@ def test_the_library_refuses_what_the_command_refuses(options, message):
         built(**options)
 
 
-@pytest.mark.parametrize("spot", [False, True])
-def test_a_spanish_corpus_gets_no_french_back_off_pairs(spot, caplog):
+def test_a_spanish_corpus_gets_no_french_back_off_pairs():
     spanish = "como la carretera estaba cerrada , tomamos el tren y llegamos muy tarde a la ciudad ."
-    assert [target for _, target, _ in built(bitext([(CAUSAL, spanish, "0-0")]), spot=spot)] == [spanish]
-    assert "the target side looks like es" in caplog.text
+    assert [target for _, target, _ in built(bitext([(CAUSAL, spanish, "0-0")]))] == [spanish]
 
 
 def test_a_corpus_without_a_tag_earns_a_warning(caplog):
     built()
     assert caplog.messages == []
-    build_corpus(Bitext(["comme il pleut"], ["since it rains"]), "swapped", Tagging(TINY))
-    assert "got a tag; check that it is in the model's language (en)" in caplog.text
+    build_corpus(Bitext(["it rains"], ["il pleut"]), "untagged", Tagging(TINY))
+    assert "got a tag" in caplog.text
 
 
 def test_a_files_name_is_no_corpus_and_a_models_name_no_tagging():
@@ -181,8 +180,3 @@ def test_a_files_name_is_no_corpus_and_a_models_name_no_tagging():
             call("en", "out")
     with pytest.raises(MtconnError, match="tagging is 'pt'; give a Tagging"):
         build_corpus(bitext(), "out", "pt")
-
-
-def test_a_corpus_that_the_lexicon_explains_is_not_sent_to_the_language_identifier(monkeypatch):
-    monkeypatch.setattr("mtconn.tagging.target_sample.identify_language", lambda _: "es")
-    assert ("since_CAUSE", "puisque", "0-0") in built()

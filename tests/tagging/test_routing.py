@@ -182,7 +182,7 @@ def test_tuning_reads_the_baseline_with_the_comparisons_lexicon(monkeypatch):
     [
         ({"metric": "ter"}, "unknown metric"),
         ({"plot": "plot.gif"}, "must end in .png"),
-        ({"test": "file"}, "give Comparison"),
+        ({"test": "file"}, "give a Comparison"),
         ({"plot": TINY}, "choose another name"),
     ],
 )

@@ -8,8 +8,6 @@ import pytest
 from mtconn import MtconnError, Tagger, Tagging, tag_file
 from mtconn.classifier.linear import LinearClassifier
 from mtconn.classifier.storage import load_model
-from mtconn.io.workers import Workers
-from mtconn.tagging.stream import TaggingRun
 from mtconn.text.preparation import token_offsets
 from tests.support import TINY, lines, tiny_model, write
 from tests.support.commands import succeed
@@ -139,7 +137,9 @@ def test_context_crosses_chunks_and_ends_at_a_blank_line(tiny, monkeypatch, cont
     reading = replace(model, classifier=ReadsContext(**vars(model.classifier)))
     monkeypatch.setattr("mtconn.tagging.tagger.load_model", lambda _: reading)
     chunks = [["yet ?"], [], ["since", "yet ?", " ", "since", "yet_CONTRAST ? <wall/>", "since"]]
-    output = [line for chunk in TaggingRun(Tagging(context=context)).tag(chunks, Workers()) for line in chunk]
+    monkeypatch.setattr("mtconn.tagging.stream.read_chunks", lambda _: chunks)
+    tag_file([], "out", Tagging(context=context))
+    output = lines("out")
     assert [line for line in output if line.startswith("since")] == [f"since_{tag}" for tag in tags.split()]
 
 
@@ -157,7 +157,7 @@ def test_a_line_may_end_in_a_newline(tiny):
         (lambda: Tagging(format="xml", keep_text=True), "leave out --keep-text"),
         (lambda: Tagging(translator="cat", translations="file"), "keep one of them"),
         (lambda: Tagging(factor_delimiter="_"), "marks other than _"),
-        (lambda: Tagging(factor_delimiter="++", format="xml"), "only with |"),
+        (lambda: Tagging(factor_delimiter="++", format="xml"), r"only with \| between"),
         (lambda: tag_file(["a"], "out", jobs=0), "jobs is 0"),
         (lambda: Tagger().label_all("since"), "give a list"),
         (lambda: Tagger().tag(["since"]), "no string"),
@@ -223,12 +223,6 @@ def test_only_a_line_with_a_bare_bar_is_named(caplog):
 
 def test_every_connective_of_several_batches_is_labelled(tagger):
     assert tagger.tag("yet " * 600) == "yet_CONTRAST " * 600
-
-
-@pytest.mark.parametrize("raw", [False, True])
-def test_settings_write_what_a_tagger_decided(tagger, raw):
-    (record,) = Tagging(TINY, "jsonl", raw=raw).write(["not yet"], tagger.label_all(["not yet"]))
-    assert json.loads(record).get("tokens") == (["not", "yet"] if raw else None)
 
 
 def test_a_single_line_is_tagged_with_its_translation(monkeypatch):

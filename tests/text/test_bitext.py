@@ -6,7 +6,8 @@ import pytest
 
 from mtconn import Bitext, MtconnError
 from mtconn.cli.common import add_bitext, add_folder, bitext_of, make_parser, parse_with_folder
-from mtconn.text.links import align, parse_links
+from mtconn.text.languages import LanguagePair
+from mtconn.text.links import parse_links
 from tests.support import BOM, write
 
 PAIRS = [("since it rained , we left .", "comme il pleuvait , on partit ."), ("not yet .", "pas encore .")]
@@ -41,7 +42,8 @@ ONE_FILE = {
 
 
 def texts(corpus, source="en", target="fr"):
-    return [row for _, row in corpus.tokenised_rows(source, target)]
+    languages = LanguagePair(source, target)
+    return [corpus.tokenised(row, languages)[:2] for _, row in corpus.held_rows(languages)]
 
 
 @pytest.mark.parametrize("name", ONE_FILE)
@@ -51,19 +53,27 @@ def test_every_form_of_a_corpus_gives_the_same_pairs(name):
 
 def test_lists_stand_for_files():
     corpus = Bitext(SOURCES, TARGETS, LINKS)
-    assert [pair.links for pair in corpus.pairs(LanguagePair("en", "fr"))] == [[(0, 0), (1, 1)], [(0, 0), (1, 1), (2, 2)]]
+    assert [pair.links for pair in corpus.pairs(LanguagePair("en", "fr"))] == [
+        [(0, 0), (1, 1)],
+        [(0, 0), (1, 1), (2, 2)],
+    ]
     assert corpus.paths == []
     assert texts(Bitext(TSV.splitlines(), alignment=LINKS)) == texts(corpus)
 
 
 def test_each_side_is_tokenised_as_its_language():
-    (pair,) = Bitext(["qu'il"], ["it's"], raw=True).pairs("en", source_language="fr")
+    (pair,) = Bitext(["qu'il"], ["it's"], raw=True).pairs(LanguagePair("fr", "en"))
     assert (pair.source.words, pair.target.words) == (["qu'", "il"], ["it", "'s"])
 
 
 def test_empty_sides_keep_their_lines_and_spreadsheet_quotes_go():
     lines = ["a\tb", "", "\tc", '"say ""no"""\t"non"']
-    assert [row for _, row in Bitext(lines).rows()] == [("a", "b"), ("", ""), ("", "c"), ('say "no"', '"non"')]
+    assert [row for _, row in Bitext(lines).held_rows(LanguagePair())] == [
+        ("a", "b"),
+        ("", ""),
+        ("", "c"),
+        ('say "no"', '"non"'),
+    ]
 
 
 def test_the_languages_pick_the_sides_of_a_tmx(caplog):
@@ -72,14 +82,13 @@ def test_the_languages_pick_the_sides_of_a_tmx(caplog):
     assert "1 units without both fr and de" in caplog.text
     with pytest.raises(MtconnError, match="no TMX unit has both en and es; its languages are: de, en, fr"):
         texts(corpus, "en", "es")
-    with pytest.raises(MtconnError, match="translates en into de, fr; name the target"):
-        list(corpus.rows())
+    assert texts(corpus, "en", None) == [("yet", "encore"), ("so", "donc")]
 
 
 def test_a_tmx_is_streamed():
     corpus = Bitext(write("a.tmx", tmx(unit(en="word " * 200, fr="mot " * 200) * 3000 + "<broken")))
     tracemalloc.start()
-    first = next(corpus.rows())
+    first = next(corpus.held_rows(LanguagePair()))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert first[1][1].startswith("mot mot")
@@ -129,12 +138,6 @@ def test_links_that_would_be_misread_are_refused(text, message):
         parse_links(text, 2, 3)
 
 
-def test_a_missing_aligner_is_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "thot.alignment", None)
-    with pytest.raises(MtconnError, match=r"needs sil-thot.*links of your own aligner"):
-        list(align([], 1))
-
-
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
@@ -155,5 +158,8 @@ def test_the_target_may_be_left_out_wherever_options_stand(line, expected, monke
 
 def test_quotes_around_every_cell_are_the_spreadsheets():
     quoted = ['"Not yet."\t"Pas encore."', '"Say ""yes""."\t"Dis oui."']
-    assert [row for _, row in Bitext(quoted).rows()] == [("Not yet.", "Pas encore."), ('Say "yes".', "Dis oui.")]
-    assert next(Bitext([quoted[0], "a\tb"]).rows()) == (1, ('"Not yet."', '"Pas encore."'))
+    assert [row for _, row in Bitext(quoted).held_rows(LanguagePair())] == [
+        ("Not yet.", "Pas encore."),
+        ('Say "yes".', "Dis oui."),
+    ]
+    assert next(Bitext([quoted[0], "a\tb"]).held_rows(LanguagePair())) == (1, ('"Not yet."', '"Pas encore."'))

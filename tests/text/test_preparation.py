@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sacremoses import MosesDetokenizer
+from sacremoses import MosesDetokenizer, MosesTokenizer
 
 from mtconn import MtconnError
 from mtconn.text.casing import Truecaser, capitalise, copy_capitals
@@ -40,13 +40,9 @@ def test_plain_text_gets_the_tokens_that_a_model_knows(language, plain, tokens):
 @settings(max_examples=200)
 @given(sentences, st.sampled_from(["en", "fr", "de"]))
 def test_word_by_word_gives_what_sacremoses_gives_for_the_line(line, language):
-    tokens = verbatim_tokeniser(language)(line)
+    tokens = MosesTokenizer(language).tokenize(line, return_str=True)
     assert tokeniser(language)(line) == tokens
     assert detokeniser(language)(tokens) == MosesDetokenizer(language).detokenize(tokens.split())
-
-
-def test_verbatim_tokens_keep_their_characters():
-    assert verbatim_tokeniser("en")("“doesn’t”") == "“ doesn ’ t ”"
 
 
 def test_chinese_is_joined_again():
@@ -102,8 +98,9 @@ def test_names_take_their_case_from_the_source():
         ("it doesn’t", True),
         ("但是下雨了。", True),
         ("since it rained , we left .", False),
-        ("Mr. Li paid 1,000 in the U.S.", False),
-        ("not yet", False),
+        ("Mr. Li paid 1,000 in the U.S.", None),
+        ("not yet", None),
+        ("l&apos; eau monte .", False),
     ],
 )
 def test_plain_text_is_told_from_tokens(line, plain):

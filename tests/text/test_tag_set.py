@@ -5,6 +5,7 @@ import pytest
 from mtconn import MtconnError, Tagger
 from mtconn.classifier.storage import load_model, save_model
 from mtconn.lexicon.lexicon import Lexicon, Translation, load_lexicon
+from mtconn.text.languages import LanguagePair
 from mtconn.text.tags import TagSet, default_tag_set
 from tests.support import TINY_SENSES, tiny_model, write
 
@@ -61,7 +62,6 @@ def test_the_models_of_the_papers_carry_the_default_tags(name):
 def test_a_model_can_write_only_what_its_classes_reach():
     model = load_model(tiny_model(senses={"since": ("SYNCHRONY", "PURPOSE"), "yet": ("CONTRAST", "TEMPORAL")}))
     assert model.writable.pairs == (("since", "TEMPORAL"), ("yet", "CONTRAST"), ("yet", "TEMPORAL"))
-    assert [model.always_tags(word) for word in ("since", "yet", "while")] == [False, True, False]
 
 
 def test_a_phrase_without_tags_hides_the_word_inside_it():
@@ -73,19 +73,19 @@ def test_a_phrase_without_tags_hides_the_word_inside_it():
 
 def test_a_model_file_keeps_its_thresholds_and_lexicon():
     translations = [Translation("si", ("if",), ("IF",), weak=True, count=3)]
-    model = load_model(tiny_model("m", FRENCH, "fr", thresholds={"si": 0.7}, lexicon=Lexicon(translations, "en", "fr")))
+    model = load_model(
+        tiny_model("m", FRENCH, "fr", thresholds={"si": 0.7}, lexicon=Lexicon(translations, LanguagePair("fr", "en")))
+    )
     assert model.thresholds == {"si": 0.7}
-    for target in ("fr", "en"):
+    for target in (None, "en"):
         lexicon = model.lexicon_for(target)
-        assert (lexicon.translations, lexicon.language, lexicon.source_language) == (translations, "en", "fr")
+        assert (lexicon.translations, lexicon.languages.target, lexicon.source_language) == (translations, "en", "fr")
 
 
 def test_a_lexicon_of_another_source_language_is_refused():
     model = load_model(tiny_model(senses=FRENCH, language="fr"))
-    with pytest.raises(MtconnError, match="translates from en, but the model reads fr"):
-        model.lexicon_for("de")
-    with pytest.raises(MtconnError, match="translates none of this model's tags"):
-        model.fit_for("fr")
+    with pytest.raises(MtconnError, match="no lexicon translates fr to de"):
+        model.lexicon_for("de").required()
 
 
 def test_a_folder_gives_the_model_that_it_was_rewritten_for():

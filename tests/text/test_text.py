@@ -73,7 +73,7 @@ def test_a_lexicon_reads_the_same_however_it_is_saved(way):
         (LEXICON + "since\tdesde\tcause\n", "line 4: 'desde' is on line 3 too"),
         (LEXICON + "since\tx\n", "line 4: no sense"),
         (LEXICON + "# a comment\n#REF!\tx\tcause\n", "line 5: '#REF!' is no connective"),
-        ("# mtconn lexicon 2\n" + LEXICON, "format 2 is newer"),
+        ("# mtconn lexicon 9\n" + LEXICON, "format 9 is newer"),
         ("since\tdesde\ttemporal\n", "no header row"),
     ],
 )

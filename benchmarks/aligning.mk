@@ -1,0 +1,4 @@
+.PHONY: bench-aligning
+
+bench-aligning: | $(VENV)/installed
+	python -m benchmarks.aligning
