@@ -5,7 +5,8 @@ import sys
 
 from mtconn.cli.common import add_target, add_workers, command, make_parser, options_for
 from phrase_table_tools.entries import Columns
-from phrase_table_tools.rewriting import METHODS, rewrite_model, rewrite_table
+from phrase_table_tools.plan import METHODS
+from phrase_table_tools.rewriting import rewrite_model, rewrite_table
 
 
 @command

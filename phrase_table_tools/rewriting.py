@@ -1,35 +1,30 @@
 """From a trained Moses system, or one of its phrase tables, to one that knows mtconn's tags."""
 
-import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from mtconn.classifier.model import Model
-from mtconn.classifier.storage import DEFAULT_MODEL, FOLDER_MODEL, load_model, model_file, save_model
-from mtconn.errors import MtconnError, check_choice, check_count
+from mtconn.classifier.storage import FOLDER_MODEL, model_file, save_model
+from mtconn.errors import MtconnError, check_count
 from mtconn.io import display
 from mtconn.io.lines import StrPath
 from mtconn.io.outputs import is_stream, protect_inputs, real_path, write_folder, write_lines
 from mtconn.io.workers import Workers
-from mtconn.lexicon.lexicon import Lexicon
-from mtconn.text.languages import check_language
-from mtconn.text.tags import default_tag_set
 from phrase_table_tools import system
 from phrase_table_tools.binarising import Binariser
 from phrase_table_tools.entries import Columns, Factors, Layout, check_columns, column_by_table
 from phrase_table_tools.fallback import add_one_word_entries
 from phrase_table_tools.moses_ini import Feature, MosesIni, check_readable
 from phrase_table_tools.phrase_table import PhraseTable
+from phrase_table_tools.plan import make_plan
+from phrase_table_tools.preparation import record_preparation
 from phrase_table_tools.reordering import KeyedTable, rewrite_reordering
 from phrase_table_tools.rules import Rules, may_carry_a_tag
 from phrase_table_tools.table_file import TableFile
-
-METHODS = ("reweight", "paper")
 
 
 @dataclass
@@ -68,7 +63,7 @@ def rewrite_table(
     with _scratch(beside) as scratch:
         file = TableFile(source, 2, scratch)
         layout = file.layout(probability_column, Factors(), Factors())
-        rules, _ = _plan(model, target, method, file, layout)
+        rules, _ = make_plan(model, target, method, file, layout)
         table = PhraseTable(file, layout, rules, scratch)
         table.draft(workers)
         add_one_word_entries([[table]], rules)
@@ -106,7 +101,7 @@ def rewrite_model(
     # The folder must be new or empty, so no input is in danger.
     with write_folder(final) as draft, _scratch(draft) as scratch:
         opened = _open_phrase_tables(ini, probability_column, scratch)
-        rules, stored_model = _plan(model, target, method, *opened[0][1:])
+        rules, stored_model = make_plan(model, target, method, *opened[0][1:])
         tables = [(feature, PhraseTable(file, layout, rules, scratch)) for feature, file, layout in opened]
         new_folder = _NewFolder(ini, tables, rules, draft, final, scratch)
         summary = new_folder.fill(workers, Binariser(moses) if binarise else None)
@@ -147,9 +142,7 @@ class _NewFolder:
             concerns = partial(may_carry_a_tag, self.rules.carriers, factors)
             rewrite_reordering(TableFile(path, 1, self.scratch), file, self._keyed(feature), concerns, self.scratch)
             self._name(feature, binariser.reordering_table(file) if binariser else file)
-        # Text must be prepared for the new folder as for the old, and mtconn-translate looks beside moses.ini.
-        for file in filter(Path.is_file, self.ini.folder.glob("truecase-model*")):
-            shutil.copyfile(file, self.draft / file.name)
+        record_preparation(self.ini, self.draft)
         self.ini.save(self.draft / "moses.ini")
         write_lines(self.draft / "summary.md", [str(summary)])
         return summary
@@ -184,28 +177,3 @@ def _scratch(parent: Path | None) -> Iterator[Path]:
     """Temporary files can be as large as the table, so they go beside the output where that is possible."""
     with tempfile.TemporaryDirectory(prefix=".mtconn-", dir=parent) as name:
         yield Path(name)
-
-
-def _plan(
-    model_name: StrPath | None, target: StrPath | None, method: str, file: TableFile, layout: Layout
-) -> tuple[Rules, Model]:
-    """The rules, and the model that tags for the new tables, with their lexicon. The table shows its languages."""
-    check_choice("method", method, METHODS)
-    model = load_model(model_name or DEFAULT_MODEL)
-    tag_set = model.writable if model_name else default_tag_set()
-    if not tag_set.pairs:
-        raise MtconnError(f"the model {model_name} writes no tag; give another")
-    sources, targets = file.words(0, layout.source), file.words(1, layout.target)
-    learn = "or give --model, with a model that mtconn-learn made for these languages"
-    check_language(f"the source side of {file.name}", sources, model.language, f"check the path, {learn}")
-    lexicon = model.lexicon_for(target, targets).required()
-    check_language(f"the target side of {file.name}", targets, lexicon.languages.target, f"mend --target, {learn}")
-    weighted = {(each.connective, tag) for each in lexicon.translations for tag in each.weights_in(tag_set)}
-    if weighted.isdisjoint(tag_set.pairs):
-        raise MtconnError(f"the lexicon translates none of this model's tags; give its own with --target, {learn}")
-    model = replace(model, lexicon=lexicon)
-    if method == "reweight":
-        return Rules(tag_set, lexicon), model
-    # The paper knows only senses, so it prefers no translation for its grammar.
-    plain = Lexicon([replace(each, inflects=False) for each in lexicon.translations], lexicon.languages)
-    return Rules(tag_set, plain, paper=True), replace(model, thresholds={})

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
+from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
 from mtconn.io.children import exchange
 from mtconn.io.lines import StrPath
@@ -32,7 +33,8 @@ _ANNOTATIONS = (
 class Decoder:
     """Translates tokenised lines with a model. `timeout` is how many seconds Moses may stay silent."""
 
-    def __init__(self, ini: MosesIni, moses: StrPath | None, timeout: float | None) -> None:
+    def __init__(self, system: System, moses: StrPath | None, timeout: float | None, server: str | None) -> None:
+        ini = system.ini
         _check_plain_text_model(ini)
         self._ini, self._timeout = ini, timeout
         program = find_program("moses", moses)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from moses_scripts.translation.system import Casing
+from moses_scripts.translation.casing import Casing
 from mtconn.tagging.formats import LabelledLines, Writer
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.casing import capitalise, copy_capitals

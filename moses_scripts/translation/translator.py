@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Self
 
+from moses_scripts.translation.casing import casing_of
 from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.pipeline import Pipeline, SourceParagraph
-from moses_scripts.translation.system import System, casing_of
+from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath, TextInput, read_saved_chunks
 from mtconn.io.outputs import protect_inputs, write_chunks
@@ -24,6 +25,7 @@ class Translator:
 
     `languages` are the source's and the target's codes, for a folder that does not record them. `moses` is the decoder
     or its folder (default: MOSES_ROOT, then PATH, then the stand-in). `timeout` is how many seconds it may stay silent.
+    `server` is the URL of a running `moses --server` to use instead.
     Moses starts with the first string and serves all others, until `close` or the end of a `with` block.
     """
 
@@ -35,11 +37,12 @@ class Translator:
         moses: StrPath | None = None,
         truecase_model: StrPath | None = None,
         timeout: float | None = None,
+        server: str | None = None,
     ) -> None:
         system = System(folder)
         source, target = system.languages(languages)
         self._files = [*system.files, truecase_model]
-        self._decoder = Decoder(system.ini, moses, timeout)
+        self._decoder = Decoder(system, moses, timeout, server)
         writer = Writer("lattice" if self._decoder.reads_lattices else "suffix")
         self._pipeline = Pipeline(source, target, casing_of(system, source, truecase_model), _tagger(system), writer)
         self._conversation: _Conversation | None = None

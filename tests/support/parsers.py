@@ -10,8 +10,8 @@ from pathlib import Path
 import mtconn
 from moses_scripts.experiment.config import read_config
 from moses_scripts.stand_in import LanguageModel, decode_file
+from moses_scripts.translation.casing import Casing
 from moses_scripts.translation.pipeline import Pipeline
-from moses_scripts.translation.system import Casing
 from mtconn import Bitext, Comparison, LabelledCorpus, Tagger, Tagging
 from mtconn.classifier.features.groups import add_translation
 from mtconn.classifier.model import read_thresholds
