@@ -12,10 +12,11 @@ def translate_command() -> None:
         "Splits sentences, tokenises, cases, tags, decodes, and puts the paragraphs together again.",
         "mtconn-translate tagged-model/ < document.txt > document.fr",
     )
-    parser.add_argument("folder", metavar="FOLDER", help="the folder that holds moses.ini")
+    parser.add_argument("folder", metavar="FOLDER", help="the folder that holds moses.ini, or that file")
     add_streams(parser)
     parser.add_argument("--lines", action="store_true", help="one line out for each line in; split no sentences")
     parser.add_argument("--moses", metavar="PATH", help="its program or folder (default: MOSES_ROOT, then PATH)")
+    parser.add_argument("--server", metavar="URL", help="use this running moses --server, such as 127.0.0.1:8080")
     add_languages(parser, "their codes (default: told from the folder)")
     parser.add_argument("--truecase-model", metavar="FILE", help="the source's (default: told from the folder)")
     add_timeout(parser)

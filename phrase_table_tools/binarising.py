@@ -1,52 +1,58 @@
 """Turning text tables into files that Moses maps into memory, with Moses's own tools."""
 
 import logging
+import math
 import shlex
+from collections.abc import Callable, Iterator
+from itertools import chain, groupby
 from pathlib import Path
 
-from mtconn.errors import MtconnError
-from mtconn.io.lines import StrPath
+from mtconn.errors import MtconnError, bad_line
+from mtconn.io.lines import StrPath, in_chunks
 from mtconn.io.logged import run_logged
-from phrase_table_tools.entries import Layout
-from phrase_table_tools.moses_ini import Feature
+from phrase_table_tools.entries import Entry, Layout, read_table
+from phrase_table_tools.moses_ini import Feature, MosesIni
 from phrase_table_tools.programs import find_program
+from phrase_table_tools.system import is_in_a_group
+from phrase_table_tools.table_file import TableFile, write_table
 
 log = logging.getLogger(__name__)
 
 _PROBING, _COMPACT, _COMPACT_REORDERING = "CreateProbingPT", "processPhraseTableMin", "processLexicalTableMin"
 _LOG = "binarising.log"
 _QUOTED_CHARACTERS = 200
+_LINKS_FIELD, _SPARSE_FIELD = 3, 5
+# Moses takes this for the log of 0.
+_FLOOR = -100.0
 
 
 class Binariser:
-    def __init__(self, moses: StrPath | None) -> None:
-        """`moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched."""
-        self._moses = moses
+    def __init__(
+        self, moses: StrPath | None, ini: MosesIni, tables: list[tuple[Feature, TableFile, Layout]], scratch: Path
+    ) -> None:
+        """Choose each table's format, or refuse, before the long work.
 
-    def tool_for(self, layout: Layout) -> str:
-        """The program for a phrase table. Ask before the long work, since there may be none."""
-        sample = layout.sample
-        if sample.hierarchical:
-            raise MtconnError("--binarise is for phrase-based models; give the rewritten rules to CreateOnDiskPt")
-        # Moses's probing table takes a whole token for its first factor.
-        is_factored = layout.source.delimiter in " ".join([*sample.source, *sample.target])
-        tools = [_COMPACT] if is_factored else [_PROBING, _COMPACT]
-        for tool in tools:
-            if find_program(tool, self._moses):
-                return tool
-        raise MtconnError(f"--binarise needs Moses's {' or '.join(tools)}; give --moses, or set MOSES_ROOT")
+        `moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched.
+        """
+        self._moses, self._ini, self._scratch = moses, ini, scratch
+        self._tools = {feature.name: self._tool_for(feature, layout) for feature, _, layout in tables}
+        for _, file, _ in tables:
+            _refuse_sparse_features(file.name)
 
     def phrase_table(self, text: Path, feature: Feature, layout: Layout) -> Path:
         binary = text.with_suffix("")
         width = len(layout.sample.scores)
-        if self.tool_for(layout) == _PROBING:
+        if self._tools[feature.name] == _PROBING:
             self._run(_PROBING, text.parent, "--input-pt", text, "--output-dir", binary, "--num-scores", width)
             feature.kind = "ProbingPT"
         else:
+            weights = self._ini.weights().get(feature.name, [1.0] * width)
+            unique = self._unique(text, 2, lambda lines: max(lines, key=lambda line: _score(line, weights)))
             options: list[object] = ["-nscores", width, "-rankscore", layout.direct]
-            if not layout.sample.alignment:
-                options += ["-encoding", "None", "-no-alignment-info"]
-            self._run(_COMPACT, text.parent, "-in", text, "-out", binary, "-T", text.parent, *options)
+            # The usual encoding needs links on every line.
+            if not all(_field(line, _LINKS_FIELD) for line in _lines(unique)):
+                options += ["-encoding", "None"]
+            self._run(_COMPACT, text.parent, "-in", unique, "-out", binary, "-T", self._scratch, *options)
             feature.kind = "PhraseDictionaryCompact"
         # Moses names an unnamed feature after its kind, and would no longer find its weights.
         feature.options["name"] = feature.name
@@ -58,8 +64,31 @@ class Binariser:
             log.info("this Moses has no %s, so the reordering table stays text", _COMPACT_REORDERING)
             return text
         binary = text.with_suffix("")
-        self._run(_COMPACT_REORDERING, text.parent, "-in", text, "-out", binary, "-T", text.parent)
+        # Moses lets a later line replace an earlier one.
+        unique = self._unique(text, next(_lines(text), b"").count(b"|||"), lambda lines: lines[-1])
+        self._run(_COMPACT_REORDERING, text.parent, "-in", unique, "-out", binary, "-T", self._scratch)
         return binary
+
+    def _tool_for(self, feature: Feature, layout: Layout) -> str:
+        sample = layout.sample
+        if sample.hierarchical:
+            raise MtconnError("--binarise is for phrase-based models; give the rewritten rules to CreateOnDiskPt")
+        # A probing table takes a whole token for its first factor, and aborts Moses as a member of a group.
+        is_factored = layout.source.delimiter in " ".join([*sample.source, *sample.target])
+        tools = [_COMPACT] if is_factored or is_in_a_group(self._ini, feature) else [_PROBING, _COMPACT]
+        for tool in tools:
+            if find_program(tool, self._moses):
+                return tool
+        raise MtconnError(
+            f"--binarise needs Moses's {' or '.join(tools)} for {feature.name}; give --moses, or set MOSES_ROOT"
+        )
+
+    def _unique(self, text: Path, key_fields: int, choose: Callable[[list[bytes]], bytes]) -> Path:
+        """A copy of a sorted table with one line for each pair: a second one crashes the compact tools."""
+        groups = groupby(_lines(text), lambda line: line.split(b"|||", key_fields)[:key_fields])
+        chosen = (first if not twins else choose([first, *twins]) for _, (first, *twins) in groups)
+        write_table(self._scratch / "unique.gz", in_chunks(chosen))
+        return self._scratch / "unique.gz"
 
     def _run(self, tool: str, folder: Path, *arguments: object) -> None:
         command = shlex.join(map(str, [find_program(tool, self._moses), *arguments]))
@@ -69,3 +98,23 @@ class Binariser:
             # The folder goes with the failure, and its log too.
             last_words = " ".join((folder / _LOG).read_text("utf-8").split())[-_QUOTED_CHARACTERS:]
             raise MtconnError(f"{tool} failed with status {status} ({last_words}); leave out --binarise")
+
+
+def _lines(table: StrPath) -> Iterator[bytes]:
+    return chain.from_iterable(lines for _, lines in read_table(table, 1))
+
+
+def _field(line: bytes, place: int) -> bytes:
+    return b"".join(line.split(b"|||", place + 1)[place : place + 1]).strip()
+
+
+def _score(line: bytes, weights: list[float]) -> float:
+    """Of two lines for one pair, the decoder takes the one that scores more."""
+    logs = (math.log(score) if score else _FLOOR for score in map(float, Entry.parse(line).scores))
+    return sum(weight * value for weight, value in zip(weights, logs, strict=False))
+
+
+def _refuse_sparse_features(table: StrPath) -> None:
+    for number, line in enumerate(_lines(table), 1):
+        if _field(line, _SPARSE_FIELD):
+            raise bad_line(table, number, "sparse features, which no binary table can hold; leave out --binarise")

@@ -1,17 +1,16 @@
 """Reading and editing moses.ini, which is not the format that configparser reads."""
 
 import glob
-import logging
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import StrPath, read_lines
 from mtconn.io.outputs import real_path, write_lines
 
-log = logging.getLogger(__name__)
 TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3", "RuleTable")
 BINARY_TABLES = (
     "Mmsapt",
@@ -23,6 +22,7 @@ BINARY_TABLES = (
     "ProbingPT",
 )
 BINARY_SUFFIXES = (".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
+LATTICE_INPUT = "2"
 
 _UNREADABLE = re.compile(r"[\s#]")
 # Options that always name a file that Moses reads, and those whose name only suggests it.
@@ -70,6 +70,27 @@ class MosesIni:
                 values[number] = content
         return values
 
+    def has_section(self, name: str) -> bool:
+        return any(line.partition("#")[0].strip() == f"[{name}]" for line in self._lines)
+
+    def comment(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return next(filter(None, map(pattern.match, self._lines)), None)
+
+    def prepend(self, lines: list[str]) -> None:
+        self._lines[:0] = lines
+        for feature in self.features:
+            feature.line += len(lines)
+
+    @property
+    def takes_lattices(self) -> bool:
+        return self.setting("inputtype", "0") == LATTICE_INPUT
+
+    @cached_property
+    def working_folder(self) -> Path:
+        """Where Moses must run, as it opens relative paths from there: beside moses.ini, unless more lead from here."""
+        paths = [feature.options["path"] for feature in self.features if feature.options.get("path")]
+        return max(self.folder, Path.cwd(), key=lambda folder: sum(_is_there(folder / path) for path in paths))
+
     def setting(self, name: str, default: str) -> str:
         return next(iter(self.section(name).values()), default)
 
@@ -101,23 +122,18 @@ class MosesIni:
         return self.locate(feature.options["path"], feature.line)
 
     def locate(self, value: str, line: int) -> Path:
-        """Where a path on some line leads. Moses adds a suffix to some paths, so the file's name may go on.
-
-        A relative path counts from the folder of moses.ini, or else from the working directory, as it does in Moses.
-        """
+        """Where a path on some line leads. Moses adds a suffix to some paths, so the file's name may go on."""
         places = self.places_of(value)
         if not places:
             mend = "check the path"
             if not Path(value).is_absolute():
                 mend = "make the path absolute, or run this in the folder where you run Moses"
             raise bad_line(self.path, line, f"no file {value}; {mend}")
-        if len(places) > 1:
-            log.warning("warning: %s, line %d: taking %s, not %s", self.path, line, places[0], places[1])
         return places[0]
 
     def places_of(self, value: str) -> list[Path]:
         places: dict[Path, Path] = {}
-        for path in (self.folder / value, Path(value).absolute()):
+        for path in (self.working_folder / value, self.folder / value, Path(value).absolute()):
             if _is_there(path):
                 places.setdefault(real_path(path), path)
         return list(places.values())
@@ -176,7 +192,9 @@ class MosesIni:
     def save(self, path: StrPath) -> None:
         for feature in self.features:
             options = [f"{key}={value}" for key, value in feature.options.items()]
-            self.replace_line(feature.line, " ".join([feature.kind, *options]))
+            # Moses's filter cannot read lattices, and would empty the tables. It passes over a line with a tab here.
+            gap = "\t" if self.takes_lattices and feature.kind in (*TEXT_TABLES, "LexicalReordering") else " "
+            self.replace_line(feature.line, f"{feature.kind}{gap}{' '.join(options)}".rstrip())
         write_lines(path, self._lines)
 
     def _read_features(self) -> Iterator[Feature]:

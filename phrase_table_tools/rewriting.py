@@ -19,6 +19,7 @@ from phrase_table_tools.binarising import Binariser
 from phrase_table_tools.entries import Columns, Factors, Layout, check_columns, column_by_table
 from phrase_table_tools.fallback import add_one_word_entries
 from phrase_table_tools.moses_ini import Feature, MosesIni, check_readable
+from phrase_table_tools.origin import SUMMARY, note_folder
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.plan import make_plan
 from phrase_table_tools.preparation import record_preparation
@@ -101,10 +102,11 @@ def rewrite_model(
     # The folder must be new or empty, so no input is in danger.
     with write_folder(final) as draft, _scratch(draft) as scratch:
         opened = _open_phrase_tables(ini, probability_column, scratch)
+        binariser = Binariser(moses, ini, opened, scratch) if binarise else None
         rules, stored_model = make_plan(model, target, method, *opened[0][1:])
         tables = [(feature, PhraseTable(file, layout, rules, scratch)) for feature, file, layout in opened]
         new_folder = _NewFolder(ini, tables, rules, draft, final, scratch)
-        summary = new_folder.fill(workers, Binariser(moses) if binarise else None)
+        summary = new_folder.fill(workers, binariser)
         save_model(stored_model, draft / FOLDER_MODEL)
     return summary
 
@@ -124,9 +126,6 @@ class _NewFolder:
         paths = [[tables[index] for index in path] for path in system.decoding_paths(self.ini, features)]
         self.ini.relocate(self.draft, self.final, [*features, *(feature for feature, _ in reorderings)])
         system.warn_of_other_features(self.ini)
-        if binariser:
-            for table in tables:
-                binariser.tool_for(table.layout)
 
         for table in tables:
             table.draft(workers)
@@ -143,8 +142,9 @@ class _NewFolder:
             rewrite_reordering(TableFile(path, 1, self.scratch), file, self._keyed(feature), concerns, self.scratch)
             self._name(feature, binariser.reordering_table(file) if binariser else file)
         record_preparation(self.ini, self.draft)
+        write_lines(self.draft / SUMMARY, [str(summary)])
+        note_folder(self.ini, self.draft, self.final)
         self.ini.save(self.draft / "moses.ini")
-        write_lines(self.draft / "summary.md", [str(summary)])
         return summary
 
     def _keyed(self, reordering: Feature) -> Iterator[KeyedTable]:

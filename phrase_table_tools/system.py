@@ -7,7 +7,7 @@ from pathlib import Path
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import read_blocks
 from phrase_table_tools.entries import BINARISED, Factors
-from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, TEXT_TABLES, Feature, MosesIni
+from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, LATTICE_INPUT, TEXT_TABLES, Feature, MosesIni
 
 log = logging.getLogger(__name__)
 # The tagger writes on the first factor.
@@ -30,7 +30,6 @@ _OTHERS_KEYED_ON_SOURCE = (
 
 # The weight of an arc's probability, as a share of all the other weights together. docs/results.md has its tuning.
 LATTICE_WEIGHT = 0.1
-_LATTICE_INPUT = "2"
 _INPUT_FEATURE = "InputFeature num-features=1 num-input-features=1 real-word-count=0"
 # They take the input for a plain sentence, and abort the decoder.
 _NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequenceModel", "VW")
@@ -64,6 +63,11 @@ def warn_of_other_features(ini: MosesIni) -> None:
         if feature.kind in _OTHERS_KEYED_ON_SOURCE or any(key.startswith("sparse-") for key in feature.options):
             name = f"{feature.name} ({feature.kind})"
             log.warning("warning: %s is keyed on source words and will not know the tags", name)
+
+
+def is_in_a_group(ini: MosesIni, table: Feature) -> bool:
+    lists = (feature.options.get(key, "") for feature in ini.features for key in ("members", "components"))
+    return any(table.name in names.split(",") for names in lists)
 
 
 def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
@@ -123,10 +127,6 @@ def _text_file(ini: MosesIni, feature: Feature) -> Path:
     raise bad_line(ini.path, feature.line, f"no file {path}; give the path of a text table")
 
 
-def takes_lattices(ini: MosesIni) -> bool:
-    return ini.setting("inputtype", "0") == _LATTICE_INPUT
-
-
 def take_lattices(ini: MosesIni) -> None:
     """Change the configuration, or refuse one with which Moses cannot read lattices."""
     if len(ini.section("mapping")) > 1:
@@ -134,7 +134,7 @@ def take_lattices(ini: MosesIni) -> None:
     for feature in ini.features:
         if feature.kind in _NEED_A_SENTENCE:
             raise bad_line(ini.path, feature.line, f"Moses aborts on a lattice with {feature.kind}; drop --lattice")
-    ini.set_section("inputtype", [_LATTICE_INPUT])
+    ini.set_section("inputtype", [LATTICE_INPUT])
     if not any(feature.kind == "InputFeature" for feature in ini.features):
         # Tuning scales the weights to any sum, and leaves out the penalty for unknown words.
         tuned = [own for name, own in ini.weights().items() if not name.startswith("UnknownWordPenalty")]

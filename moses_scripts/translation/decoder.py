@@ -1,19 +1,23 @@
-"""The decoder of a translation: one long-lived Moses process, or else the stand-in."""
+"""The decoder of a translation: a server, one long-lived Moses process, or else the stand-in."""
 
 import logging
+import re
 import shlex
-from collections.abc import Generator, Iterable
+import signal
+import tempfile
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from numbers import Real
 from pathlib import Path
 from typing import TypeVar
 
+from moses_scripts.translation.server import Server
 from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
 from mtconn.io.children import exchange
 from mtconn.io.lines import StrPath
 from phrase_table_tools.moses_ini import MosesIni
 from phrase_table_tools.programs import find_program
-from phrase_table_tools.system import takes_lattices
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -28,6 +32,9 @@ _ANNOTATIONS = (
     "report-segmentation",
     "report-segmentation-enriched",
 )
+# What Moses prints while all is well, even under -v 0: loading bars, and its use of memory.
+_CHATTER = re.compile(r"(?i)Loading |Reading |Name:.*VmPeak|[-*\d]*$|.*\[[\d.]+\] seconds|line=|FeatureFunction: ")
+_QUOTED_LINES = 3
 
 
 class Decoder:
@@ -37,9 +44,17 @@ class Decoder:
         ini = system.ini
         _check_plain_text_model(ini)
         self._ini, self._timeout = ini, timeout
-        program = find_program("moses", moses)
-        self._command = _command(program, ini) if program else None
-        if not program:
+        if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+            raise MtconnError(f"timeout is {timeout!r}; give a number of seconds above 0")
+        self._program = self._server = None
+        if server is not None:
+            if moses:
+                raise MtconnError("--server takes the place of --moses; give only one of them")
+            tags = system.model.writable if system.model else None
+            self._server = Server(server, timeout, tags, ini.setting("factor-delimiter", "|"))
+        elif program := find_program("moses", moses):
+            self._program = program
+        else:
             log.warning(
                 "warning: no Moses found, so a stand-in translates, slowly and without reordering; "
                 "give --moses, or set MOSES_ROOT"
@@ -47,30 +62,52 @@ class Decoder:
 
     @property
     def reads_lattices(self) -> bool:
-        return bool(self._command) and takes_lattices(self._ini)
+        """A server reads only sentences, whatever its moses.ini says."""
+        return bool(self._program) and self._ini.takes_lattices
 
     def translate(self, batches: Iterable[tuple[T, list[str]]]) -> Generator[tuple[T, list[str]], None, None]:
         """Each batch's translations, in order. The first item of a batch comes back with them."""
-        if not self._command:
+        if self._server:
+            yield from self._server.translate(batches)
+        elif self._program:
+            with tempfile.TemporaryDirectory(prefix="mtconn-") as scratch:
+                yield from self._run_moses(batches, Path(scratch))
+        else:
             from moses_scripts.stand_in import translate_lines
 
             for payload, lines in batches:
                 yield payload, translate_lines(self._ini, lines)
-            return
+
+    def _run_moses(self, batches: Iterable[tuple[T, list[str]]], scratch: Path) -> Iterator[tuple[T, list[str]]]:
+        ini, said, status = scratch / "moses.ini", scratch / "said", scratch / "status"
+        # Moses gets the file as it was read here: without a BOM, and with the paths of a folder that has moved.
+        self._ini.save(ini)
+        script = 'exec 2> "$1"; "$2" -f "$3" -v 0; status=$?; echo $status > "$4"; exit $status'
+        moses = shlex.join(["sh", "-c", script, "sh", *map(str, [said, self._program, ini, status])])
+        command = f"cd {shlex.quote(str(self._ini.working_folder))} && exec {moses}"
         requests = ((payload, {_NAME: lines}) for payload, lines in batches)
-        with closing(exchange({_NAME: self._command}, requests, self._timeout)) as answers:
-            for payload, answer in answers:
-                yield payload, answer[_NAME]
+        try:
+            with closing(exchange({_NAME: command}, requests, self._timeout)) as answers:
+                for payload, answer in answers:
+                    yield payload, answer[_NAME]
+        except MtconnError:
+            if status.exists() and status.read_text().strip():
+                raise self._failure(int(status.read_text()), _complaints(said)) from None
+            raise
+        for line in _complaints(said):
+            if "error" in line.lower():
+                log.warning("Moses: %s", line)
+
+    def _failure(self, status: int, complaints: list[str]) -> MtconnError:
+        if status == 128 + signal.SIGKILL:
+            return MtconnError("Moses was killed, as happens when memory runs out; free some, or use binary tables")
+        cause = f" ({' '.join(complaints[-_QUOTED_LINES:])})" if complaints else ""
+        return MtconnError(f"Moses stopped with status {status}{cause}; check {self._ini.path} and its files")
 
 
-def _command(program: Path, ini: MosesIni) -> str:
-    """Moses opens relative paths from its working directory, so it runs where they lead to the model's files."""
-    paths = [feature.options["path"] for feature in ini.features if "path" in feature.options]
-    found_from_here = sum(Path(path).exists() for path in paths)
-    found_from_folder = sum((ini.folder / path).exists() for path in paths)
-    folder = Path.cwd() if found_from_here > found_from_folder else ini.folder
-    moses = shlex.join([str(program), "-f", str(Path(ini.path).absolute()), "-v", "0"])
-    return f"cd {shlex.quote(str(folder))} && exec {moses}"
+def _complaints(said: Path) -> list[str]:
+    lines = said.read_text("utf-8", "backslashreplace").splitlines()
+    return [" ".join(line.split()) for line in lines if not _CHATTER.match(line)]
 
 
 def _check_plain_text_model(ini: MosesIni) -> None:
@@ -89,4 +126,6 @@ def _check_plain_text_model(ini: MosesIni) -> None:
 def _writes_to_output(ini: MosesIni, section: str) -> bool:
     if section == "n-best-list":
         return ini.setting(section, "") in ("-", "/dev/stdout")
-    return ini.setting(section, "false") not in ("0", "false")
+    # Moses turns segmentation on whatever the section says, and the others also if it is empty.
+    is_off = ini.setting(section, "").lower() in ("0", "false", "no", "n") and "segmentation" not in section
+    return ini.has_section(section) and not is_off

@@ -11,13 +11,14 @@ from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath
 from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, other_language
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
+from phrase_table_tools.origin import follow_move, tagged_folder
 from phrase_table_tools.table_file import table_words
 
 log = logging.getLogger(__name__)
 
 
 class System:
-    """A folder that holds a moses.ini, rewritten or not; or that file, under any name."""
+    """A folder that holds a moses.ini, rewritten or not; or that file, under any name and anywhere."""
 
     def __init__(self, folder: StrPath) -> None:
         path = Path(folder)
@@ -26,22 +27,26 @@ class System:
         if not path.is_file():
             raise MtconnError(f"no file {path}; give the folder that holds a Moses model's moses.ini")
         self.ini = MosesIni(path)
+        follow_move(self.ini)
+        self._tagged = tagged_folder(self.ini)
+        # Where the system's records lie: in the rewritten folder, even if moses.ini has left it.
+        self.folder = self._tagged or self.ini.folder
 
     @cached_property
     def model(self) -> Model | None:
-        """The model that the folder was rewritten for. An untagged folder has none."""
-        file = model_of_folder(self.ini.folder)
+        """The model that the tables were rewritten for. Untagged ones have none."""
+        file = model_of_folder(self._tagged) if self._tagged else None
         return load_model(file) if file else None
 
     @cached_property
     def text_tables(self) -> list[Path]:
         """The phrase tables that can be read: the model's own, or else those that lie beside a binarised one."""
         named = [self.ini.file_of(feature) for feature in self.ini.features if feature.kind in TEXT_TABLES]
-        return named or sorted(self.ini.folder.glob("phrase-table*.gz"))
+        return named or sorted(self.folder.glob("phrase-table*.gz"))
 
     @property
     def files(self) -> list[Path]:
-        return [*self.ini.files(), *self.text_tables, self.ini.folder / FOLDER_MODEL, *self._truecase_models()]
+        return [*self.ini.files(), *self.text_tables, self.folder / FOLDER_MODEL, *self._truecase_models()]
 
     def truecase_model(self, language: str) -> Path | None:
         for path in self._truecase_models():
@@ -64,5 +69,5 @@ class System:
 
     def _truecase_models(self) -> list[Path]:
         # A rewritten folder leaves the language model where it was, with the original's other files.
-        folders = dict.fromkeys(path.parent for path in self.ini.files())
+        folders = dict.fromkeys([self.folder, *(path.parent for path in self.ini.files())])
         return [path for folder in folders for path in sorted(folder.glob("truecase-model.*"))]

@@ -24,6 +24,8 @@ from mtconn.text.tokens import (
 
 FORMATS = ("suffix", "factor", "xml", "lattice", "jsonl")
 NO_TAG = "O"
+# The value of `moses -xml-input` that leaves the fewest errors on the tuning set.
+XML_MODE = "constraint"
 # The least probability of a lattice's bare arc, which Moses falls back on if it does not know a tag.
 _BACK_OFF = 0.001
 _XML_OPTIONS = 5
@@ -80,7 +82,7 @@ def factor(line: str, decisions: list[TagDecision]) -> str:
 
 
 def xml(line: str, decisions: list[TagDecision], lexicon: Lexicon) -> str:
-    """`<c translation="car||puisque" prob="0.6||0.4">since</c>`, for `moses -xml-input exclusive`."""
+    """`<c translation="car||puisque" prob="0.6||0.4">since</c>`, for `moses -xml-input` with XML_MODE."""
     markup = find_markup(line)
     tokens = _safe_tokens(markup.text)
     for decision in decisions:

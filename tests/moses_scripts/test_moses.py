@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from mtconn.tagging.formats import XML_MODE
 from phrase_table_tools import rewrite_model
 from tests.support import DEMO, TINY
 from tests.support.commands import succeed
@@ -43,7 +44,7 @@ def test_no_tag_is_unknown(moses, demo_model):
 
 def test_xml_works_with_the_untouched_model(moses):
     text = succeed("mtconn-tag", "--format", "xml", stdin=f"{INPUT}a | <b> [c] since 1990\n")
-    output = succeed(moses, "-f", "moses.ini", "-xml-input", "exclusive", stdin=text, cwd=DEMO / "model").splitlines()
+    output = succeed(moses, "-f", "moses.ini", "-xml-input", XML_MODE, stdin=text, cwd=DEMO / "model").splitlines()
     assert output[0].startswith(("puisque", "car"))
     assert output[-1].strip() == "a &#124; &lt;b&gt; &#91;c&#93; depuis 1990"
 
@@ -67,11 +68,11 @@ def test_routing_between_two_decoders(moses, demo_model):
 def test_markup_reaches_the_decoder_whole(moses):
     line = '<n translation="dès 1990">since 1990</n> <wall /> , since the road was closed [x]\n'
     text = succeed("mtconn-tag", "--model", TINY, "--format", "xml", stdin=line)
-    output = succeed(moses, "-f", "moses.ini", "-xml-input", "exclusive", stdin=text, cwd=DEMO / "model")
+    output = succeed(moses, "-f", "moses.ini", "-xml-input", XML_MODE, stdin=text, cwd=DEMO / "model")
     assert re.fullmatch(r"dès 1990 , (car|puisque) la route était fermée &#91;x&#93;", output.strip())
 
 
 def test_a_router_escapes_brackets_for_its_baseline_too(moses):
-    decoder = f"cd {DEMO / 'model'} && {moses} -f moses.ini -xml-input exclusive"
+    decoder = f"cd {DEMO / 'model'} && {moses} -f moses.ini -xml-input {XML_MODE}"
     output = succeed("mtconn-route", "--format", "xml", "--baseline", decoder, "--tagged", decoder, stdin="[x] rose\n")
     assert output.strip() == "&#91;x&#93; a augmenté"

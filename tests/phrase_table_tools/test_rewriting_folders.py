@@ -15,7 +15,7 @@ from mtconn.text.tags import default_tag_set
 from phrase_table_tools import rewrite_model
 from phrase_table_tools.cli import columns
 from phrase_table_tools.moses_ini import MosesIni
-from phrase_table_tools.system import LATTICE_WEIGHT, takes_lattices
+from phrase_table_tools.system import LATTICE_WEIGHT
 from tests.support import DATA, DEMO, lines, needs_data, tiny_model, write
 from tests.support.rewriting import (
     SINCE,
@@ -187,19 +187,17 @@ def test_other_features_on_source_words_are_named(tiny, caplog):
     assert caplog.text.count("is keyed") == 1
 
 
-def test_a_relative_path_may_count_from_the_working_directory(tiny, caplog):
+def test_a_relative_path_may_count_from_the_working_directory(tiny):
     ini = system(edits=[("path=lm.arpa", "path=lm/french"), ("path=phrase-table", "path=model/phrase-table")])
     write("lm/french", "")
     rewrite_model(ini, "tagged", model=tiny)
     assert options_of("LM0")["path"] == str(Path("lm/french").resolve())
-    assert "taking" not in caplog.text
 
 
-def test_a_path_with_two_meanings_earns_a_warning(tiny, caplog):
+def test_a_path_with_two_meanings_counts_from_where_the_other_files_are(tiny):
     write("lm.arpa", "")
     rewrite_model(system(), "tagged", model=tiny)
     assert options_of("LM0")["path"] == str(Path("model/lm.arpa").resolve())
-    assert f"not {Path('lm.arpa').resolve()}" in caplog.text
 
 
 def test_every_kind_of_file_is_carried_over(tiny):
@@ -245,7 +243,7 @@ def test_another_factor_delimiter(tiny):
 def test_a_lattice_folder_weighs_its_arcs_against_the_other_features(tiny):
     rewrite_model(system(edits=[("[weight]", "[inputtype]\n0\n[weight]")]), "tagged", model=tiny, lattice=True)
     ini, original = MosesIni("tagged/moses.ini"), MosesIni("model/moses.ini")
-    assert (takes_lattices(ini), takes_lattices(original)) == (True, False)
+    assert (ini.takes_lattices, original.takes_lattices) == (True, False)
     others = sum(abs(weight) for weights in original.weights().values() for weight in weights) - 1
     assert ini.weights()["InputFeature0"] == [pytest.approx(LATTICE_WEIGHT * others, rel=1e-3)]
 
@@ -323,6 +321,20 @@ def test_a_tool_that_fails_is_quoted_and_nothing_is_left(tiny):
     with pytest.raises(MtconnError, match=r"processPhraseTableMin failed with status 3 \(out of memory\)"):
         rewrite_model(system(), "tagged", model=tiny, binarise=True, moses="moses/bin/moses")
     assert sorted(os.listdir()) == ["model", "moses"]
+
+
+@pytest.mark.parametrize(
+    ("table", "edits", "message"),
+    [
+        ([*SINCE, "zoo ||| parc ||| 1 1 1 1 ||| 0-0 ||| 1 1 1 ||| rare 1"], [], "line 4: sparse features"),
+        (SINCE, added_feature("PhraseDictionaryGroup members=TranslationModel0"), "needs Moses's processPhraseTable"),
+    ],
+)
+def test_what_cannot_be_binarised_is_refused_before_the_work(tiny, table, edits, message):
+    stand_in_tool("CreateProbingPT")
+    with pytest.raises(MtconnError, match=message):
+        rewrite_model(system(table, edits=edits), "tagged", model=tiny, binarise=True, moses="moses")
+    assert os.listdir("moses/bin") == ["CreateProbingPT"]
 
 
 def test_the_folder_keeps_a_models_lexicon_unless_another_replaced_it():

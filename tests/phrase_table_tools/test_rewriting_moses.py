@@ -100,11 +100,7 @@ def test_french_into_english_leaks_no_tag_however_a_word_is_spelt(moses):
 @pytest.mark.parametrize("links", [True, False])
 @pytest.mark.parametrize("lattice", [False, True])
 def test_a_binarised_model_translates_as_the_text_one(moses, tiny, tool, kind, links, lattice):
-    if not (moses.parent / tool).exists():
-        pytest.skip(f"this Moses has no {tool}")
-    Path("tools").mkdir()
-    for name in (tool, "processLexicalTableMin"):
-        Path("tools", name).symlink_to(moses.parent / name)
+    only_tools(moses, tool)
     table = [line if links else line.rpartition(" ||| ")[0] for line in lines(DEMO / "model/phrase-table")]
     ini = system(table)
     rewrite_model(ini, "text", model=tiny, lattice=lattice)
@@ -113,3 +109,42 @@ def test_a_binarised_model_translates_as_the_text_one(moses, tiny, tool, kind, l
     text = succeed("mtconn-tag", "--model", tiny, "--format", "lattice" if lattice else "suffix", DEMO / "input.en")
     assert kind in kinds()
     assert translate(moses, text) == translate(moses, text, "text")
+
+
+def only_tools(moses, *names):
+    """A Moses that can binarise only with these."""
+    Path("tools").mkdir()
+    for name in (*names, "processLexicalTableMin"):
+        if not (moses.parent / name).exists():
+            pytest.skip(f"this Moses has no {name}")
+        Path("tools", name).symlink_to(moses.parent / name)
+    return "tools"
+
+
+@pytest.mark.parametrize("tool", ["CreateProbingPT", "processPhraseTableMin"])
+def test_duplicate_pairs_and_lines_without_links_can_be_binarised(moses, tiny, tool):
+    twins = ["he ||| il ||| 0.1 0.1 0.1 0.1 ||| 0-0", "he ||| il ||| 0.9 0.9 0.9 0.9 ||| 0-0"]
+    table = [*SINCE, *twins, "he ||| lui ||| 0.5 0.5 0.5 0.5 ||| ||| 1 1 1", "zoo ||| parc ||| 1 1 1 1"]
+    ini = system(table, [f"he ||| {word} ||| 0.5 0.5 0.5 0.5 0.5 0.5" for word in ("il", "il", "lui")])
+    rewrite_model(ini, "tagged", model=tiny, binarise=True, moses=only_tools(moses, tool))
+    assert translate(moses, f"{BOTH_SENSES}he\nzoo\n") == [*TRANSLATED, "il", "parc"]
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        "PhraseDictionaryGroup name=All members=TranslationModel0,Second num-features=8",
+        "PhraseDictionaryMultiModel name=All components=TranslationModel0,Second num-features=4 "
+        "mode=interpolate lambda=1,1",
+    ],
+)
+def test_the_members_of_a_group_become_compact_tables(moses, tiny, group):
+    weights = "All=" + " 0.2" * (8 if "members" in group else 4)
+    edits = [
+        *second_table(SINCE, ""),
+        *added_feature(f"{group} input-factor=0 output-factor=0", weights),
+        ("0 T 0", "0 T 2"),
+    ]
+    tools = only_tools(moses, "CreateProbingPT", "processPhraseTableMin")
+    rewrite_model(system(SINCE, edits=edits), "tagged", model=tiny, binarise=True, moses=tools)
+    assert translate(moses, BOTH_SENSES) == TRANSLATED
