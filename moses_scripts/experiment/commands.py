@@ -75,4 +75,10 @@ class MosesCommands:
         return f"{shell('{} -f {}', self._programs['moses'], ini)} {self._search(pop_limit)}"
 
     def _search(self, pop_limit: int) -> str:
-        return f"-threads {self.threads} -search-algorithm 1 -cube-pruning-pop-limit {pop_limit} -s {pop_limit} -v 0"
+        settings = {"threads": self.threads, **search_settings(pop_limit), "v": 0}
+        return " ".join(f"-{name} {value}" for name, value in settings.items())
+
+
+def search_settings(pop_limit: int) -> dict[str, int]:
+    """Cube pruning. Each name is both a flag of Moses and a section of moses.ini."""
+    return {"search-algorithm": 1, "cube-pruning-pop-limit": pop_limit, "s": pop_limit}

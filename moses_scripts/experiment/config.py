@@ -22,6 +22,7 @@ GOLD, SPOTTED = "gold", "spotted"
 
 FORMAT_VERSION = 2
 TUNE = "tune"
+_HELD_OUT_TEST = "held_out"
 # An empty text stands for a default that depends on the other keys.
 _DEFAULTS: dict[str, Any] = {
     "version": FORMAT_VERSION,
@@ -85,7 +86,10 @@ WITHOUT_MODEL = (BASELINE, "learnt")
 
 @dataclass(frozen=True)
 class Texts:
-    """Parallel files, read one after another. `prepared` ones are tokenised and truecased already."""
+    """Parallel files, read one after another. `prepared` ones are tokenised and truecased already.
+
+    Without `targets`, each source holds both sides, as TSV or TMX.
+    """
 
     sources: list[Path]
     targets: list[Path]
@@ -94,7 +98,7 @@ class Texts:
 
 @dataclass(frozen=True)
 class Config:
-    """`held_out` has the tuning set, first, and the test sets by name.
+    """`held_out` has the tuning set, first, and the test sets by name. None stands for lines of `train`.
 
     `lexicon` is None where no file translates between the `languages`, and `model` where the default is to tag.
     `words` are those that the learnt model is to try: a file, `all`, or None for the connectives.
@@ -111,12 +115,12 @@ class Config:
     tuning_rounds: int
     pop_limit: int
     train: Texts
-    held_out: dict[str, Texts]
+    held_out: dict[str, Texts | None]
 
     @property
     def files(self) -> list[Path | None]:
         files = [self.lexicon, self.model, self.gold_labels, self.words if isinstance(self.words, Path) else None]
-        for texts in (self.train, *self.held_out.values()):
+        for texts in filter(None, (self.train, *self.held_out.values())):
             files += [*texts.sources, *texts.targets]
         return files
 
@@ -143,7 +147,7 @@ def read_config(path: StrPath) -> Config:
 
 def _config(values: dict[str, Any], folder: Path) -> Config:
     names = values["test"]
-    if not names or not all(name.isidentifier() and name not in (TUNE, "train") for name in names):
+    if not all(name.isidentifier() and name not in (TUNE, "train") for name in names):
         raise MtconnError("give each test set a table with a one-word name, such as [test.news]")
     work = _resolved(folder, values["work"])
     if not all(character.isalnum() or character in "/._-+" for character in str(work)):
@@ -151,7 +155,10 @@ def _config(values: dict[str, Any], folder: Path) -> Config:
     model_path = _model_file(folder, values["model"]) if values["model"] else None
     model = load_model(model_path) if model_path else None
     languages, lexicon = _languages(values, folder, model)
-    held_out = {TUNE: values[TUNE]} | values["test"]
+    held_out: dict[str, Texts | None] = {TUNE: _texts(folder, TUNE, values[TUNE]) if values[TUNE] else None}
+    held_out |= {name: _texts(folder, name, table) for name, table in names.items()}
+    if not names:
+        held_out[_HELD_OUT_TEST] = None
     return Config(
         languages=languages,
         lexicon=lexicon,
@@ -164,7 +171,7 @@ def _config(values: dict[str, Any], folder: Path) -> Config:
         tuning_rounds=values["tuning_rounds"],
         pop_limit=values["pop_limit"],
         train=_texts(folder, "train", values["train"]),
-        held_out={name: _texts(folder, name, table) for name, table in held_out.items()},
+        held_out=held_out,
     )
 
 
@@ -232,8 +239,8 @@ def _checked(given: dict[str, Any], defaults: dict[str, Any], where: str = "") -
 
 def _texts(folder: Path, name: str, table: object) -> Texts:
     values = _checked(table if isinstance(table, dict) else {}, _TEXT_DEFAULTS, f" in [{name}]")
-    if not 0 < len(values["source"]) == len(values["target"]):
-        raise MtconnError(f"[{name}] needs source and target, with equally many files")
+    if not values["source"] or len(values["target"]) not in (0, len(values["source"])):
+        raise MtconnError(f"[{name}] needs source and target, with equally many files, or a TSV or TMX source alone")
     sources = [_file(folder, file) for file in values["source"]]
     targets = [_file(folder, file) for file in values["target"]]
     return Texts(sources, targets, values["prepared"])

@@ -1,7 +1,7 @@
 """From an experiment's raw texts to an aligned training corpus and the lines to decode."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from moses_scripts.experiment.commands import LONGEST_SENTENCE, MosesCommands
@@ -10,6 +10,7 @@ from moses_scripts.experiment.steps import Call, Steps, shell
 from mtconn.errors import MtconnError
 from mtconn.io.lines import read_lines, read_parallel
 from mtconn.io.outputs import write_lines, write_parallel
+from mtconn.io.scratch import Reservoir
 from mtconn.text.bitext import Bitext
 from mtconn.text.connectives import SCORED
 from mtconn.text.languages import LanguagePair
@@ -19,42 +20,51 @@ from mtconn.text.tokens import plain_words, split_tokens
 SIDES = ("source", "target")
 _ALIGNER_SAMPLE = 300_000
 _LENGTH_RATIO = 9
+# A set that is held out of the corpus has at most this many lines, and one in twenty of those that qualify.
+_HELD_OUT_LINES, _HELD_OUT_SHARE = 1000, 20
 
 
-def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, Path]:
-    """Two folders, each with `source`, `target` and `alignment`: the training corpus, and the held-out lines.
+def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, Path, Path]:
+    """The folder with the truecasing models, `casing.source` and `casing.target`. Then two with `source`, `target`
+    and `alignment`: the training corpus, and the held-out lines.
 
     The held-out lines come from the tuning set and then each test set; the file `set` names the set of each.
     With the shipped tags, only those with a connective are kept.
     """
-    languages = dict(zip(SIDES, config.languages, strict=True))
     casing = [moses.learn_casing(f"tokens.{side}", f"casing.{side}") for side in SIDES]
+    missing = [name for name, texts in config.held_out.items() if not texts]
     train = steps.run(
         "prepare-train",
         [*config.train.sources, *config.train.targets],
-        *_tokenising(moses, config.train, languages),
+        *_tokenising(moses, config.train, config.languages),
         *casing,
         *_truecasing(moses, config.train, Path()),
         Call(_keep_trainable),
+        *([Call(_hold_out, (missing, config.uses_shipped_tags))] if missing else []),
     )
-    sets = {
-        name: steps.run(
+
+    def held_out(name: str, texts: Texts | None) -> Path:
+        if not texts:
+            copies = (shell("cp {} {}", train / f"held-out-{name}.{side}", side) for side in SIDES)
+            return steps.run(f"prepare-{name}", [train], *copies)
+        return steps.run(
             f"prepare-{name}",
             [train, *texts.sources, *texts.targets],
-            *_tokenising(moses, texts, languages),
+            *_tokenising(moses, texts, config.languages),
             *_truecasing(moses, texts, train),
             Call(_keep_held_out, (config.uses_shipped_tags,)),
         )
-        for name, texts in config.held_out.items()
-    }
+
+    sets = {name: held_out(name, texts) for name, texts in config.held_out.items()}
     links = steps.run("align", [train, *sets.values()], Call(_align, (train, *sets.values())))
     copies = [shell("cp {} {} .", *(train / side for side in SIDES)), shell("cp {} alignment", links / train.name)]
-    return steps.run("corpus", [links], *copies), steps.run("held-out", [links], Call(_gather, (sets, links)))
+    corpus = steps.run("corpus", [links], *copies)
+    return train, corpus, steps.run("held-out", [links], Call(_gather, (sets, links)))
 
 
-def _tokenising(moses: MosesCommands, texts: Texts, languages: dict[str, str]) -> Iterator[str | Call]:
-    yield Call(_concatenate, (texts.sources, texts.targets))
-    for side, language in languages.items():
+def _tokenising(moses: MosesCommands, texts: Texts, languages: tuple[str, str]) -> Iterator[str | Call]:
+    yield Call(_concatenate, (texts.sources, texts.targets, languages))
+    for side, language in zip(SIDES, languages, strict=True):
         names = f"raw.{side}", f"tokens.{side}"
         yield shell("cp {} {}", *names) if texts.prepared else moses.tokenise(language, *names)
 
@@ -65,16 +75,34 @@ def _truecasing(moses: MosesCommands, texts: Texts, casing: Path) -> Iterator[st
         yield shell("cp {} {}", *names) if texts.prepared else moses.truecase(model, *names)
 
 
-def _concatenate(folder: Path, sources: list[Path], targets: list[Path]) -> None:
-    rows = chain.from_iterable(read_parallel(*files) for files in zip(sources, targets, strict=True))
+def _concatenate(folder: Path, sources: list[Path], targets: list[Path], languages: tuple[str, str]) -> None:
+    texts = (Bitext(source, target, raw=True) for source, target in zip_longest(sources, targets))
+    rows = (row for text in texts for _, row in text.held_rows(LanguagePair(*languages)))
     write_parallel([folder / f"raw.{side}" for side in SIDES], rows)
+
+
+def _has_connective(source: str) -> bool:
+    return bool(SCORED.find(plain_words(source)))
 
 
 def _keep_held_out(folder: Path, only_with_connectives: bool) -> None:
     if only_with_connectives:
-        _keep(folder, lambda source, _: bool(SCORED.find(plain_words(source))), "give English lines with connectives")
+        _keep(folder, lambda source, _: _has_connective(source), "give English lines with connectives")
     else:
         _keep(folder, lambda source, _: bool(split_tokens(source)), "give a text that is not empty")
+
+
+def _hold_out(folder: Path, names: list[str], only_with_connectives: bool) -> None:
+    """Move a seeded sample of the training lines to each set. No copy of a sampled sentence is trained on."""
+    files = [folder / side for side in SIDES]
+    for name in names:
+        rows = (row for row in read_parallel(*files) if not only_with_connectives or _has_connective(row[0]))
+        pool = Reservoir(_HELD_OUT_LINES, rows)
+        sample = {row[0]: row[1] for row in Reservoir(pool.offered // _HELD_OUT_SHARE, pool.sample()).sample()}
+        write_parallel([folder / f"held-out-{name}.{side}" for side in SIDES], sample.items())
+        write_parallel(files, (row for row in read_parallel(*files) if row[0] not in sample))
+        if not sample or not files[0].stat().st_size:
+            raise MtconnError("the corpus is too small to hold lines out of it; give [tune] and a [test.NAME]")
 
 
 def _keep(folder: Path, wanted: Callable[[str, str], bool], mend: str) -> None:

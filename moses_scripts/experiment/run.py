@@ -1,6 +1,7 @@
 """Running an experiment to its end: routing, scoring and the table of results."""
 
 import json
+import logging
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +19,7 @@ from moses_scripts.experiment.config import (
     Config,
     read_config,
 )
+from moses_scripts.experiment.product import make_system
 from moses_scripts.experiment.steps import Call, Steps
 from moses_scripts.experiment.systems import GOLD_SAMPLE, Experiment
 from mtconn.classifier.storage import DEFAULT_MODEL
@@ -31,6 +33,7 @@ from mtconn.io.outputs import write_lines, write_parallel
 from mtconn.tagging.routing import combine
 from mtconn.tagging.stream import Tagging
 
+log = logging.getLogger(__name__)
 _DECODED = ("output", "alignment")
 _COLUMNS = ("mean", "sense errors", "Δ +/−", "word match", "tags")
 _NOTES = (
@@ -82,8 +85,12 @@ def run_experiment(config_file: StrPath, *, dry_run: bool = False) -> str:
     steps = Steps(config.work, dry_run)
     steps.protect([config_file, *config.files])
     with steps.locked():
-        results = _results(Experiment(config, moses, steps))
-        return f"The results will be in {results}" if dry_run else "\n".join(read_lines(results / "results.md"))
+        experiment = Experiment(config, moses, steps)
+        results, system = _results(experiment), make_system(experiment)
+        if dry_run:
+            return f"The results will be in {results}, and the system in {system}"
+        log.info("to translate with the system, run: mtconn-translate %s", system)
+        return "\n".join(read_lines(results / "results.md"))
 
 
 def _results(experiment: Experiment) -> Path:

@@ -18,6 +18,7 @@ from moses_scripts.experiment.config import (
 )
 from moses_scripts.experiment.preparation import prepare
 from moses_scripts.experiment.steps import Call, Steps, shell
+from moses_scripts.experiment.xml_options import XML_FLAGS, restore_links
 from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
 from mtconn.io.lines import DATA, read_lines, read_parallel
 from mtconn.io.outputs import write_lines, write_parallel
@@ -47,27 +48,35 @@ class TaggingModel(NamedTuple):
     def options(self) -> str:
         return shell(" --model {}", self.file) + self.target_option
 
+    @property
+    def rewriting_options(self) -> str:
+        """Without --model, the tables get all the default tags, as a user's do."""
+        return self.target_option if self.name == DEFAULT_MODEL else self.options
+
 
 class Experiment:
     """Each method returns the folder of a step, after running that and what it needs."""
 
     def __init__(self, config: Config, moses: MosesCommands, steps: Steps) -> None:
         self.config, self.steps, self._moses = config, steps, moses
-        self._corpus, self.held_out = prepare(steps, moses, config)
+        self.prepared, self._corpus, self.held_out = prepare(steps, moses, config)
 
     def decoded(self, name: str, own_weights: bool) -> Path:
         """`output` and `alignment` for the held-out lines, under a system's own weights or the baseline's."""
         condition = CONDITIONS[name]
         system, text = self._system(name), self._input(condition)
-        weights = self._tuned(name if own_weights else BASELINE)
+        weights = self.tuned(name if own_weights else BASELINE)
         decoder = self._moses.decode("moses.ini", self.config.pop_limit)
+        finish = []
         if condition.format == "xml":
-            decoder += " -xml-input exclusive"
+            decoder += f" {XML_FLAGS}"
+            finish.append(Call(restore_links))
         return self.steps.run(
             f"decode-{name}-tuned" if own_weights else f"decode-{name}",
             [system, weights, text],
             Call(with_weights, (system / "model/moses.ini", weights / "mert/moses.ini")),
             decoder + shell(" -alignment-output-file alignment < {} > output", text / "input"),
+            *finish,
         )
 
     def tagger(self, name: str) -> TaggingModel:
@@ -92,35 +101,34 @@ class Experiment:
             return self._rewritten(name, condition)
         if name != BASELINE and not condition.labels:
             return self._system(BASELINE)
-        trained, text = self._trained(name), self._input(condition)
+        trained, text = self.trained(name), self._input(condition)
         command = self._moses.filter(trained / "model/moses.ini", text / "input")
         return self.steps.run(f"model-{name}", [trained, text], command)
 
     def _rewritten(self, name: str, condition: Condition) -> Path:
-        baseline, weights = self._system(BASELINE), self._tuned(BASELINE)
+        baseline, weights = self._system(BASELINE), self.tuned(BASELINE)
         tagger = self.tagger(condition.tagger or CONFIGURED)
         command = shell("mtconn-rewrite moses.ini model --method {}", condition.rewrite)
-        # Without --model, the tables get all the default tags, as a user's do.
-        command += tagger.target_option if tagger.name == DEFAULT_MODEL else tagger.options
+        command += tagger.rewriting_options
         if condition.format == "lattice":
             command += " --lattice"
         weighting = Call(with_weights, (baseline / "model/moses.ini", weights / "mert/moses.ini"))
         return self.steps.run(f"model-{name}", [baseline, weights, *tagger.inputs], weighting, command)
 
-    def _trained(self, name: str) -> Path:
+    def trained(self, name: str) -> Path:
         condition = CONDITIONS[name]
         corpus = self._tagged_corpus(name, condition) if condition.labels else self._corpus
         files = corpus / "tagged" if condition.labels else corpus
         command = self._moses.train(files, self._language_model / "lm.bin", factored=condition.format == "factor")
         return self.steps.run(f"train-{name}", [corpus, self._language_model], command)
 
-    def _tuned(self, name: str) -> Path:
+    def tuned(self, name: str) -> Path:
         """`mert/moses.ini`. A tagged system starts from the baseline's weights."""
         system, text = self._system(name), self._input(CONDITIONS[name])
         inputs, first_weights = [system, text], system / "model/moses.ini"
         if name != BASELINE:
-            inputs.append(self._tuned(BASELINE))
-            first_weights = self._tuned(BASELINE) / "mert/moses.ini"
+            inputs.append(self.tuned(BASELINE))
+            first_weights = self.tuned(BASELINE) / "mert/moses.ini"
         return self.steps.run(
             f"tune-{name}",
             inputs,
@@ -163,7 +171,7 @@ class Experiment:
         elif condition.labels == SPOTTED:
             command += " --spot"
         elif tagger.needs_translation:
-            trained, weights = self._trained(BASELINE), self._tuned(BASELINE)
+            trained, weights = self.trained(BASELINE), self.tuned(BASELINE)
             inputs += [trained, weights]
             preparations = [
                 Call(_lines_to_translate, (self._corpus / "source", tagger.file)),

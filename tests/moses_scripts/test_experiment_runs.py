@@ -3,11 +3,12 @@
 import json
 import os
 import random
+import shutil
 from pathlib import Path
 
 import pytest
 
-from moses_scripts import run_experiment
+from moses_scripts import Translator, run_experiment
 from mtconn import MtconnError
 from tests.support import lines, needs_parser, needs_wordnet, stand_in_moses, write
 from tests.support.commands import succeed
@@ -79,6 +80,7 @@ def steps_to_run(capfd):
     return {line.removesuffix(":") for line in capfd.readouterr().out.splitlines() if not line.startswith(" ")}
 
 
+@pytest.mark.slow
 @needs_parser
 @needs_wordnet
 def test_every_default_condition_runs_and_resumes(stand_in, capfd):
@@ -106,6 +108,7 @@ def test_real_moses_runs_every_kind_of_step():
     run_experiment(configuration(about_since(42), 'conditions = ["reweight", "xml", "lattice", "factored", "pt-plus"]'))
     assert [system["leaked_tags"] for system in scores().values()] == [0] * 8
     assert [causal_openings(system) for system in ("reweight", "xml", "factored")] == [6] * 3
+    assert all("0-0" in links.split() for links in lines("work/results/small/xml.alignment"))
 
 
 def test_a_model_is_learnt_for_any_language_and_can_be_named(any_moses, capfd):
@@ -126,7 +129,31 @@ def test_a_model_is_learnt_for_any_language_and_can_be_named(any_moses, capfd):
 
     # A zip file may have anything before it, so this is another file with the same model.
     model.write_bytes(b"changed" + model.read_bytes())
-    assert steps_to_run(capfd) == {"input-model-suffix", "model-reweight", "decode-reweight", "results"}
+    assert steps_to_run(capfd) == {"input-model-suffix", "model-reweight", "decode-reweight", "results", "system"}
+
+
+@pytest.mark.parametrize(("conditions", "opening"), [('"reweight"', "Puisque"), ("[]", None)])
+def test_one_corpus_file_gives_a_system_that_can_be_moved(any_moses, tiny, conditions, opening):
+    write("corpus.tsv", ["\t".join(pair) for pair in about_since(60)])
+    settings = f'tuning_rounds = 1\nthreads = 1\nmodel = "{tiny}"\nconditions = {conditions}'
+    run_experiment(write("experiment.toml", f'{settings}\n[train]\nsource = "corpus.tsv"'))
+    train, tune, test = (set(lines(f"work/prepare-{name}/source")) for name in ("train", "tune", "held_out"))
+    assert tune and test and len(train | tune | test) == len(train) + len(tune) + len(test)
+
+    Path("work/system").rename("mine")
+    shutil.rmtree("work")
+    assert {"truecase-model.en", "truecase-model.fr"} < set(os.listdir("mine"))
+    assert Path("mine/model.mtconn").exists() == bool(opening)
+    with Translator("mine") as translator:
+        french = translator.translate("Since the road is closed, he waits.")
+    assert french.endswith(" la route est fermée, il attend.")
+    assert french.startswith(opening or ("Depuis", "Puisque"))
+
+
+def test_a_corpus_too_small_to_hold_lines_out_is_refused(stand_in):
+    write("corpus.tsv", ["\t".join(pair) for pair in about_since(2)])
+    with pytest.raises(MtconnError, match=r"too small to hold lines out of it; give \[tune\]"):
+        run_experiment(write("experiment.toml", '[train]\nsource = "corpus.tsv"'))
 
 
 def test_labels_kept_in_a_steps_folder_are_not_deleted(stand_in):

@@ -16,7 +16,7 @@ _CALLED_BY_SCRIPTS = "extract score consolidate lexical-reordering-score extract
 PROGRAMS = {
     "scripts/tokenizer/normalize-punctuation.perl": "cat",
     "scripts/tokenizer/tokenizer.perl": "sed 's/[,.]/ &/g'",
-    "scripts/recaser/train-truecaser.perl": 'test -s "$2" && touch "$4"',
+    "scripts/recaser/train-truecaser.perl": r"""tr 'A-Z ' 'a-z\n' < "$2" | sort -u | sed 's|$| (1/1)|' > "$4";""",
     "scripts/recaser/truecase.perl": 'test -e "$2" && tr A-Z a-z',
     "bin/lmplz": "wc -l",
     "bin/build_binary": 'cp "$1" "$2"',
