@@ -83,7 +83,7 @@ def train():
 
 
 def decode():
-    """Each word's likeliest translation. Like Moses, it copies a word that it does not know."""
+    """Each word's likeliest translation. Like Moses, it copies a word that it does not know, and links no option."""
     given = options("-f", "-alignment-output-file")
     best = {}
     for entry in lines(re.search(r"path=(\S+)", Path(given.f).read_text())[1]):
@@ -93,14 +93,18 @@ def decode():
     for line in sys.stdin:
         if line.startswith("((("):
             line = " ".join(max(arcs, key=lambda arc: arc[1])[0] for arcs in ast.literal_eval(line))
-        words, links, position = [], [], 0
+        words, shown, links, position = [], [], [], 0
         for option, covered, token in _TOKEN.findall(line):
-            position += len((covered or token).split())
+            start, position = position, position + len((covered or token).split())
             for word in (option or best.get(token, (0, token.partition("|")[0]))[1]).split():
-                links.append(f"{position - 1}-{len(words)}")
+                if not option:
+                    links.append(f"{start}-{len(words)}")
                 words.append(word)
+                shown.append(word)
+            if "-report-segmentation" in sys.argv:
+                shown.append(f"|{start}-{position - 1}|")
         all_links.append(" ".join(links) + "\n")
-        print(*words, *(["|||", *links] if "-print-alignment-info" in sys.argv else []), flush=True)
+        print(*shown, *(["|||", *links] if "-print-alignment-info" in sys.argv else []), flush=True)
     if given.alignment_output_file:
         Path(given.alignment_output_file).write_text("".join(all_links))
 
