@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
-from math import log
+from math import inf, log
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ from phrase_table_tools.sorting import split_block
 logger = logging.getLogger(__name__)
 Words = tuple[str, ...]
 _STACK_SIZE = 10
+# Without a beam, NLTK would go on expanding hypotheses that are out of order.
+_BEAM = 1e-5
 _TARGETS_PER_PHRASE = 5
 _LONGEST_PHRASE = 7
 # The decoder's time grows with the cube of a sentence's length, so a longer one is cut.
@@ -70,12 +72,15 @@ _BINARY_SIGNATURE = b"mmap lm"
 class _MonotoneDecoder(StackDecoder):  # type: ignore[misc]
     """NLTK has no distortion limit and lets the first phrase jump for free, so order is kept."""
 
-    @staticmethod
-    def valid_phrases(all_phrases_from: list[list[int]], hypothesis: Any) -> list[tuple[int, int]]:
-        start = hypothesis.total_translated_words()
-        if start == len(all_phrases_from):
-            return []
-        return [(start, end) for end in all_phrases_from[start]]
+    def expansion_score(self, hypothesis: Any, translation_option: Any, src_phrase_span: tuple[int, int]) -> float:
+        covered = hypothesis.src_phrase_span[1] if hypothesis.src_phrase_span else 0
+        if src_phrase_span[0] != covered:
+            return -inf
+        return float(super().expansion_score(hypothesis, translation_option, src_phrase_span))
+
+    def future_score(self, hypothesis: Any, future_score_table: Any, sentence_length: int) -> float:
+        """In source order, the hypotheses of one stack all have the same words left."""
+        return 0.0
 
 
 def decode_file(moses_ini: StrPath, source: TextInput, output: StrPath) -> None:
@@ -109,6 +114,7 @@ def _decoder(ini: MosesIni, options: _Options) -> _MonotoneDecoder:
             vocabulary.update(target)
     decoder = _MonotoneDecoder(table, _language_model(ini, vocabulary))
     decoder.stack_size = _STACK_SIZE
+    decoder.beam_threshold = _BEAM
     return decoder
 
 

@@ -1,71 +1,33 @@
-"""The letter case that a Moses system was trained on."""
+"""How the text of a Moses system was prepared, as far as the system shows it."""
 
-import logging
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import groupby
-from pathlib import Path
-from typing import NamedTuple
-
+from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.system import System
-from mtconn.io.lines import StrPath, read_blocks
-from mtconn.text.casing import Truecaser
-from phrase_table_tools.entries import to_text
+from mtconn.io.lines import StrPath
+from mtconn.text.connectives import listed_connectives
+from mtconn.text.conventions import AS_WRITTEN, LOWER, TRUECASED, Conventions, Preparation
 
-log = logging.getLogger(__name__)
-
-_SOURCE_PHRASE = re.compile(rb"\n([^|\n]+)")
-
-
-_TAGGED_WORD = re.compile(rb"_[^ ]")
+# Any corpus has some of these, and most languages spell one of them so.
+_NAMES = "Europe Europa English French London Monday January America China Germany Deutschland Allemagne Chine".split()
 
 
-# As in a hierarchical rule: [X][X]
-_GAP = re.compile(rb"\[[^ ]*\]")
-
-
-_COMMON_WORDS = 20
-
-
-# In text that is cased as written, several in a hundred of the commonest words start a sentence; else almost none.
-_CAPITALISED_SHARE = 0.02
-
-
-class Casing(NamedTuple):
-    """`apply` gives a tokenised line the case that the model knows."""
-
-    apply: Callable[[str], str]
-    is_lower: bool = False
-
-
-def casing_of(system: System, language: str, truecase_model: StrPath | None) -> Casing:
+def preparation_of(system: System, decoder: Decoder, language: str, truecase_model: StrPath | None) -> Preparation:
     """A truecasing model that is given, or that lies with the system, comes first."""
     truecase_model = truecase_model or system.truecase_model(language)
-    if truecase_model:
-        return Casing(Truecaser.load(truecase_model))
-    counts: Counter[str] = Counter()
-    for table in system.text_tables:
-        counts.update(_source_words(table))
-    if not counts:
-        log.warning("warning: a binarised table does not show how its text was cased; give --truecase-model")
-        return Casing(str)
-    if all(word == word.lower() for word in counts):
-        return Casing(str.lower, is_lower=True)
-    truecaser = Truecaser(word for word, _ in counts.most_common())
-    return Casing(truecaser.known_case if _is_cased_as_written(counts) else truecaser)
+    conventions = Conventions.of_tables(system.text_tables)
+    if not system.text_tables and not truecase_model:
+        conventions = _asked_of(decoder, language)
+    return Preparation(language, conventions, truecase_model)
 
 
-def _source_words(table: Path) -> Iterator[str]:
-    """Each word once for each source phrase that holds it, which is roughly how common it is."""
-    phrases = (phrase for block in read_blocks(table) for phrase in _SOURCE_PHRASE.findall(b"\n" + block))
-    for phrase, _ in groupby(phrases):
-        # Tagged copies are left out, so that a rewritten table gives the same counts as its original.
-        if not _TAGGED_WORD.search(phrase):
-            yield from to_text(_GAP.sub(b"", phrase)).split()
-
-
-def _is_cased_as_written(counts: Counter[str]) -> bool:
-    common = [word for word, _ in counts.most_common() if word.isalpha() and word.islower()][:_COMMON_WORDS]
-    capitalised = sum(counts[word.capitalize()] for word in common)
-    return capitalised > _CAPITALISED_SHARE * sum(counts[word] for word in common)
+def _asked_of(decoder: Decoder, language: str) -> Conventions:
+    """A binarised table cannot be read, but the decoder shows which words it knows: it copies the others."""
+    common = [word for word in listed_connectives(language).connectives if word.isalpha()]
+    words = [*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES)]
+    lines = [f"((('{word}',1,1),),)" for word in words] if decoder.reads_lattices else words
+    ((_, answers),) = decoder.translate([(None, lines)])
+    known = {word for word, answer in zip(words, answers, strict=True) if answer.strip() not in (word, "")}
+    small, capitalised = (len(known.intersection(map(case, common))) for case in (str.lower, str.capitalize))
+    if 3 * capitalised > small:
+        return Conventions(AS_WRITTEN)
+    is_lower = known.isdisjoint(_NAMES) and not known.isdisjoint(map(str.lower, _NAMES))
+    return Conventions(LOWER if is_lower else TRUECASED)

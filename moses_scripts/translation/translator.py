@@ -1,11 +1,13 @@
 """Translating strings and files."""
 
 import queue
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import Self
 
-from moses_scripts.translation.casing import casing_of
+from moses_scripts.translation.casing import preparation_of
 from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.pipeline import Pipeline, SourceParagraph
 from moses_scripts.translation.system import System
@@ -14,10 +16,14 @@ from mtconn.io.lines import StrPath, TextInput, read_saved_chunks
 from mtconn.io.outputs import protect_inputs, write_chunks
 from mtconn.tagging.formats import Writer
 from mtconn.tagging.tagger import Tagger
-from mtconn.text.documents import lines_as_paragraphs, read_paragraphs
-from mtconn.text.forms import refuse_xml
+from mtconn.text.documents import Paragraph, read_paragraphs
+from mtconn.text.forms import SAMPLE_LINES, refuse_xml
+from mtconn.text.languages import check_language
+from mtconn.text.verbatim import prose_of
 
 _Batch = tuple[list[SourceParagraph], list[str]]
+# A text is in the model's language if its table has this share of the words. Fewer letters show no language.
+_KNOWN_SHARE, _FEWEST_LETTERS = 0.6, 12
 
 
 class Translator:
@@ -44,7 +50,8 @@ class Translator:
         self._files = [*system.files, truecase_model]
         self._decoder = Decoder(system, moses, timeout, server)
         writer = Writer("lattice" if self._decoder.reads_lattices else "suffix")
-        self._pipeline = Pipeline(source, target, casing_of(system, source, truecase_model), _tagger(system), writer)
+        tagger = _tagger(system)
+        self._pipeline = Pipeline(preparation_of(system, self._decoder, source, truecase_model), target, tagger, writer)
         self._conversation: _Conversation | None = None
 
     def translate(self, text: str, *, lines: bool = False) -> str:
@@ -81,10 +88,23 @@ class Translator:
         self.close()
 
     def _batches(self, source: TextInput, lines: bool) -> Iterator[_Batch]:
-        chunks = _checked_chunks(source)
-        if lines:
-            return self._pipeline.prepare(lines_as_paragraphs(chunks))
-        return self._pipeline.prepare(read_paragraphs(chunks, self._pipeline.source_language))
+        preparation = self._pipeline.preparation
+        chunks = read_paragraphs(_checked_chunks(source), preparation.language, preparation.knows, wrapped=not lines)
+        return self._pipeline.prepare(self._in_source_language(chunks, source), splits=not lines)
+
+    def _in_source_language(self, chunks: Iterable[list[Paragraph]], name: object) -> Iterator[list[Paragraph]]:
+        """The same chunks, unless the first that has prose is in another language."""
+        preparation, is_checked = self._pipeline.preparation, False
+        for chunk in chunks:
+            texts = (text for paragraph in ([] if is_checked else chunk) for _, text in paragraph if text)
+            # Names and addresses belong to no language.
+            sample = list(map(prose_of, islice(texts, SAMPLE_LINES)))
+            words = re.findall(r"(?<!\S)[^\W\d_A-Z]+(?![^\s,.!?，。])", " ".join(sample))
+            if len("".join(words)) >= _FEWEST_LETTERS:
+                is_checked = True
+                if sum(map(preparation.knows, words)) < _KNOWN_SHARE * len(words):
+                    check_language(name, sample, preparation.language, "give a model that translates from it")
+            yield chunk
 
 
 class _Conversation:

@@ -167,17 +167,15 @@ def _as_json(report: object) -> Iterator[str]:
     return json.JSONEncoder(ensure_ascii=False, indent=2, default=fields_of).iterencode(report)
 
 
-def add_bitext(parser: argparse.ArgumentParser, raw: bool = True) -> None:
+def add_bitext(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source_file",
         metavar="SOURCE",
-        help="the source text, tokenised; or, with no TARGET, both sides: TSV, `source ||| target` or TMX",
+        help="the source text; or, with no TARGET, both sides: TSV, CSV, `source ||| target` or TMX",
     )
     _add_omissible(parser, "target_file", "[TARGET]", "its translation, line for line")
     parser.add_argument("--alignment", metavar="FILE", help="word links between them (0-0 1-2)")
-    if raw:
-        parser.add_argument("--raw", action="store_true", help="both sides are plain text: tokenise them")
-    parser.set_defaults(raw=False)
+    parser.add_argument("--raw", action="store_true", help="both sides are plain text, even if they do not look it")
 
 
 def bitext_of(args: argparse.Namespace) -> Bitext:

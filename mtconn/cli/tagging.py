@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 
 from mtconn.classifier.storage import DEFAULT_MODEL
 from mtconn.cli import common
@@ -17,7 +18,7 @@ from mtconn.tagging.stream import Tagging, tag_file
 def tag_command() -> None:
     parser = make_parser(
         "mtconn-tag",
-        "Label connectives with their sense. Reads Moses-tokenised text; writes one line for each line.",
+        "Label connectives with their sense. Reads tokenised or plain text; writes one line for each line.",
         "mtconn-tag < input.tok.en | moses -f tagged-model/moses.ini",
     )
     common.add_streams(parser)
@@ -62,7 +63,7 @@ def corpus_command() -> None:
         "in step, in a new folder. Labels come from a classifier, unless --gold or --spot is given.",
         "mtconn-corpus train.en train.fr tagged/ --alignment aligned.grow-diag-final-and",
     )
-    common.add_bitext(parser, raw=False)
+    common.add_bitext(parser)
     common.add_folder(parser, "a new or empty folder")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--gold", metavar="FILE", help="a label file; pairs with an unlabelled connective go")
@@ -71,7 +72,7 @@ def corpus_command() -> None:
     _add_tagging(parser, CORPUS_FORMATS, raw=False)
     common.add_workers(parser)
     args = common.parse_with_folder(parser)
-    tagging = Tagging(**options_for(Tagging, args))
+    tagging = replace(Tagging(**options_for(Tagging, args)), raw=False)
     summary = build_corpus(bitext_of(args), args.folder, tagging, **options_for(build_corpus, args))
     print(summary, file=sys.stderr)
 
@@ -111,7 +112,7 @@ def _add_tagging(parser: argparse.ArgumentParser, formats: tuple[str, ...], raw:
     group.add_argument("--context", action="store_true", help="read the line before too; a blank line resets this")
     group.add_argument("--factor-delimiter", default="|", metavar="MARKS", help="as in moses.ini (default: |)")
     if raw:
-        group.add_argument("--raw", action="store_true", help="the input is plain text: tokenise and escape it")
+        group.add_argument("--raw", action="store_true", help="the input is plain text: prepare it for the model")
         group.add_argument("--truecase-model", metavar="FILE", help="truecase too; implies --raw")
         group.add_argument("--keep-text", action="store_true", help="add tags to plain text and change nothing else")
     common.add_target(parser)

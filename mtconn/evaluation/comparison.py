@@ -15,16 +15,16 @@ from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
 from mtconn.errors import MtconnError, check_list
 from mtconn.evaluation.inputs import InputReader
 from mtconn.evaluation.items import Item, ItemFinder
-from mtconn.evaluation.texts import Text, mismatches
+from mtconn.evaluation.texts import Text, check_in_step, mismatches
 from mtconn.io.lines import StrPath, TextInput, in_chunks, is_path
 from mtconn.io.scratch import mapped
 from mtconn.lexicon.lexicon import choose_lexicon
 from mtconn.tagging.decisions import TagDecision
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.connectives import AMBIGUOUS, SCORED, Inventory, listed_connectives
-from mtconn.text.documents import split_sentences
 from mtconn.text.languages import LanguagePair, check_language, other_language
 from mtconn.text.markup import find_markup
+from mtconn.text.sentences import split_sentences
 from mtconn.text.tags import is_safe_tag, tagged_word
 from mtconn.text.tokens import split_tokens
 
@@ -87,6 +87,8 @@ class Comparison:
         reader.check_lengths()
         if not given_source.lines:
             raise MtconnError(f"{given_source.name} is empty; there is nothing to score")
+        for text in translations:
+            check_in_step(given_source, text, everywhere=text in self.systems)
         self.files = [*reader.paths, target, model_file(model) if is_path(model) else None]
         self.warnings = reader.warnings
 
@@ -231,7 +233,7 @@ def decisions_on(
             baseline = comparison.systems[0].tokenised_lines
             translations = [baseline[each.line] for each in sentences] if tagger.needs_translation else None
             texts, previous = [each.text for each in sentences], [each.previous for each in sentences]
-            answers = tagger.label_all(texts, translations, previous=previous)
+            answers = tagger.label_all(texts, translations, previous=previous, raw=False)
             for each, decisions in zip(sentences, answers, strict=True):
                 decided |= {(each.line, each.start + own.start, each.start + own.end): own for own in decisions}
         for line, items in chunk:

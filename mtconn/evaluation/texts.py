@@ -4,8 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
+from math import log
+from statistics import fmean, median
 from typing import Literal
 
+from mtconn.errors import MtconnError
 from mtconn.io.scratch import mapped
 from mtconn.text.forms import SAMPLE_LINES, looks_plain
 from mtconn.text.preparation import detokeniser, token_offsets, tokeniser
@@ -16,6 +20,11 @@ _JAPANESE_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 # Systems often agree on a line, and are read side by side.
 _RECENT_LINES = 8
 _FORMS: tuple[Literal["NFD"], Literal["NFC"]] = ("NFD", "NFC")
+
+_STRETCH_LINES, _FEWEST_LINES = 40, 5
+_SHIFTS = (1, -1, 2, -2, 3, -3)
+# The lengths of a sentence and its translation differ by about a tenth, and those of unrelated ones by over a third.
+_LEAST_MISFIT = 0.2
 
 # Each is nearly always a fault of the file, and BLEU takes it for a wrong word.
 _DAMAGE = {
@@ -89,6 +98,43 @@ def _tokenise(line: str, language: str | None) -> str:
     if language == "ja":
         return escape(" ".join(_JAPANESE_TOKEN.findall(unicodedata.normalize("NFC", line))))
     return tokeniser(language)(line)
+
+
+def check_in_step(source: Text, translation: Text, *, everywhere: bool) -> None:
+    """Refuse a translation whose lines are as long as other lines of the source than their own.
+
+    Test sets have a few lines astray, so unless it must be in step `everywhere`, only most of them count.
+    """
+    lengths = (
+        (len(own.strip()), len(other.strip())) for own, other in zip(source.lines, translation.lines, strict=True)
+    )
+    count, astray = 0, []
+    while stretch := list(islice(lengths, _STRETCH_LINES)):
+        misfit = _misfit(stretch, 0)
+        if misfit and misfit > _LEAST_MISFIT:
+            # With few lines, some shift fits fairly well by chance.
+            bound = misfit / (2 if len(stretch) >= _STRETCH_LINES / 2 else 3)
+            shifted = [(other, shift) for shift in _SHIFTS if (other := _misfit(stretch, shift)) is not None]
+            if shifted and min(shifted)[0] < bound:
+                astray.append((count + 1, count + len(stretch), min(shifted)[1]))
+        count += len(stretch)
+    if astray and (everywhere or 2 * _STRETCH_LINES * len(astray) > count):
+        first, last, shift = astray[0]
+        raise MtconnError(
+            f"{translation.name} is {abs(shift)} line{'s' * (abs(shift) > 1)} {'behind' if shift > 0 else 'ahead of'} "
+            f"{source.name} in lines {first} to {last}; look for an extra or a missing line up to there"
+        )
+
+
+def _misfit(lengths: list[tuple[int, int]], shift: int) -> float | None:
+    """How far the ratio of lengths strays, if each translation stands `shift` lines after its source."""
+    places = [at for at in range(len(lengths)) if 0 <= at + shift < len(lengths)]
+    pairs = [(lengths[at][0], lengths[at + shift][1]) for at in places]
+    ratios = [log((other + 5) / (own + 5)) for own, other in pairs if own or other]
+    if len(ratios) < _FEWEST_LINES + 2 * max(0, abs(shift) - 1):
+        return None
+    usual = median(ratios)
+    return fmean(abs(ratio - usual) for ratio in ratios)
 
 
 def mismatches(reference: Text, system: Text) -> list[str]:

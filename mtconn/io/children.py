@@ -34,6 +34,7 @@ NOTICE_SECONDS = 5.0
 # The time that a child gets between closing its output and exiting, or the reverse.
 _GRACE_SECONDS = 1.0
 _TICK_SECONDS = 0.1
+_SIGNALS = {number.value: number.name for number in signal.Signals}
 
 
 @contextmanager
@@ -189,14 +190,16 @@ class _Child:
 
     def _mismatch(self) -> MtconnError:
         status = self._process.poll()
-        if status is not None:
-            ending = f" and exited with status {status}"
-        else:
-            ending = " and closed its output" if self._drained.is_set() else ""
-        return MtconnError(
-            f"{self._label} was sent {self._sent} lines, answered {self._answered}{ending}; "
-            "it must write one line for each line that it reads"
-        )
+        counts = f"was sent {self._sent} lines, answered {self._answered}"
+        # A shell reports its command's signal as 128 more.
+        killer = _SIGNALS.get(-status if status < 0 else status - 128) if status else None
+        if killer:
+            mend = "it may have run out of memory" if killer == "SIGKILL" else "see its own messages"
+            return MtconnError(f"{self._label} was killed by {killer}; it {counts}; {mend}")
+        if status:
+            return MtconnError(f"{self._label} {counts} and exited with status {status}; see its own messages")
+        ending = " and exited with status 0" if status == 0 else " and closed its output" * self._drained.is_set()
+        return MtconnError(f"{self._label} {counts}{ending}; it must write one line for each line that it reads")
 
 
 def _feed(

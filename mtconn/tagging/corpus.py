@@ -87,7 +87,7 @@ def build_corpus(
         spot_chunk = partial(_from_spotting, lexicon.required(), Policy(tag_set, {}))
         labelled = chain.from_iterable(workers.map(spot_chunk, in_chunks(rows)))
     else:
-        chunks = run.label_rows(rows, workers, corpus.source)
+        chunks = run.label_rows(rows, workers, corpus.source, is_tokenised=True)
         labelled = (row for own, decisions in chunks for row in zip(own, decisions, strict=True))
 
     summary = CorpusSummary()
@@ -96,7 +96,7 @@ def build_corpus(
     with write_folder(folder) as draft:
         write_parallel([draft / name for name in names], _written(labelled, run.writer, dictionary, summary))
     if not summary.tagged:
-        log.warning("warning: no word of %s got a tag; is it tokenised and untagged?", describe(corpus.source))
+        log.warning("warning: no word of %s got a tag", describe(corpus.source))
     return summary
 
 

@@ -18,9 +18,8 @@ from mtconn.tagging.decisions import TagDecision
 from mtconn.tagging.formats import FORMATS, LabelledLines, Writer
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.bitext import Row
-from mtconn.text.forms import refuse_xml, warn_if_plain
-from mtconn.text.markup import find_markup, tokenise_around_markup
-from mtconn.text.preparation import tokeniser
+from mtconn.text.forms import SAMPLE_LINES, looks_plain, refuse_xml
+from mtconn.text.markup import find_markup
 from mtconn.text.tokens import (
     BAR,
     SUBWORD_MARKS,
@@ -41,8 +40,9 @@ _OWN_OUTPUTS = ("((('", '{"connectives": [')
 class Tagging:
     """Everything that decides how text is tagged; see `Tagger` and `mtconn-tag --help`.
 
-    `raw` text is tokenised first, and truecased with `truecase_model`. With `keep_text` it comes out as it went in,
-    but for the tags. Both imply `raw`. With `context`, each line is read after the one before, up to a blank line.
+    `raw` text, and any that is evidently plain, is first prepared as the model's folder records, and truecased with
+    `truecase_model`. With `keep_text` it comes out as it went in, but for the tags. Both imply `raw`.
+    With `context`, each line is read after the one before, up to a blank line.
     `translator` is a decoder's shell command and `translations` a file of its output: `pt-plus` needs one of them.
     `factor_delimiter` is the system's `[factor-delimiter]`.
     """
@@ -125,14 +125,16 @@ _EMPTY_ARC = _Check(
 
 
 def checked_chunks(
-    chunks: Iterable[list[str]], tagging: Tagging, name: object, is_tagged: Callable[[str], bool]
+    chunks: Iterable[list[str]], tagging: Tagging, name: object, tagger: Tagger, is_raw: Callable[[], bool]
 ) -> Iterator[list[str]]:
     """The same chunks, with a warning for the first line of each kind that Moses or the tagger would misread."""
-    checks = [*_checks_for(tagging), _Check(("_",), is_tagged, "is tagged already; give the untagged text")]
+    checks = [*_checks_for(tagging), _Check(("_",), tagger.is_tagged, "is tagged already, and keeps its tags")]
     first_number = 1
     for lines in chunks:
         if first_number == 1:
-            _check_opening(lines, tagging, name)
+            _check_opening(lines, tagging, name, tagger)
+        if is_raw():
+            checks = [check for check in checks if check not in (_SUBWORDS, _BARE_BAR)]
         text = "\n".join(lines)
         # One character is found many times faster than two.
         for check in [each for each in checks if any(sign[0] in text and sign in text for sign in each.signs)]:
@@ -146,21 +148,21 @@ def checked_chunks(
         yield lines
 
 
-def _check_opening(lines: list[str], tagging: Tagging, name: object) -> None:
+def _check_opening(lines: list[str], tagging: Tagging, name: object, tagger: Tagger) -> None:
     refuse_xml(name, lines)
     if lines and lines[0].startswith(_OWN_OUTPUTS):
         raise bad_line(name, 1, "a lattice or JSON, as mtconn-tag writes it; give the text that it was made from")
-    if not tagging.raw:
-        warn_if_plain(name, lines)
-    delimiter = other_delimiter(lines[0]) if lines else None
-    if delimiter and tagging.factor_delimiter == BAR:
-        mend = f"if it joins factors, give --factor-delimiter '{delimiter}'"
-        log.warning("warning: %s has %s in every token, so no word is found; %s", describe(name), delimiter, mend)
+    delimiter = other_delimiter(lines[0]) if lines and tagging.factor_delimiter == BAR else None
+    sample = lines[:SAMPLE_LINES]
+    if not delimiter or any(delimiter not in token for line in sample for token in split_tokens(line)):
+        return
+    if any(tagger.has_candidate(with_bars(line, delimiter)) for line in sample):
+        raise bad_line(name, 1, f"every token has factors after {delimiter}; give --factor-delimiter '{delimiter}'")
 
 
 def _checks_for(tagging: Tagging) -> list[_Check]:
-    checks = [] if tagging.raw else [_SUBWORDS]
-    if tagging.format == "suffix" and not tagging.raw and tagging.factor_delimiter == BAR:
+    checks = [_SUBWORDS]
+    if tagging.format == "suffix" and tagging.factor_delimiter == BAR:
         checks.append(_BARE_BAR)
     if tagging.format == "lattice":
         checks += [_MARKUP_IN_LATTICE, _EMPTY_ARC]
@@ -173,6 +175,7 @@ class _Job(NamedTuple):
     lines: list[str]
     translations: list[str] | None
     before: str
+    raw: bool
 
 
 class TaggingRun:
@@ -186,13 +189,14 @@ class TaggingRun:
             thresholds=settings.thresholds,
             all_labels=settings.all_labels,
             target=settings.target,
+            truecase_model=settings.truecase_model,
         )
         self.writer = Writer(settings.format, None, settings.keep_text, settings.factor_delimiter)
         if settings.target or settings.format == "xml":
             lexicon = self.tagger.model.lexicon_for(settings.target)
             self.writer = replace(self.writer, lexicon=lexicon)
         if settings.raw:
-            self._tokenise("")  # loads the tokeniser and the truecaser
+            self.tagger.prepare("")  # loads the tokeniser and the truecaser
 
     def __reduce__(self) -> tuple[type["TaggingRun"], tuple[Tagging]]:
         # A worker loads the files for itself, so a classifier need not be picklable.
@@ -204,16 +208,28 @@ class TaggingRun:
         finish: Callable[["TaggingRun", LabelledLines], R],
         workers: Workers,
         name: object = "-",
+        is_tokenised: bool = False,
     ) -> Iterator[R]:
-        chunks = checked_chunks(chunks, self.settings, name, self.tagger.is_tagged)
-        translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
+        """`is_tokenised` overrules what the lines look like."""
+        # Until some lines show whether they are plain, either reading gives them the same tags.
+        raw = self.settings.raw or (False if is_tokenised or self.settings.factor_delimiter != BAR else None)
+
+        def told() -> Iterator[list[str]]:
+            nonlocal raw
+            for lines in chunks:
+                if raw is None and (raw := looks_plain(lines)):
+                    log.info("%s is plain text, and is tokenised as with --raw", describe(name))
+                yield lines
+
+        checked = checked_chunks(told(), self.settings, name, self.tagger, lambda: bool(raw))
+        translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in checked)
         if self.tagger.needs_translation:
             baseline = BaselineTranslations(self.settings.translator, self.settings.translations)
-            translated = baseline.translate(chunks, self._decoder_input)
-        return workers.map(partial(self._label_chunk, finish), _jobs(translated))
+            translated = baseline.translate(checked, lambda line: self._decoder_input(line, bool(raw)))
+        return workers.map(partial(self._label_chunk, finish), _jobs(translated, lambda: bool(raw)))
 
     def label_rows(
-        self, rows: Iterable[Row], workers: Workers, name: object = "-"
+        self, rows: Iterable[Row], workers: Workers, name: object = "-", is_tokenised: bool = False
     ) -> Iterator[tuple[list[Row], list[list[TagDecision]]]]:
         """Chunks of parallel rows, with the decisions for each row's first line. Only that line goes to a worker."""
         waiting = Spool[list[Row]]()
@@ -223,41 +239,38 @@ class TaggingRun:
                 waiting.put(chunk)
                 yield [row[0] for row in chunk]
 
-        for decisions in self.run(first_lines(), _decisions_only, workers, name):
+        for decisions in self.run(first_lines(), _decisions_only, workers, name, is_tokenised):
             yield waiting.get() or [], decisions
 
     def _label_chunk(self, finish: Callable[["TaggingRun", LabelledLines], R], job: _Job) -> R:
         lines = [job.before, *job.lines]
-        if self.settings.raw:
-            lines = list(map(self._tokenise, lines))
+        if job.raw:
+            keep_letters = self.settings.keep_text or self.settings.format == "jsonl"
+            lines = [self.tagger.prepare(line, keep_letters=keep_letters) for line in lines]
         readable = lines
         if self.settings.factor_delimiter != BAR:
             readable = [with_bars(line, self.settings.factor_delimiter) for line in lines]
         previous = readable[:-1] if self.settings.context else None
-        decisions = self.tagger.label_all(readable[1:], job.translations, previous=previous)
+        decisions = self.tagger.label_all(readable[1:], job.translations, previous=previous, raw=False)
         if self.settings.keep_text:
-            # The tokeniser cuts a tag off its word, so the tagger cannot see that a plain line has one.
+            # A segmenter cuts a tag off its word, so the tagger cannot see that a plain line has one.
             for index, line in enumerate(job.lines):
                 if self.tagger.is_tagged(line):
                     decisions[index] = []
-        return finish(self, LabelledLines(lines[1:], decisions, job.lines if self.settings.raw else None))
+        return finish(self, LabelledLines(lines[1:], decisions, job.lines if job.raw else None))
 
-    def _decoder_input(self, line: str) -> str | None:
-        if self.settings.raw:
-            line = self._tokenise(line)
+    def _decoder_input(self, line: str, raw: bool) -> str | None:
+        if raw:
+            line = self.tagger.prepare(line)
         if not self.tagger.has_candidate(line):
             return None
         return as_moses_input(split_tokens(find_markup(line).text))
 
-    def _tokenise(self, line: str) -> str:
-        casing = str(self.settings.truecase_model) if self.settings.truecase_model else None
-        return tokenise_around_markup(line, tokeniser(self.tagger.language, casing))
 
-
-def _jobs(translated: Iterable[tuple[list[str], list[str] | None]]) -> Iterator[_Job]:
+def _jobs(translated: Iterable[tuple[list[str], list[str] | None]], is_raw: Callable[[], bool]) -> Iterator[_Job]:
     before = ""
     for lines, translations in translated:
-        yield _Job(lines, translations, before)
+        yield _Job(lines, translations, before, is_raw())
         if lines:
             before = lines[-1]
 

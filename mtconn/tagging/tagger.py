@@ -1,28 +1,36 @@
-"""Labelling the connectives of tokenised lines: find them, classify them, and apply the policy."""
+"""Labelling the connectives of lines: find them, classify them, and apply the policy."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from mtconn.classifier.features.groups import add_translation
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.features.syntax import add_trees
 from mtconn.classifier.model import Model, read_thresholds
-from mtconn.classifier.storage import DEFAULT_MODEL, load_model
+from mtconn.classifier.storage import DEFAULT_MODEL, FOLDER_MODEL, load_model, model_file
 from mtconn.errors import MtconnError, check_list, check_probability
 from mtconn.io.lines import StrPath
 from mtconn.lexicon.lexicon import Lexicon
 from mtconn.tagging.decisions import Policy, TagDecision
-from mtconn.tagging.formats import suffix
+from mtconn.tagging.formats import in_plain_text, suffix
 from mtconn.text.connectives import MOST_ON_A_LINE, TOO_MANY_ON_A_LINE, ConnectiveSpan
-from mtconn.text.markup import Markup, find_markup
+from mtconn.text.conventions import Preparation
+from mtconn.text.forms import is_tokenised, looks_plain
+from mtconn.text.markup import Markup, find_markup, tokenise_around_markup
+from mtconn.text.preparation import token_offsets, untokenised
 from mtconn.text.tags import TagSet, default_tag_set
-from mtconn.text.tokens import Sentence, has_pieces, piece_positions
+from mtconn.text.tokens import Sentence, escape, has_pieces, piece_positions, split_tokens
+from mtconn.text.verbatim import find_verbatim, hide, restore
 
 # Bounds the memory that a line with very many connectives takes.
 _BATCH_SIZE = 256
 # Python's `open` leaves it on a file's first line.
 _BOM = "\ufeff"
+# An address, a path or code. A time or a date is cut, as it was in the corpus.
+_NAME = re.compile(r"(?=.*[^\W\d_])(?=.*[/\\@_`])")
 
 
 class _Found(NamedTuple):
@@ -41,6 +49,9 @@ class Tagger:
     `threshold` gives one for all connectives or the file `thresholds` gives one for each.
     `all_labels` writes every sense, for training Moses, instead of the tags that rewritten tables know.
     `target` is the lexicon in which `pt-plus` looks up the baseline's translations.
+
+    Lines may be tokenised or plain: `raw` says which, where they do not show it. Plain ones are first made into
+    tokens by `prepare`, as the corpus of a rewritten folder was, and truecased by `truecase_model` if one is given.
     """
 
     def __init__(
@@ -51,9 +62,12 @@ class Tagger:
         thresholds: StrPath | None = None,
         all_labels: bool = False,
         target: StrPath | None = None,
+        truecase_model: StrPath | None = None,
     ) -> None:
         self.model = model if isinstance(model, Model) else load_model(model)
         self._target = target
+        self._truecase_model = truecase_model
+        self._folder = None if isinstance(model, Model) else _folder_of(model)
         self._needs = self.model.classifier.needs
         limits = dict(self.model.thresholds)
         if threshold is not None:
@@ -78,28 +92,65 @@ class Tagger:
         """Whether lines must come with a baseline system's translation."""
         return "translation" in self._needs
 
-    def tag(self, line: str, translation: str | None = None, *, previous: str = "") -> str:
+    def tag(self, line: str, translation: str | None = None, *, previous: str = "", raw: bool | None = None) -> str:
         """The line in the suffix format: `since_CAUSE it rained`. `previous` is the sentence before it."""
-        return self.tag_all([line], None if translation is None else [translation], previous=[previous])[0]
+        return self.tag_all([line], None if translation is None else [translation], previous=[previous], raw=raw)[0]
 
     def tag_all(
-        self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
+        self,
+        lines: Sequence[str],
+        translations: Sequence[str] | None = None,
+        *,
+        previous: Sequence[str] | None = None,
+        raw: bool | None = None,
     ) -> list[str]:
         """`tag` for many lines."""
-        decisions = self.label_all(lines, translations, previous=previous)
+        bare = _checked_lines(lines)
+        if raw or (raw is None and looks_plain(bare)):
+            lines = [self.prepare(own) + "\n" * line.endswith("\n") for own, line in zip(bare, lines, strict=True)]
+            previous = self._prepared(previous, lines)
+        decisions = self.label_all(lines, translations, previous=previous, raw=False)
         return [suffix(line.removeprefix(_BOM), own) for line, own in zip(lines, decisions, strict=True)]
 
-    def label(self, line: str, translation: str | None = None, *, previous: str = "") -> list[TagDecision]:
+    def tag_text(self, line: str, translation: str | None = None, *, previous: str = "") -> str:
+        """A plain line with its tags and no other change: `Since_CAUSE it rained, we left.`"""
+        (plain,) = _checked_lines([line])
+        if self.is_tagged(plain):
+            return line
+        tokens = self.prepare(plain, keep_letters=True)
+        decisions = self.label(tokens, translation, previous=self.prepare(previous), raw=False)
+        offsets = token_offsets(find_markup(plain).text, split_tokens(find_markup(tokens).text))
+        return in_plain_text(line.removeprefix(_BOM), offsets, decisions)
+
+    def prepare(self, line: str, *, keep_letters: bool = False) -> str:
+        """A plain line as the tokens that the decoder knows. An address, a path or a piece of code is one token.
+
+        With `keep_letters`, no contraction is written out, so that each token can be found in the line.
+        """
+        if not keep_letters and not find_markup(line).tags:
+            line = self._preparation.written_out(untokenised(line, self.language) if is_tokenised(line) else line)
+        return tokenise_around_markup(line, self._tokens)
+
+    def label(
+        self, line: str, translation: str | None = None, *, previous: str = "", raw: bool | None = None
+    ) -> list[TagDecision]:
         """A decision for every connective in the line. Positions count its tokens, without any markup."""
-        return self.label_all([line], None if translation is None else [translation], previous=[previous])[0]
+        return self.label_all([line], None if translation is None else [translation], previous=[previous], raw=raw)[0]
 
     def label_all(
-        self, lines: Sequence[str], translations: Sequence[str] | None = None, *, previous: Sequence[str] | None = None
+        self,
+        lines: Sequence[str],
+        translations: Sequence[str] | None = None,
+        *,
+        previous: Sequence[str] | None = None,
+        raw: bool | None = None,
     ) -> list[list[TagDecision]]:
         """`label` for many lines, which is faster."""
         lines = _checked_lines(lines)
         _check_one_for_each("translations", translations, lines)
         _check_one_for_each("previous", previous, lines)
+        if raw or (raw is None and looks_plain(lines)):
+            lines, previous = list(map(self.prepare, lines)), self._prepared(previous, lines)
         found = [self._find(index, lines[index]) for index in self.model.inventory.lines_to_search(lines)]
         found = [line for line in found if line.spans]
         self._annotate(found, translations, previous)
@@ -127,6 +178,21 @@ class Tagger:
             for tag_set in self._recognised_tags:
                 line = tag_set.remove_from(line)
         return line
+
+    def _prepared(self, previous: Sequence[str] | None, lines: Sequence[str]) -> list[str] | None:
+        _check_one_for_each("previous", previous, lines)
+        return None if previous is None else list(map(self.prepare, previous))
+
+    def _tokens(self, plain: str) -> str:
+        hidden: list[str] = []
+        names = [span for span in find_verbatim(plain) if not span.is_mark and _NAME.match(plain[span[0] : span[1]])]
+        tokens = self._preparation.cased(self._preparation.tokenised(hide(plain, names, hidden)))
+        # Moses cuts at no other space than the ordinary one.
+        return restore(tokens, [self._preparation.escaped(escape("\xa0".join(name.split()))) for name in hidden])
+
+    @cached_property
+    def _preparation(self) -> Preparation:
+        return Preparation.of_folder(self.language, self._folder, self._truecase_model)
 
     def _find(self, index: int, line: str) -> _Found:
         markup = find_markup(line)
@@ -171,6 +237,14 @@ class Tagger:
     @cached_property
     def _lexicon(self) -> Lexicon:
         return self.model.lexicon_for(self._target).required()
+
+
+def _folder_of(model: StrPath) -> Path | None:
+    """The rewritten folder that a model comes from. One of the first release holds no model file."""
+    file = model_file(model)
+    if file.name == FOLDER_MODEL:
+        return file.parent
+    return Path(model) if Path(model, "moses.ini").is_file() else None
 
 
 def _checked_lines(lines: Sequence[str]) -> list[str]:

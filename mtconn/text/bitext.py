@@ -1,17 +1,27 @@
 """A parallel corpus, in any of the forms in which people hold one."""
 
 import logging
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mtconn.errors import MtconnError, bad_line, describe
+from mtconn.errors import MtconnError, describe
 from mtconn.io.display import progress
-from mtconn.io.lines import StrPath, TextInput, compression_of, in_chunks, in_step, is_path, read_bytes, read_lines
-from mtconn.text.forms import SAMPLE_LINES, is_xml, refuse_xml, warn_if_plain
+from mtconn.io.lines import (
+    StrPath,
+    TextInput,
+    compression_of,
+    in_chunks,
+    in_step,
+    is_path,
+    read_bytes,
+    read_lines,
+    read_saved_lines,
+)
+from mtconn.text.columns import read_columns, refuse_columns
+from mtconn.text.forms import SAMPLE_LINES, is_xml, looks_plain, refuse_xml
 from mtconn.text.languages import LanguagePair
 from mtconn.text.links import Pair, links_on_line
 from mtconn.text.preparation import tokeniser
@@ -24,24 +34,20 @@ Row = tuple[str, ...]
 # Each label repeats its sentence, so a line that is a whole document would fill the disk.
 _LONGEST_PAIR = 1000
 
-_SEPARATORS = {"\t": "a tab", "|||": "|||"}
-# How a spreadsheet saves a cell that holds quotes: inside quotes, with its own doubled.
-_CELL_WITH_QUOTES = re.compile(r'"[^"]*(?:""[^"]*)+"')
-_CELL_IN_QUOTES = re.compile(r'"[^"]*(?:""[^"]*)*"')
-
 
 @dataclass
 class Bitext:
-    """Sentences and their translations, tokenised unless `raw`, and perhaps their word alignment.
+    """Sentences and their translations, and perhaps their word alignment.
 
-    Each is a file or a list of lines. Without a `target`, `source` holds both sides: with a tab or `|||`
-    between them, or as TMX. TMX counts as `raw` unless it comes with an alignment.
+    Each is a file or a list of lines. Without a `target`, `source` holds both sides: as a table, with `|||` between
+    them, or as TMX. A side is tokenised if it is evidently plain, or TMX without an alignment, or if `raw` is set.
     """
 
     source: Any
     target: Any = None
     alignment: TextInput | None = None
     raw: bool = False
+    _plain_sides: tuple[bool, ...] = field(default=(False, False), init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.raw and self.aligned:
@@ -60,20 +66,26 @@ class Bitext:
     def held_rows(self, languages: LanguagePair) -> Iterator[tuple[int, Row]]:
         """Each row as the files hold it, with its line number. The languages pick TMX's sides."""
         links = [self.alignment] if self.alignment is not None and self.aligned else []
+        is_tmx = False
         if self.target is not None:
             rows = _read_sides(self.source, self.target, *links)
         else:
             rows, is_tmx = _read_both(self.source, languages)
-            self.raw = self.raw or (is_tmx and not links)
             if links:
                 rows = ((*sides, line) for sides, line in in_step([self.source, *links], [rows, read_lines(*links)]))
         first_rows, rows = peek(rows)
-        if not self.raw:
-            self._warn_if_plain(first_rows)
+        looks = [looks_plain([row[side] for row in first_rows]) for side in (0, 1)]
+        if links and any(looks):
+            name = describe(self.source if looks[0] else self.target or self.source)
+            raise MtconnError(f"{name} is plain text, but links count tokens; give the tokenised text, or no alignment")
+        self._plain_sides = tuple(bool((is_tmx and not links) or (any(looks) if own is None else own)) for own in looks)
         return enumerate(progress(rows, "reading"), 1)
 
     def tokenised(self, row: Row, languages: LanguagePair) -> Row:
-        return (tokeniser(languages.source)(row[0]), tokeniser(languages.target)(row[1])) if self.raw else row
+        if not (self.raw or any(self._plain_sides)):
+            return row
+        sides = zip(row, languages, self._plain_sides, strict=False)
+        return tuple(tokeniser(language)(text) if self.raw or is_plain else text for text, language, is_plain in sides)
 
     def pairs(self, languages: LanguagePair, rows: Iterable[tuple[int, Row]] | None = None) -> Iterator[Pair]:
         """Some of the `held_rows`, or all of them, as pairs. An overlong pair comes empty."""
@@ -89,12 +101,6 @@ class Bitext:
             links_on_line(self.alignment, number, row[2], len(split_tokens(row[0])), len(split_tokens(row[1])))
         return row
 
-    def _warn_if_plain(self, first_rows: list[Row]) -> None:
-        mend = "give the tokenised text that was aligned" if self.aligned else "tokenise it, or add --raw"
-        for side, text in enumerate([self.source, self.target or self.source]):
-            if warn_if_plain(text, [row[side] for row in first_rows], mend):
-                return
-
 
 def pair_of(number: int, row: Row, alignment: object = None) -> Pair:
     """A tokenised row as a pair. `alignment` is what an error calls the file of its links."""
@@ -107,74 +113,35 @@ def _read_sides(source: TextInput, target: TextInput, *links: TextInput) -> Iter
     """Two files of sentences. Their form is checked first, as it explains a difference in length."""
     sides = []
     for text in (source, target):
-        if _is_named_tmx(text):
+        if _is_named(text, ".tmx"):
             refuse_xml(text, ["<tmx>"])
         first_lines, lines = peek(read_lines(text))
         refuse_xml(text, first_lines)
-        _refuse_columns(text, first_lines)
+        refuse_columns(text, first_lines)
         sides.append(lines)
     return in_step([source, target, *links], [*sides, *map(read_lines, links)])
 
 
 def _read_both(text: TextInput, languages: LanguagePair) -> tuple[Iterator[Row], bool]:
-    if is_path(text) and _is_named_tmx(text):
+    if is_path(text) and _is_named(text, ".tmx"):
         data = read_bytes(text)
     else:
-        first_lines, lines = peek(read_lines(text))
+        # Only a spreadsheet writes CSV, and in its own encoding.
+        is_csv = _is_named(text, ".csv")
+        first_lines, lines = peek(read_saved_lines(text) if is_csv else read_lines(text))
         if not is_xml(first_lines):
-            return _read_columns(text, first_lines, lines), False
+            return read_columns(text, first_lines, lines, languages, is_csv), False
         data = (f"{line}\n".encode() for line in lines)
     from mtconn.text.tmx import read_tmx
 
     return read_tmx(text, data, *languages), True
 
 
-def _is_named_tmx(text: TextInput) -> bool:
-    return is_path(text) and ".tmx" in Path(Path(text).name.lower()).suffixes[-2 if compression_of(text) else -1 :]
+def _is_named(text: TextInput, suffix: str) -> bool:
+    return is_path(text) and suffix in Path(Path(text).name.lower()).suffixes[-2 if compression_of(text) else -1 :]
 
 
 def peek(items: Iterable[T]) -> tuple[list[T], Iterator[T]]:
     rest = iter(items)
     first = next(in_chunks(islice(rest, SAMPLE_LINES)), [])
     return first, chain(first, rest)
-
-
-def _read_columns(name: object, first_lines: Sequence[str], lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """The two sides of each line. `first_lines`, which are among the `lines`, show which separator is in use."""
-    separator = max(_SEPARATORS, key=lambda candidate: sum(candidate in line for line in first_lines))
-    quoted = _CELL_IN_QUOTES if _quotes_every_cell(first_lines, separator) else _CELL_WITH_QUOTES
-    for number, line in enumerate(lines, 1):
-        cells = [_unquoted(cell.strip(" \t"), quoted) for cell in line.split(separator)]
-        if not any(cells):
-            yield "", ""
-        elif len(cells) == 1:
-            problem = "no translation; write source and target with a tab or ||| between them, or give two files"
-            raise bad_line(name, number, problem)
-        elif any(cells[2:]):
-            problem = f"{len(cells)} columns with {_SEPARATORS[separator]} between them; keep only source and target"
-            raise bad_line(name, number, problem)
-        else:
-            yield cells[0], cells[1]
-
-
-def _refuse_columns(name: object, first_lines: Sequence[str]) -> None:
-    """Raise an error if a file that should hold one side of a corpus has columns on every line."""
-    lines = {line.strip() for line in first_lines} - {""}
-    for separator, spoken in _SEPARATORS.items():
-        if len(lines) > 1 and all(separator in line for line in lines):
-            raise MtconnError(
-                f"{describe(name)} has {spoken} on every line, so it holds more than sentences; "
-                "give a file of sentence pairs alone, with no second file"
-            )
-
-
-def _quotes_every_cell(first_lines: Sequence[str], separator: str) -> bool:
-    """A single pair in quotes may well be a quotation."""
-    lines = [line for line in first_lines if line.strip()]
-    return len(lines) > 1 and all(_CELL_IN_QUOTES.fullmatch(cell) for line in lines for cell in line.split(separator))
-
-
-def _unquoted(cell: str, quoted: re.Pattern[str]) -> str:
-    if quoted.fullmatch(cell):
-        return cell[1:-1].replace('""', '"')
-    return cell

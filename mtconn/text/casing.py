@@ -10,6 +10,8 @@ from mtconn.text.tokens import split_tokens
 _SENTENCE_ENDS = {".", ":", "?", "!"}
 # A sentence's first word may stand behind these.
 _OPENERS = {"(", "[", '"', "'", "&apos;", "&quot;", "&#91;", "&#93;"}
+# truecase.perl does not know these.
+_ALL_OPENERS = _OPENERS | set("¿¡«“‘„")
 # `the (90/99) The (9)`. sacremoses can write fractions.
 _COUNT = re.compile(r"\([0-9.e+-]+(/[0-9.e+-]+)?\)")
 
@@ -51,12 +53,21 @@ class Truecaser:
 def capitalise(line: str) -> str:
     """Start each sentence with a capital. Unlike detruecase.perl, a colon starts one only before a quotation."""
     tokens = split_tokens(line)
-    for position in _sentence_starts(tokens):
+    for position in _sentence_starts(tokens, _ALL_OPENERS):
         token = tokens[position]
         after_colon = position > 0 and tokens[position - 1] == ":"
         # A name such as iPhone keeps its spelling.
         if not after_colon and not token[1:2].isupper():
             tokens[position] = token[0].title() + token[1:]
+    return " ".join(tokens)
+
+
+def small_initial(line: str) -> str:
+    """Truecasing without a vocabulary: a sentence's first word is seldom a name."""
+    tokens = split_tokens(line)
+    for position in _sentence_starts(tokens):
+        if tokens[position].istitle() and tokens[position] != "I":
+            tokens[position] = tokens[position].lower()
     return " ".join(tokens)
 
 
@@ -72,7 +83,7 @@ def copy_capitals(source: str, translation: str) -> str:
     return " ".join(names.get(token, token) for token in split_tokens(translation))
 
 
-def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
+def _sentence_starts(tokens: Sequence[str], openers: set[str] = _OPENERS) -> Iterator[int]:
     """The positions of the tokens that come first in a sentence, or behind what opens it."""
     at_start = True
     for position, token in enumerate(tokens):
@@ -80,7 +91,7 @@ def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
             yield position
         if token in _SENTENCE_ENDS:
             at_start = True
-        elif token not in _OPENERS:
+        elif token not in openers:
             at_start = False
 
 

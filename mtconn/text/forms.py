@@ -1,21 +1,26 @@
 """Telling from a text's first lines what it holds, so that nothing else is taken for tokenised sentences."""
 
-import logging
 import re
 from collections.abc import Sequence
 
 from mtconn.errors import MtconnError, describe
+from mtconn.text.tokens import has_pieces, is_factored, split_tokens
 
-log = logging.getLogger(__name__)
 SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 2000
 
 _TMX = re.compile(r"<(!DOCTYPE\s+)?tmx\b", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|(tmx|xliff|html|mteval|srcset|refset|tstset)[\s>])", re.IGNORECASE)
+_TOKENISER_S_OWN = re.compile(
+    r"&(?:apos|quot|#124|#9[13]);| &(?:amp|lt|gt); | @-@ |\w (?:n't|'s|'t) |\w' \w.* [.?!]$| \.$"
+)
 _ENTITY = re.compile(r"&#?\w+;")
+_MARKUP = re.compile(r"<\w[^<>]*=[^<>]*>")
 _CJK = "[\\u3040-\\u30ff\\u4e00-\\u9fff]"
 # A tokeniser parts each of these marks from the word before it, and leaves no apostrophe inside a word.
-_PLAIN_SIGN = re.compile(rf"\w,(?:\s|$)|[^\W\d]{{2}}[;!?](?:\s|$)|\w\w\.[\"”’»]?\s*$|\w['’]\w|\w[，。]|{_CJK}{{8}}")
+_PLAIN_SIGN = re.compile(
+    rf"\w,(?:\s|$)|[^\W\d]{{2}}[;!?](?:\s|$)|\w\w\.[\"”’»]?\s*$|\w['’]\w(?<! n't)|\w[，。]|{_CJK}{{8}}"
+)
 _TOKENISED_SIGN = re.compile(rf" [.,，。](?:\s|$)|&apos;|&quot;|{_CJK} {_CJK}+ {_CJK}")
 
 
@@ -37,14 +42,17 @@ def refuse_xml(name: object, lines: Sequence[str]) -> None:
 def looks_plain(lines: Sequence[str]) -> bool | None:
     """Whether some lines are plain text and not tokens. None if nothing shows, as in text without punctuation."""
     sample = [line[:_SAMPLE_CHARACTERS] for line in lines[:SAMPLE_LINES]]
+    # Markup may hold any text, and factors or pieces of words are never plain.
+    sample = [_MARKUP.sub(" ", line) for line in sample if not _is_processed(line)]
     plain = sum(1 for line in sample if _PLAIN_SIGN.search(_ENTITY.sub(" ", line)))
     tokenised = sum(1 for line in sample if _TOKENISED_SIGN.search(line))
     return None if plain == tokenised else plain > tokenised
 
 
-def warn_if_plain(name: object, lines: Sequence[str], mend: str = "add --raw") -> bool:
-    """Warn if the first lines of a text that should be tokenised are not. Returns whether it warned."""
-    plain = bool(looks_plain(lines))
-    if plain:
-        log.warning("warning: %s looks like plain text, not tokens; %s", describe(name), mend)
-    return plain
+def _is_processed(line: str) -> bool:
+    return has_pieces(line) or ("|" in line and is_factored(split_tokens(line)))
+
+
+def is_tokenised(line: str) -> bool:
+    """Whether a line has been through a tokeniser, so that a second pass would cut its escapes and contractions."""
+    return bool(_TOKENISER_S_OWN.search(line)) and not looks_plain([line])

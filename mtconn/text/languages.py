@@ -23,6 +23,12 @@ _FEWEST_WORDS, _AMPLE_WORDS = 6, 50
 _SURE = 0.7
 
 
+class RegionalCode(str):
+    """A language's code that remembers the whole `tag`, so that `zh-CN` picks no `zh-TW` in a translation memory."""
+
+    tag: str
+
+
 def language_code(tag: object) -> str | None:
     """`fr` for `fr`, `FR-fr`, `fr_CA` or `fra`; None for anything that is no language tag."""
     if not isinstance(tag, str) or not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
@@ -49,10 +55,18 @@ class LanguagePair(NamedTuple):
         codes = list(map(language_code, languages))
         if len(codes) != 2 or None in codes:
             raise MtconnError(f"languages is {languages!r}; give the source's code and the target's, as in: en fr")
-        return cls(*codes)
+        return cls(*map(_with_tag, codes, languages))
 
     def __str__(self) -> str:
         return f"{self.source} to {self.target or 'another language'}"
+
+
+def _with_tag(code: str | None, tag: str) -> str | None:
+    if tag.isalpha():
+        return code
+    regional = RegionalCode(code)
+    regional.tag = tag
+    return regional
 
 
 def other_language(lines: Iterable[str], expected: str | None) -> str | None:

@@ -5,6 +5,7 @@ import string
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from mtconn.errors import import_extra
 from mtconn.text.casing import Truecaser
@@ -23,17 +24,51 @@ _WORDS_REMEMBERED = 2**15
 _LONGEST_REMEMBERED = 40
 _SPACE_BETWEEN_LETTERS = re.compile("(?<=[a-zA-Zà-ÿ]) (?=[a-zA-Zà-ÿ])")
 _SPACE_BESIDE_WIDE_MARK = re.compile(" ?([\u3001-\u303f\uff01-\uff65“”‘’]) ?")
+_INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d_]) ?&apos; ?(?=[^\W\d_])")
+_INNER_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W_])")
+_NEGATION = re.compile(r"(?<=\w)n ?&apos; ?t\b")
+_ELIDING = ("ca", "fr", "ga", "it")
+_APOSTROPHE = "(?:&apos;|['’])"
+# Cuts inside a word, whichever tokeniser made them, that sacremoses's detokeniser would leave.
+_CUTS = rf"(?<=\w) (?=n{_APOSTROPHE}t\b|{_APOSTROPHE} ?(?:s|t|ll|re|ve|m)(?: |$))|(?<=l) (?=· l)|(?<=l ·) (?=l)"
+_CUT_ENDING = re.compile(rf"(?<=\w)({_APOSTROPHE}) (?=(?:s|t|ll|re|ve|m)(?: |$))")
+_ELISION = re.compile(rf"(?i)(?<!\S)([bcdjlmnst]|\w*qu|\w*ll|un|aujourd) ?({_APOSTROPHE}) ?(?=[^\W\d])")
+_CASE_ENDING = re.compile(r"(?<=[A-ZÅÄÖ\d]) : (?=(?:[nsaä]|s[st][aä]|l[lt][aä]|lle|ksi|h?[aeiouy]{2}n|[tn][aä])\b)")
+
+
+class Cuts(NamedTuple):
+    """Where a corpus's words were cut. None leaves that to the rules of tokenizer.perl for the language.
+
+    `apostrophe` stands, with its spaces, for one between letters. `inner_marks` stay inside a word, as in `EU:n`.
+    `hyphens` became `@-@`, and `negations` were cut as in the Penn Treebank: `do n't`.
+    """
+
+    apostrophe: str | None = None
+    inner_marks: str | None = None
+    hyphens: bool = False
+    negations: bool = False
+
+
+# The rules of tokenizer.perl that sacremoses lacks.
+_OWN_CUTS = {"ca": Cuts("' ", "·"), "ga": Cuts("' "), "fi": Cuts(None, ":"), "sv": Cuts(None, ":"), "so": Cuts("'")}
 
 
 @cache
 def tokeniser(language: str | None, truecase_model: str | None = None) -> Callable[[str], str]:
     """A function from a plain line to a normalised, tokenised, escaped and perhaps truecased one."""
-    language = language or "en"  # as in tokenizer.perl
-    tokenise = _verbatim_tokeniser(language) if language in UNSPACED_LANGUAGES else _MosesTokeniser(language)
+    tokenise = moses_tokeniser(language or "en", Cuts())  # English is tokenizer.perl's default too
     if truecase_model is None:
-        return lambda line: tokenise(_canonical(line))
+        return tokenise
     truecase = Truecaser.load(truecase_model)
-    return lambda line: truecase(tokenise(_canonical(line)))
+    return lambda line: truecase(tokenise(line))
+
+
+@cache
+def moses_tokeniser(language: str, cuts: Cuts) -> Callable[[str], str]:
+    tokenise = _verbatim_tokeniser(language) if language in UNSPACED_LANGUAGES else _MosesTokeniser(language, cuts)
+    if cuts.hyphens:
+        return lambda line: _INNER_HYPHEN.sub(" @-@ ", tokenise(_canonical(line)))
+    return lambda line: tokenise(_canonical(line))
 
 
 @cache
@@ -56,6 +91,7 @@ def detokeniser(language: str | None) -> Callable[[str], str]:
 
     def detokenise(line: str) -> str:
         # sacremoses takes its time over each token, and never joins two words, so a run of words passes as one.
+        line = rejoined(line, language) if language in _OWN_CUTS else line
         tokens = _SPACE_BETWEEN_LETTERS.sub("\0", line).split()
         plain: str = moses.detokenize(tokens).replace("\0", " ")
         if language in UNSPACED_LANGUAGES:
@@ -63,6 +99,21 @@ def detokeniser(language: str | None) -> Callable[[str], str]:
         return plain
 
     return detokenise
+
+
+def rejoined(tokens: str, language: str | None) -> str:
+    """Tokens in which each word is whole again, however it was cut at apostrophes, hyphens and inner marks."""
+    tokens = tokens.replace(" @-@ ", "-")
+    if language in _ELIDING:
+        tokens = _ELISION.sub(r"\1\2", tokens)
+    if language in ("fi", "sv"):
+        tokens = _CASE_ENDING.sub(":", tokens)
+    return _CUT_ENDING.sub(r"\1", re.sub(_CUTS, "", tokens))
+
+
+def untokenised(tokens: str, language: str) -> str:
+    """Tokens as a text that can be tokenised again, by any rules."""
+    return unescape(rejoined(tokens, language))
 
 
 def _canonical(line: str) -> str:
@@ -76,9 +127,13 @@ class _MosesTokeniser:
     sacremoses is slow, so it is given one word at a time, only those with punctuation, and each only once.
     """
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, cuts: Cuts) -> None:
         from sacremoses import MosesPunctNormalizer
 
+        usual = _OWN_CUTS.get(language, Cuts())
+        self._apostrophe = escape(cuts.apostrophe or usual.apostrophe or "")
+        self._inner_marks = (usual.inner_marks or "") if cuts.inner_marks is None else cuts.inner_marks
+        self._cuts_negations = cuts.negations
         self._normalise = MosesPunctNormalizer(language).normalize
         self._tokenise = _verbatim_tokeniser(language)
         self._remembered = lru_cache(_WORDS_REMEMBERED)(self._between)
@@ -103,7 +158,14 @@ class _MosesTokeniser:
         return " ".join(tokens)
 
     def _between(self, before: str, word: str, after: str) -> str:
-        return self._tokenise(before + word + after).removeprefix(before).removesuffix(after)
+        tokens = self._tokenise(before + word + after).removeprefix(before).removesuffix(after)
+        if self._apostrophe:
+            tokens = _INNER_APOSTROPHE.sub(self._apostrophe, tokens)
+        if self._cuts_negations:
+            tokens = _NEGATION.sub(" n&apos;t", tokens)
+        for mark in self._inner_marks:
+            tokens = re.sub(rf"(?<=\w) {mark} (?=[a-zà-ÿ])", mark, tokens)
+        return tokens
 
 
 def _stand_in_for_next(words: list[str], position: int) -> str:

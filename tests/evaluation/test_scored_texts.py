@@ -270,3 +270,13 @@ def test_only_one_text_can_be_standard_input_but_any_file_can_be_given_twice(mon
     monkeypatch.setattr("mtconn.evaluation.inputs.read_lines", lambda _: ["since"])
     with pytest.raises(MtconnError, match="only one file can be standard input"):
         Comparison("-", "-", ["(1)"])
+
+
+@pytest.mark.parametrize(("start", "count"), [(0, 8), (0, 100), (55, 100)])
+def test_a_translation_that_is_shifted_by_a_line_is_refused(start, count):
+    lengths = [number * number * 7 % 23 for number in range(1, count + 1)]
+    source = [f"since it rained{' and rained' * length} , we left ." for length in lengths]
+    french = [f"comme il pleuvait{' et pleuvait' * length} , on partit ." for length in lengths]
+    assert len(Comparison(source, None, [french], languages=["en", "fr"])) == count
+    with pytest.raises(MtconnError, match="baseline is 1 line behind the source"):
+        Comparison(source, None, [[*french[:start], "", *french[start:-1]]], languages=["en", "fr"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from moses_scripts import Translator, decode_file
-from mtconn import MtconnError, Tagger
+from mtconn import MtconnError, Tagger, Tagging, tag_file
 from phrase_table_tools import rewrite_model
 from tests.support import BOM, DEMO, lines, tiny_model, write
 from tests.support.commands import fail, run
@@ -32,15 +32,15 @@ def tagged(tmp_path_factory, tiny):
 
 @pytest.fixture
 def echo():
-    """A decoder that answers with its input, and notes that and each start of its own."""
+    """A decoder that answers with its input without tags, and notes that and each start of its own."""
     log = Path("decoder.log").absolute()
     program = f"""#!{sys.executable}
-import sys
+import re, sys
 with open({str(log)!r}, "a", buffering=1) as log:
     log.write("started\\n")
     for line in sys.stdin:
         log.write(line)
-        print(line, end="", flush=True)
+        print(re.sub("_[A-Z]+", "", line), end="", flush=True)
 """
     write("echo/bin/moses", program).chmod(0o755)
     return "echo"
@@ -86,19 +86,19 @@ def test_the_command_reads_a_file_as_windows_saves_it(tagged):
 def test_lines_stay_lines_and_one_decoder_serves_every_string(tagged, echo):
     with Translator(tagged, moses=echo) as translator:
         assert translator.translate("It rose. It fell,\nwe left\n \n\x01\na|b [c]", lines=True) == (
-            "It rose. It fell,\nWe left\n\n\nA | b [c]"
+            "It rose. It fell,\nwe left\n\n\x01\na|b [c]"
         )
         assert translator.translate("") == ""
-        assert translator.translate("It doesn’t.") == "It doesn 't."
+        assert translator.translate("It doesn’t.") == "It does not."
     assert lines("decoder.log") == [
-        *("started", "it rose . it fell ,", "we left", "a &#124; b &#91; c &#93;", "it doesn &apos;t ."),
+        *("started", "it rose . it fell ,", "we left", "mtconnaddress0x &#91; c &#93;", "it does not ."),
     ]
 
 
 def test_each_sentence_is_tagged_after_the_one_before_up_to_a_blank_line(tagged, echo, monkeypatch):
     seen = []
 
-    def label_all(_tagger, lines, previous):
+    def label_all(_tagger, lines, previous, raw):
         seen.extend(previous)
         return [[] for _ in lines]
 
@@ -129,9 +129,141 @@ def test_a_truecasing_model_beside_the_table_or_given_comes_first(echo):
     assert lines("decoder.log")[1::2] == ["the Nato", "THE NATO"]
 
 
-def test_addresses_come_through_whole(echo):
-    text = "Write to Li_Na@example.org, or see (https://example.org/A_b?c=1&d=2)."
-    assert translate(system("to"), text, moses=echo) == text
+MARKDOWN = """---
+title: the road
+---
+# The **road** was *closed* ##
+
+> It rained on [the road](https://example.org/the_road "the road"), see ![the road](a.png) and [the road][1].
+
+```sh
+the road | wc  # the road
+
+```
+
+    the = road(1)
+
+| The road | 10:30 |
+|:---|--:|
+|the `a | b`|**the road**|
+
+(b) the road
+- [x] the road\tthe road
+<b>The road</b>, <https://example.org>, a\\*b
+
+[1]: https://example.org/the/road"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Write to Li_Na@example.org, or see (https://example.org/A_b?c=1&d=2).",
+        "See https://example.org/_the_/a, https://example.org/f?t=YWJj== and example.org/help/report, or https://example.org/a_(b).",
+        "At 10:30 on 12/05/2020 it was 5°C in /usr/local/bin/my_tool and/or C:\\Users\\me, ~/a.txt or src/a/b.py.",
+        "Ask @li_na about #Brexit, C++, AT&T, run(), --force and $HOME.",
+        "We 🇫🇷 and 👨\u200d👩\u200d👧 left 👍🏽 ❤️ 1️⃣ :-)",
+        "**Note.** It is ~~not~~ ***so***, _really_ (**yes**): 2*3*4.",
+        MARKDOWN,
+    ],
+)
+@pytest.mark.parametrize("line_for_line", [False, True])
+def test_what_is_not_prose_comes_through_whole(text, line_for_line, echo):
+    assert translate(system("to", "Li"), text, line_for_line, moses=echo, languages=["en", "en"]) == text
+
+
+def test_only_the_prose_of_markdown_is_translated(no_moses):
+    write(system() / "table", ["the road ||| la route ||| 1"])
+    text = "# The **road**\n\n- *the road* `the road` [the road](the/road)\n```\nthe road\n```\nThe road\t5°C"
+    assert translate("system", text) == (
+        "# The **road**\n\n- *la route* `the road` [la route](the/road)\n```\nthe road\n```\nLa route\t5°C"
+    )
+
+
+def test_a_connective_is_tagged_across_marks(tagged, echo):
+    translate(tagged, "It is closed **since** 1990.", moses=echo)
+    assert "since_TEMPORAL" in lines("decoder.log")
+
+
+def test_an_address_ends_where_chinese_goes_on(echo):
+    translate(system("请"), "请访问https://example.org/a了解详情，因为下雨。", moses=echo, languages=["zh", "en"])
+    assert lines("decoder.log")[1].replace(" ", "") == "请访问mtconnaddress0x了解详情，因为下雨。"
+
+
+@pytest.mark.parametrize(
+    ("language", "sources", "text", "decoded"),
+    [
+        ("fi", ["eu:n"], "EU:n talo", "eu:n talo"),
+        ("ca", ["col·lecció", "l&apos;"], "Col·lecció de l'home", "col·lecció de l&apos; home"),
+        ("ca", ["col · lecció", "l &apos; home"], "Col·lecció de l'home", "col · lecció de l &apos; home"),
+        ("ga", ["d&apos;"], "D'fhág sé", "d&apos; fhág sé"),
+        ("fr", ["l &apos;eau"], "L'eau", "l &apos;eau"),
+        ("en", ["long @-@ term"], "A long-term plan", "a long @-@ term plan"),
+        ("en", ["it 's"], 'It\'s "so" & so', 'it \'s " so " & so'),
+        ("en", ["do n&apos;t"], "We don't", "we do n&apos;t"),
+        ("es", ["por"], "¿Por qué? ¡Hola!", "¿ por qué ? ¡ hola !"),
+    ],
+)
+def test_words_are_cut_as_the_table_expects_and_joined_again(language, sources, text, decoded, echo):
+    result = translate(system(*sources), text, True, moses=echo, languages=[language, language])
+    assert (lines("decoder.log")[1], result.lower()) == (decoded, text.lower())
+    assert result[:2].replace("u", "U") == text[:2]
+
+
+def test_a_contraction_that_the_table_lacks_is_written_out(echo):
+    translate(system("don &apos;t", "won", "&apos;s"), "It's so: I don't, he hasn’t, we'll, they won't", moses=echo)
+    assert lines("decoder.log")[1] == "it &apos;s so : i don &apos;t , he has not , we will , they will not"
+
+
+def test_tokenised_text_is_not_tokenised_twice(echo):
+    tokens = "it &apos;s a &quot; road &quot; ."
+    assert translate(system("&apos;s"), tokens, moses=echo) == 'It\'s a "road".'
+    assert lines("decoder.log")[1] == tokens
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+def test_plain_text_is_tagged_as_the_folder_s_corpus_was_prepared(has_record, tiny):
+    sources = ["Paris", "it 's", "long @-@ term", "since", "the"]
+    write("system/table", [f"{source} ||| depuis ||| 1 1 1 1 ||| 0-0" for source in sources])
+    write("system/truecase-model.en", ["the (1/1)", "PARIS (1/1)"])
+    rewrite_model(write("system/moses.ini", INI.replace("= 1", "= 1 1 1 1")), "tagged", model=tiny, target="fr")
+    Path("tagged/phrase-table.gz" if has_record else "tagged/preparation.json").unlink()
+    if has_record:
+        write("tagged/phrase-table.gz", "never read")
+    plain, expected = "The long-term plan's in Paris", "the long @-@ term plan 's in PARIS"
+    tag_file([plain], "out", Tagging("tagged", raw=True))
+    assert lines("out") == [Tagger("tagged").tag(plain)] == [expected]
+
+
+def test_a_document_in_another_language_is_refused(tagged, echo):
+    with pytest.raises(MtconnError, match="looks like de, not en"):
+        translate(tagged, "Da die Straße gesperrt war, haben wir den Zug genommen.", moses=echo)
+
+
+@pytest.mark.parametrize("leak", ["since_CAUSE", "Since_TEMPORAL"])
+def test_a_tag_in_the_decoder_s_answer_is_an_error(tagged, leak):
+    write("moses", f"#!/bin/sh\nwhile read -r line; do echo '{leak} il pleut'; done\n").chmod(0o755)
+    assert f"wrote the tag {leak}" in fail(
+        "mtconn-translate", tagged, "--moses", "./moses", "-o", "out", stdin=DOCUMENT
+    )
+    assert not Path("out").exists()
+
+
+def test_a_tag_that_the_document_holds_is_text(tagged, no_moses):
+    assert "since_CAUSE" in translate(tagged, "The road was since_CAUSE.")
+
+
+def test_a_killed_decoder_is_reported_as_killed(tagged):
+    write("moses", "#!/bin/sh\nkill -9 $$\n").chmod(0o755)
+    assert "was killed by SIGKILL" in fail("mtconn-translate", tagged, "--moses", "./moses", stdin=DOCUMENT)
+
+
+def test_the_stand_in_keeps_the_order_of_words():
+    sentence = "although the talks , which began in May , have not ended , we hope that the council will vote today ."
+    words = sentence.split()
+    table = [f"{word} ||| {word.upper()} ||| {0.9 if len(word) < 2 else 0.1 / len(word)}" for word in words[2:]]
+    write(system() / "table", [*table, "will vote ||| WILL VOTE ||| 1"])
+    decode_file("system/moses.ini", [sentence], "out")
+    assert lines("out")[0].upper() == sentence.upper()
 
 
 def test_an_overlong_line_is_decoded_in_pieces(echo):
@@ -197,3 +329,10 @@ def test_no_file_of_the_model_can_be_overwritten(name, no_moses):
 def test_real_moses_translates_with_every_kind_of_folder(options, tiny):
     rewrite_model(DEMO / "model/moses.ini", "tagged", model=tiny, **options)
     assert translate("tagged", DOCUMENT, languages=None) == FRENCH.format("Puisque")
+
+
+@pytest.mark.moses
+def test_the_decoder_shows_the_case_of_a_binarised_table(tiny):
+    rewrite_model(DEMO / "model/moses.ini", "tagged", model=tiny, binarise=True)
+    Path("tagged/phrase-table.gz").unlink()
+    assert translate("tagged", DOCUMENT) == FRENCH.format("Puisque")

@@ -10,7 +10,6 @@ from pathlib import Path
 import mtconn
 from moses_scripts.experiment.config import read_config
 from moses_scripts.stand_in import LanguageModel, decode_file
-from moses_scripts.translation.casing import Casing
 from moses_scripts.translation.pipeline import Pipeline
 from mtconn import Bitext, Comparison, LabelledCorpus, Tagger, Tagging
 from mtconn.classifier.features.groups import add_translation
@@ -23,6 +22,7 @@ from mtconn.lexicon.lexicon import load_lexicon
 from mtconn.tagging.formats import Writer
 from mtconn.text.casing import Truecaser
 from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.conventions import Conventions, Preparation
 from mtconn.text.documents import read_paragraphs
 from mtconn.text.languages import LanguagePair
 from mtconn.text.tokens import Sentence
@@ -60,7 +60,7 @@ def _texts():
     write("truecase-model", ["the (90/99) The (9)", "Paris (0.1/0.1)"])
     write("document", ["  A title", "", "- While Mr. Smith ate, we", "  left. He stayed!", "", "It rained."])
     write("words", ["# to try", "since", "as long as", "d'abord"])
-    write("translated", [*PLAIN, "", "1. Write to a@example.org: ÉTÉ"])
+    write("translated", [*PLAIN, "", "1. Write to a@example.org: ÉTÉ", "| **a** | [b](c) `d` |", "```", "e"])
     write("baseline-output", ["puisqu&apos; il pleut ||| 0-0 1-1 2-2", "comme |0-0| il pleut |1-2|"])
     return {
         "translated": _translate,
@@ -84,7 +84,7 @@ def _texts():
 
 def _translate():
     """All that mtconn-translate does around a decoder that copies its input."""
-    pipeline = Pipeline("en", "fr", Casing(str.lower, is_lower=True), None, Writer("suffix"))
+    pipeline = Pipeline(Preparation("en", Conventions.of_phrases(["while he ate"])), "fr", None, Writer("suffix"))
     for paragraphs, lines in pipeline.prepare(read_paragraphs(read_chunks("translated"), "en")):
         pipeline.finish(paragraphs, lines)
 

@@ -79,10 +79,24 @@ def test_a_whole_word_among_pieces_is_tagged(tagged):
     assert tagged("pri@@ ces while ri@@ sing") == "pri@@ ces while_CONTRAST ri@@ sing"
 
 
-def test_plain_text_without_raw_earns_one_warning(tagged, caplog):
-    tagged(*["Since it rained, we left."] * 9000)
-    (warning,) = caplog.messages
-    assert "--raw" in warning
+def test_evidently_plain_text_is_tagged_as_with_raw(tagged, tagger):
+    plain, expected = (
+        "Since it rained, we didn't leave yet.",
+        "since_CAUSE it rained , we didn &apos;t leave yet_TEMPORAL .",
+    )
+    assert set(tagged(*[plain] * 9000).split("\n")) == {expected}
+    assert (
+        tagger.tag(plain) == tagger.tag(expected.replace("_CAUSE", "").replace("_TEMPORAL", ""), raw=True) == expected
+    )
+    assert [decision.start for decision in tagger.label(plain)] == [0, 8]
+    assert tagger.tag_text(plain) == "Since_CAUSE it rained, we didn't leave yet_TEMPORAL."
+    assert tagger.tag("not yet.", raw=False) == "not yet."
+
+
+@pytest.mark.parametrize("name", ["http://x.org/since/it", "/since/it", "@since", "`a since b`", "since@x.org"])
+def test_no_word_of_an_address_or_of_code_is_tagged(tagged, name):
+    assert tagged(f"See {name}, not yet.", keep_text=True) == f"See {name}, not yet_TEMPORAL."
+    assert tagged(f"See {name}, not yet.", raw=True).split() == f"See {name} , not yet_TEMPORAL .".split()
 
 
 def test_keep_text_adds_tags_and_changes_nothing_else(tagged):
@@ -110,8 +124,8 @@ def test_another_factor_delimiter(tagged, caplog):
     assert tagged(line, factor_delimiter="++") == "since_TEMPORAL++IN 1990++CD a|b++NN"
     assert tagged(line, factor_delimiter="++", format="factor") == "since++IN++TEMPORAL 1990++CD++O a|b++NN++O"
     assert not caplog.text
-    assert tagged(line) == line
-    assert "--factor-delimiter '++'" in caplog.text
+    with pytest.raises(MtconnError, match=r"--factor-delimiter '\+\+'"):
+        tagged(line)
 
 
 def test_a_connective_is_found_however_its_accents_are_spelt():

@@ -34,7 +34,15 @@ ONE_FILE = {
     "windows.txt": BOM + TSV.replace("\n", "\t\r\n").rstrip("\n").encode()[:-1],
     "fast_align": TSV.replace("\t", " ||| "),
     "tight": TSV.replace("\t", "|||"),
+    "scored.tsv": "".join(f"doc-{n}\t0.9{n}\t{a}\t{b}\n" for n, (a, b) in enumerate(PAIRS)),
+    "header.tsv": f"My corpus\n\nEnglish\tFrench\n{TSV}",
+    "title.tsv": f"My corpus\n{TSV}",
+    "named.tsv": "fr\tnote\ten\n" + "".join(f"{b}\tas we said\t{a}\n" for a, b in PAIRS),
+    "quoted.tsv": '"{}"\t"{}"\n{}\t{}\n'.format(*PAIRS[0], *PAIRS[1]),
+    "a.csv": '"{}","{}"\n{},{}\n'.format(*PAIRS[0], *PAIRS[1]),
+    "excel.csv": f"source\ttarget\n{TSV}".replace("\t", ";").encode("utf-16"),
     "a.tmx": tmx(TMX_UNITS),
+    "long-codes.tmx": tmx(TMX_UNITS.replace('"en"', '"eng"').replace('"fr"', '"fra"')),
     "unnamed.xml": tmx(TMX_UNITS),
     "wide.TMX": tmx(TMX_UNITS, "UTF-16").encode("utf-16"),
     "a.tmx.gz": gzip.compress(tmx(TMX_UNITS).encode()),
@@ -72,11 +80,12 @@ def test_empty_sides_keep_their_lines_and_spreadsheet_quotes_go():
         ("a", "b"),
         ("", ""),
         ("", "c"),
-        ('say "no"', '"non"'),
+        ('say "no"', "non"),
     ]
 
 
 def test_the_languages_pick_the_sides_of_a_tmx(caplog):
+    caplog.set_level("INFO")
     corpus = Bitext(write("a.tmx", tmx(unit(en="yet", fr="encore", de="noch") + unit(en="so", fr="donc"))))
     assert texts(corpus, "fr", "de") == [("encore", "noch")]
     assert "1 units without both fr and de" in caplog.text
@@ -105,6 +114,7 @@ def test_a_tmx_is_streamed():
         ({"a": "one side\nalone\n"}, "a, line 1: no translation"),
         ({"a": TSV + "third\n"}, "a, line 3: no translation"),
         ({"a": "a ||| b ||| 0.1 0.2\n"}, "a, line 1: 3 columns"),
+        ({"a": "a b\tc d\te f\n"}, "name two of them source and target"),
         ({"a.tmx": tmx("<tu>")}, "a.tmx, line 4: broken XML"),
         ({"a.tmx": ""}, "a.tmx, line 1: broken XML"),
         ({"a": '<?xml version="1.0"?>\n<xliff/>'}, "a is XML but no TMX"),
@@ -120,11 +130,30 @@ def test_an_alignment_must_be_as_long_as_a_one_file_corpus():
         texts(Bitext(write("a.tsv", TSV), alignment=write("links", LINKS[:1])))
 
 
-def test_plain_text_without_raw_earns_one_warning(caplog):
-    texts(Bitext(SOURCES, TARGETS))
-    assert not caplog.records
-    texts(Bitext(["Since it rained, we left."] * 200, ["Comme il pleuvait, on partit."] * 200))
-    assert ["--raw" in record.message for record in caplog.records] == [True]
+def test_an_evidently_plain_side_is_tokenised_unless_links_count_it():
+    plain = ["since it rained, we left.", "not yet."]
+    assert texts(Bitext(plain, TARGETS)) == PAIRS
+    with pytest.raises(MtconnError, match="is plain text, but links count tokens"):
+        texts(Bitext(plain, TARGETS, LINKS))
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
+def test_what_word_leaves_in_a_tmx_is_read(encoding):
+    units = unit(en="A well&#x1E;known\x0bcase", fr="plu<ut>\\line </ut>depuis l<ut>{\\b </ut>undi")
+    corpus = Bitext(write("a.tmx", tmx(units, encoding).encode(encoding)))
+    assert texts(corpus) == [("A well-known case", "plu depuis lundi")]
+
+
+def test_a_tmx_gives_the_script_that_is_asked_for():
+    units = unit(en="a", zh_TW="體", zh_CN="体") + unit(en="b", zh_TW="書")
+    corpus = Bitext(write("a.tmx", tmx(units)))
+    assert texts(corpus, "en", "zh") == texts(corpus, *LanguagePair.parse(["en", "zh-CN"])) == [("a", "体")]
+    assert texts(corpus, *LanguagePair.parse(["en", "zh-TW"])) == [("a", "體"), ("b", "書")]
+
+
+def test_a_unit_names_its_source_where_the_header_does_not():
+    text = tmx(unit(en="yet", de="noch")).replace("en-GB", "*all*").replace("<tu>", '<tu srclang="de">')
+    assert texts(Bitext(write("a.tmx", text)), None, None) == [("noch", "yet")]
 
 
 @pytest.mark.parametrize("text", ["0-0 1p2", "0-0 1?2", "0-0 1-2 ||| -12.5", "0-0 1-2|||-1e-05 "])
@@ -162,4 +191,4 @@ def test_quotes_around_every_cell_are_the_spreadsheets():
         ("Not yet.", "Pas encore."),
         ('Say "yes".', "Dis oui."),
     ]
-    assert next(Bitext([quoted[0], "a\tb"]).held_rows(LanguagePair())) == (1, ('"Not yet."', '"Pas encore."'))
+    assert next(Bitext([quoted[0], 'a "b"\tc']).held_rows(LanguagePair())) == (1, ('"Not yet."', '"Pas encore."'))

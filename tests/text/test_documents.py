@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtconn.text.documents import read_paragraphs, split_sentences
+from mtconn.text.documents import read_paragraphs
+from mtconn.text.sentences import split_sentences
 
 SENTENCES = [
     "The harbour of Saint Brieuc has been closed since Monday, when Dr. Le Goff of the Port Authority found a crack.",
@@ -17,10 +18,11 @@ SENTENCES = [
 def paragraphs(text, language="en"):
     """One line to a chunk, so that each break is also a break between chunks."""
     chunks = [[line] for line in text.split("\n")]
-    return [paragraph for chunk in read_paragraphs(chunks, language) for paragraph in chunk]
+    read = read_paragraphs(chunks, language, {"long", "term", "commit", "committee"}.__contains__)
+    return [(margin, split_sentences(text, language)) for chunk in read for own in chunk for margin, text in own]
 
 
-@given(st.integers(60, 100))
+@given(st.integers(35, 135))
 def test_a_wrapped_paragraph_is_joined_again(width):
     assert paragraphs(textwrap.fill(" ".join(SENTENCES), width)) == [("", SENTENCES)]
 
@@ -48,8 +50,42 @@ def test_headings_lists_and_blank_lines_keep_their_places():
 
 
 @pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("The commit-\ntee rejected the pro-\nposal.", "The committee rejected the proposal."),
+        ("It is a long-\nterm plan of the Anglo-\nSaxons.", "It is a long-term plan of the Anglo-Saxons."),
+        ("The police accused the chairman of the\nNature Society of blackmail.", None),
+        ("The police accused the chairman, John\nSmith, of blackmail.", None),
+        ("The road has been closed to us since\n2001. Nobody knows why.", None),
+    ],
+)
+def test_a_break_inside_a_sentence_is_mended(text, whole):
+    assert paragraphs(text) == paragraphs(whole or text.replace("\n", " "))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a) the budget\nb) the staff",
+        "eggs\nmilk",
+        "buy some fresh eggs\ncall the bank today\npay the rent",
+        "Government announces a new plan to cut the deficit by half\nThe minister spoke on Monday.",
+        "Council approves the new budget for the city after a long debate\nMembers voted on Monday.",
+        "Dear Ms Li,\nThank you for your letter.",
+        "since it rained , we left .\nwe came back .",
+    ],
+)
+def test_items_and_headings_keep_their_lines(text):
+    assert len(paragraphs(text)) == text.count("\n") + 1
+
+
+@pytest.mark.parametrize(
     ("language", "sentences"),
     [
+        ("en", ["The work ended in May.", "Prices rose.", "He said no.", "Nobody left."]),
+        ("en", ["Arch.Design employees met in the '90s.", "The boys' toys fell."]),
+        ("en", ["It is in the U.S.", "The U.S. Senate met J. K. Li."]),
+        ("en", ["**It fell.**", "*See* `a. B` at example.org/a?b.", "It rose."]),
         ("fr", ["M. Roy est là.", "Il pleut."]),
         ("de", ["Am 3. Mai kam er.", "Dann nicht."]),
         ("zh", ["来了。", "走吧！"]),
