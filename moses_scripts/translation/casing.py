@@ -4,7 +4,7 @@ from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.system import System
 from mtconn.io.lines import StrPath
 from mtconn.text.connectives import listed_connectives
-from mtconn.text.conventions import AS_WRITTEN, LOWER, TRUECASED, Conventions, Preparation
+from mtconn.text.conventions import AS_WRITTEN, FOLDER_TABLES, LOWER, TRUECASED, Conventions, Preparation
 
 # Any corpus has some of these, and most languages spell one of them so.
 _NAMES = "Europe Europa English French London Monday January America China Germany Deutschland Allemagne Chine".split()
@@ -13,8 +13,10 @@ _NAMES = "Europe Europa English French London Monday January America China Germa
 def preparation_of(system: System, decoder: Decoder, language: str, truecase_model: StrPath | None) -> Preparation:
     """A truecasing model that is given, or that lies with the system, comes first."""
     truecase_model = truecase_model or system.truecase_model(language)
-    conventions = Conventions.of_tables(system.text_tables)
-    if not system.text_tables and not truecase_model:
+    # A filtered copy of a rewritten table shows less than the folder's own.
+    tables = (sorted(system.folder.glob(FOLDER_TABLES)) if system.model else []) or system.text_tables
+    conventions = Conventions.of_tables(tables)
+    if not tables and not truecase_model:
         conventions = _asked_of(decoder, language)
     return Preparation(language, conventions, truecase_model)
 

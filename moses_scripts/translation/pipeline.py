@@ -137,6 +137,9 @@ class Pipeline(NamedTuple):
         for marks, tokens in source.pieces:
             words = _SECOND_FULL_STOP.sub("", without_factors(next(translations))) if tokens else ""
             self._refuse_leaked_tag(tokens, words)
+            if _WORD.match(tokens[-1:]):
+                # A model of sentences likes to end a heading or a cell with a full stop.
+                words = words.removesuffix(" .")
             words = with_placeholders_of(tokens, words)
             if self.preparation.casing == LOWER:
                 words = copy_capitals(tokens, words)

@@ -34,6 +34,7 @@ NOTICE_SECONDS = 5.0
 # The time that a child gets between closing its output and exiting, or the reverse.
 _GRACE_SECONDS = 1.0
 _TICK_SECONDS = 0.1
+_LONGEST_QUOTED = 120
 _SIGNALS = {number.value: number.name for number in signal.Signals}
 
 
@@ -87,13 +88,17 @@ def exchange(
         plan = Spool[tuple[T, dict[str, int]]]()
         for name, command in commands.items():
             process = stack.enter_context(started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0))
-            children[name] = _Child(f"the {name} command ({command})", process)
+            children[name] = _Child(_label(name, command), process)
         for work in (partial(_feed, batches, plan, children), *(child.drain for child in children.values())):
             threading.Thread(target=guarded, args=[work], daemon=True).start()
         for payload, counts in iter(plan.get, None):
             yield payload, {name: children[name].receive(count, watch) for name, count in counts.items()}
         for child in children.values():
             child.finish(watch)
+
+
+def _label(name: str, command: str) -> str:
+    return f"the {name} command ({command})" if len(command) <= _LONGEST_QUOTED else f"the {name} command"
 
 
 class _Child:

@@ -155,7 +155,15 @@ class _Wrapping:
         breaks = range(len(lines) - 1)
         if len(lines) >= _MANY_LINES and sum(finished) > _FINISHED_SHARE * len(lines):
             return [False] * len(breaks)
-        words = [self._words_show(lines[at], lines[at + 1], finished[at], any(finished[at + 1 :])) for at in breaks]
+        marks = [_margin(line)["mark"] for line in lines]
+        words: list[bool | None] = []
+        for at in breaks:
+            # A dash that wrapping has put first is no list: no item is near, and the line before breaks off.
+            is_alone = sum(map(bool, marks[max(0, at - 1) : at + 3])) == 1 and marks[at + 1].strip() in ("-", "–", "—")
+            if is_alone and not finished[at] and len(lines[at]) in _WRAPPED_WIDTHS and any(finished[at + 1 :]):
+                words.append(not lines[at].istitle())
+            else:
+                words.append(self._words_show(lines[at], lines[at + 1], finished[at], any(finished[at + 1 :])))
         sure = [len(lines[at]) for at in breaks if words[at] and len(lines[at]) in _WRAPPED_WIDTHS]
         width = max(sure, default=self._width)
         self._width = width = max(width, self._width) if abs(width - self._width) < 2 * _RAGGEDNESS else width

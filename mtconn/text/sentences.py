@@ -73,7 +73,7 @@ def _is_sentence_end(prose: str, start: int, end: int, language: str) -> bool:
     sentence, following = prose[start:end].lstrip(), prose[end : end + _ENDING_CHARACTERS].lstrip()
     if following[:1].islower() and not sentence[0].islower():
         return False
-    return bool(OPENING_WORD.match(following)) or not _ends_in_title(sentence, language)
+    return following.startswith(("The ", "It ", "We ", "This ", "But ")) or not _ends_in_title(sentence, language)
 
 
 def _ends_in_title(text: str, language: str) -> bool:

@@ -224,7 +224,7 @@ def test_the_checkers_page_lists_the_suspects(browser, tiny):
 def test_each_sentence_of_a_document_is_labelled_after_the_one_before(tiny, monkeypatch):
     read = []
 
-    def remember_context(tagger, lines, translations, previous):
+    def remember_context(tagger, lines, translations, previous, raw):
         read.extend(zip(previous, lines, strict=True))
         return [[] for _ in lines]
 

@@ -172,7 +172,7 @@ def test_what_is_not_prose_comes_through_whole(text, line_for_line, echo):
 
 
 def test_only_the_prose_of_markdown_is_translated(no_moses):
-    write(system() / "table", ["the road ||| la route ||| 1"])
+    write(system() / "table", ["the road ||| la route . ||| 1"])
     text = "# The **road**\n\n- *the road* `the road` [the road](the/road)\n```\nthe road\n```\nThe road\t5°C"
     assert translate("system", text) == (
         "# The **road**\n\n- *la route* `the road` [la route](the/road)\n```\nthe road\n```\nLa route\t5°C"
@@ -250,11 +250,6 @@ def test_a_tag_in_the_decoder_s_answer_is_an_error(tagged, leak):
 
 def test_a_tag_that_the_document_holds_is_text(tagged, no_moses):
     assert "since_CAUSE" in translate(tagged, "The road was since_CAUSE.")
-
-
-def test_a_killed_decoder_is_reported_as_killed(tagged):
-    write("moses", "#!/bin/sh\nkill -9 $$\n").chmod(0o755)
-    assert "was killed by SIGKILL" in fail("mtconn-translate", tagged, "--moses", "./moses", stdin=DOCUMENT)
 
 
 def test_the_stand_in_keeps_the_order_of_words():

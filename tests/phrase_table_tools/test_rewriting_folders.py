@@ -132,7 +132,8 @@ def test_the_result_has_absolute_paths_a_summary_and_the_truecasing_models(tiny)
     assert summary.added["since", "CAUSE"] == 2
     assert Path("tagged/summary.md").read_text() == f"{summary}\n"
     assert sorted(os.listdir("tagged")) == [
-        *("model.mtconn", "moses.ini", "phrase-table.gz", "reordering-table.gz", "summary.md", "truecase-model.en")
+        *("model.mtconn", "moses.ini", "phrase-table.gz", "preparation.json", "reordering-table.gz", "summary.md"),
+        "truecase-model.en",
     ]
 
 

@@ -252,3 +252,9 @@ def test_the_plot_shows_each_connectives_three_curves(monkeypatch):
 def test_both_systems_get_plain_text_in_the_same_form(settings, expected):
     route(["It's late.", "Since it's late."], "out", BASELINE, SYSTEM, Tagging(TINY, **settings))
     assert lines("out") == expected
+
+
+@pytest.mark.parametrize("command", ["kill -9 $$", "sh -c 'kill -9 $$'; exit $?"])
+def test_a_killed_decoder_is_reported_as_killed(command):
+    with pytest.raises(MtconnError, match=r"was killed by SIGKILL.*memory"):
+        route(["it rose ."], "out", command, "cat")

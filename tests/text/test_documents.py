@@ -56,6 +56,7 @@ def test_headings_lists_and_blank_lines_keep_their_places():
         ("It is a long-\nterm plan of the Anglo-\nSaxons.", "It is a long-term plan of the Anglo-Saxons."),
         ("The police accused the chairman of the\nNature Society of blackmail.", None),
         ("The police accused the chairman, John\nSmith, of blackmail.", None),
+        ("It is the seat of a maker of small aircraft\n- the largest in Spain.", None),
         ("The road has been closed to us since\n2001. Nobody knows why.", None),
     ],
 )
