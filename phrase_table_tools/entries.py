@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 
 from mtconn.errors import MtconnError, bad_line, check_count
 from mtconn.io.lines import StrPath, read_blocks
+from mtconn.text.links import format_links, parse_links
 from mtconn.text.tags import attach_tag
 from mtconn.text.tokens import plain_words, split_tokens
 from phrase_table_tools.sorting import Block, split_block
@@ -95,6 +97,15 @@ class Entry:
         fields = [" ".join(self.source), " ".join(self.target), " ".join(self.scores)]
         return to_bytes(SEPARATOR.join(fields) + self.tail)
 
+    def after(self, source: list[str], target: list[str], start: int) -> "Entry":
+        """The entry with a pair of phrases put before it, and without its target words before `start`."""
+        links = [(0, position) for position in range(len(target))]
+        for i, j in parse_links(self.alignment, len(self.source), len(self.target)):
+            if j >= start:
+                links.append((i + len(source), j - start + len(target)))
+        rest = [format_links(links), *self.rest[1:]] if self.alignment else self.rest
+        return Entry(source + self.source, target + self.target[start:], self.scores, rest)
+
 
 def read_table(path: StrPath, separators: int, name: StrPath | None = None) -> Iterator[tuple[int, Block]]:
     """Blocks of lines, each with the number of its first. Every line is empty or has at least so many separators.
@@ -182,6 +193,11 @@ class Layout:
         found, expected = len(entry.scores), len(self.sample.scores)
         if found != expected:
             raise ValueError(f"{found} scores, but the first line has {expected}; every line needs as many")
+
+    @cached_property
+    def is_factored(self) -> bool:
+        source, target = " ".join(self.sample.source), " ".join(self.sample.target)
+        return self.source.delimiter in source or self.target.delimiter in target
 
     def probability(self, entry: Entry) -> float:
         return float(entry.scores[self.direct])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mtconn.errors import describe
 from mtconn.lexicon.lexicon import Lexicon
-from mtconn.text.tags import TagSet
+from mtconn.text.tags import TagSet, attach_tag, frame_of
 from mtconn.text.tokens import as_word, escape
 from phrase_table_tools.entries import Entry, Layout
 from phrase_table_tools.phrase_table import PhraseTable
@@ -17,12 +17,16 @@ log = logging.getLogger(__name__)
 DecodingPath = Sequence[PhraseTable]
 _LISTED_TRANSLATIONS = 3
 _LISTED_SCORE = "0.1"
+_RARE_SCORE = "0.01"
+_FRAMES_WITH_FEW_FORMS = ("CLAUSE", "PHRASE")
 _PHRASE_PENALTY = "2.718"
 
 
 def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
     """Give the model, not each table, an entry for every tagged token: the untagged word's, else the lexicon's."""
     tables = [table for path in paths for table in path]
+    if len(paths[0]) == 1 and not tables[0].layout.is_factored and not rules.paper:
+        _add_missing_forms(tables[0], rules)
     for table in tables:
         for token, mark in _missing(table, rules.carriers, paths):
             _add(table, token, mark, table.survey.entries_by_token.get(token, []))
@@ -30,7 +34,19 @@ def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
         for token, mark in _missing(table, rules.carriers, paths):
             _add(table, token, mark, _listed_entries(token, mark, rules.lexicon, table.layout))
     if all(_is_factored(table.layout) for table in tables):
-        _warn_of_unseen_words(tables, rules.tag_set)
+        _warn_of_unseen_words(tables, rules.tag_sets[0])
+
+
+def _add_missing_forms(table: PhraseTable, rules: Rules) -> None:
+    """A pruned table may lack *après qu'*, or *même s'*. An entry that it has is better attested, and stays."""
+    for word, tag in (pair for tag_set in rules.tag_sets for pair in tag_set.pairs):
+        if frame_of(tag) not in _FRAMES_WITH_FEW_FORMS or not table.survey.entries_by_token.get(word):
+            continue
+        for entry in _listed_entries(word, Mark(0, word, tag), rules.lexicon, table.layout, _RARE_SCORE):
+            for draft in rules.copies(entry, rules.spans([word]), table.layout):
+                if draft.tags == f"{word}\t{tag}" and entry.target != [word]:
+                    table.add([draft])
+                    table.survey.translatable.add(attach_tag(word, tag))
 
 
 def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPath]) -> Iterator[tuple[str, Mark]]:
@@ -54,15 +70,17 @@ def _add(table: PhraseTable, token: str, mark: Mark, entries: list[Entry]) -> No
         table.survey.translatable.add(table.layout.source.with_tag(token, mark.tag))
 
 
-def _listed_entries(token: str, mark: Mark, lexicon: Lexicon, layout: Layout) -> list[Entry]:
+def _listed_entries(
+    token: str, mark: Mark, lexicon: Lexicon, layout: Layout, score: str = _LISTED_SCORE
+) -> list[Entry]:
     """Entries with the lexicon's translations, or else with the word itself, as Moses would copy it."""
     word = _word_of(token, layout)
     options = lexicon.options(word, mark.tag)[:_LISTED_TRANSLATIONS]
     forms = [form for option in options for form in option.free_forms]
-    return [_entry_like_sample(token, escape(form).split(), layout) for form in forms or [word]]
+    return [_entry_like_sample(token, escape(form).split(), layout, score) for form in forms or [word]]
 
 
-def _entry_like_sample(token: str, words: list[str], layout: Layout) -> Entry:
+def _entry_like_sample(token: str, words: list[str], layout: Layout, score: str) -> Entry:
     sample, delimiter = layout.sample, layout.target.delimiter
     factors = sample.target[0].count(delimiter) + 1 if sample.target else 1
     source = [token]
@@ -70,7 +88,7 @@ def _entry_like_sample(token: str, words: list[str], layout: Layout) -> Entry:
     if sample.hierarchical:
         source += sample.source[-1:]
         target += sample.target[-1:]
-    scores = [score if score == _PHRASE_PENALTY else _LISTED_SCORE for score in sample.scores]
+    scores = [own if own == _PHRASE_PENALTY else score for own in sample.scores]
     alignment = " ".join(f"0-{position}" for position in range(len(words)))
     rest = [alignment, "1 1 1", "", ""]
     return Entry(source, target, scores, rest[: len(sample.rest)])

@@ -4,8 +4,9 @@ The first pass drafts tagged copies, block by block and on any worker. Sorted, t
 together and get their p(e|f). The second pass merges them with the table's own lines.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,10 +15,9 @@ from mtconn.errors import bad_line
 from mtconn.io.display import progress
 from mtconn.io.lines import StrPath, in_chunks
 from mtconn.io.workers import Workers
-from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tokens import as_word
 from phrase_table_tools.entries import Entry, Layout
-from phrase_table_tools.rules import Draft, Rules, may_carry_a_tag, tagged_copy, with_probabilities
+from phrase_table_tools.rules import Draft, Rules, Spans, may_carry_a_tag, with_probabilities
 from phrase_table_tools.sorting import Block, Sorter, merge
 from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
 
@@ -56,9 +56,9 @@ class BlockRewriter:
     name: StrPath
 
     def __call__(self, lines: Iterable[NumberedLine]) -> RewrittenBlock:
-        block = RewrittenBlock()
+        block, verb_phrases = RewrittenBlock(), _verb_phrases(self.rules, self.layout)
         source: list[str] = []
-        spans: list[ConnectiveSpan] = []
+        spans: Spans = []
         for number, line in lines:
             try:
                 entry = Entry.parse(line)
@@ -67,11 +67,13 @@ class BlockRewriter:
                 if entry.source != source:
                     source, spans = entry.source, self._read_source(entry.source, block.survey)
                 self._rewrite(entry, spans, block)
+                if verb_phrases and verb_phrases.fullmatch(line.partition(b"|||")[0]):
+                    block.drafts += [draft.pack() for draft in self.rules.governed(entry, self.layout)]
             except ValueError as error:
                 raise bad_line(self.name, number, str(error)) from None
         return block
 
-    def _read_source(self, tokens: list[str], survey: Survey) -> list[ConnectiveSpan]:
+    def _read_source(self, tokens: list[str], survey: Survey) -> Spans:
         words = self.layout.source.plain_words(tokens)
         for token, word in zip(tokens, words, strict=True):
             if word in self.rules.carriers:
@@ -82,9 +84,8 @@ class BlockRewriter:
                     raise ValueError(f"{token} is tagged already; give the original table")
         return self.rules.spans(words)
 
-    def _rewrite(self, entry: Entry, spans: Sequence[ConnectiveSpan], block: RewrittenBlock) -> None:
-        readings = self.rules.readings(entry, spans, self.layout) if spans else []
-        drafts = [tagged_copy(entry, reading, self.layout) for reading in readings]
+    def _rewrite(self, entry: Entry, spans: Spans, block: RewrittenBlock) -> None:
+        drafts = self.rules.copies(entry, spans, self.layout) if spans else []
         block.drafts += [draft.pack() for draft in drafts]
 
         survey = block.survey
@@ -105,7 +106,8 @@ class PhraseTable:
 
     def draft(self, workers: Workers) -> None:
         rewriter = BlockRewriter(self._rules, self.layout, self.file.name)
-        batches = self.file.search(partial(may_carry_a_tag, self._rules.carriers, self.layout.source))
+        carries_a_tag = partial(may_carry_a_tag, self._rules.carriers, self.layout.source)
+        batches = self.file.search(carries_a_tag, _verb_phrases(self._rules, self.layout))
         blocks = workers.map(rewriter, batches)
         for block in progress(blocks, "tagging entries", "blocks"):
             self._drafts.add(block.drafts)
@@ -134,3 +136,8 @@ class PhraseTable:
 
     def new_entries(self) -> Iterator[tuple[Draft, float]]:
         return with_probabilities(map(Draft.unpack, self._drafts.lines()))
+
+
+def _verb_phrases(rules: Rules, layout: Layout) -> re.Pattern[bytes] | None:
+    """The lexicon does not know the other factors of the words that it would put before them."""
+    return None if layout.is_factored else rules.verb_phrases

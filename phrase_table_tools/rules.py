@@ -1,5 +1,6 @@
 """The heart of rewriting: from an entry to its tagged copies. Nothing here reads, sorts or writes."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from mtconn.lexicon.lexicon import Lexicon
+from mtconn.lexicon.lexicon import Lexicon, Translation
 from mtconn.text.connectives import ConnectiveSpan
-from mtconn.text.links import parse_links
-from mtconn.text.tags import TagSet, tagged_word
+from mtconn.text.links import Links, parse_links
+from mtconn.text.tags import TagSet, frame_of, tagged_word
 from mtconn.text.tokens import as_word, escape, escape_reserved
 from phrase_table_tools.entries import SEPARATOR, Entry, Factors, Layout, to_bytes, to_text
 
@@ -23,13 +24,20 @@ Carriers = dict[str, dict[str, str]]
 MOST_COPIES = 32
 # Moses matches phrases of up to 20 words by default. Copying takes time with the square of the length.
 _LONGEST_PHRASE = 200
+# The phrases that get a connective put before them: an -ing word, and perhaps one more.
+_ING_PHRASE = re.compile(rb"[a-z]{2,}ing (?:[^ ]+ )?")
+# Words between a connective and its verb that *tout en* says too.
+_FILLERS = {"while": ("also", "at the same time"), "whilst": ("also", "at the same time")}
+
+# The connectives in a phrase, as each tag set finds them.
+Spans = list[tuple[TagSet, list[ConnectiveSpan]]]
 
 
-def tags_by_carrier(tag_set: TagSet) -> Carriers:
+def tags_by_carrier(tag_sets: Sequence[TagSet]) -> Carriers:
     carriers: Carriers = {}
     # Shorter connectives come later, and so have the last word.
-    for connective, tag in sorted(tag_set.pairs, key=lambda pair: -len(pair[0])):
-        for ending in _last_pieces(tagged_word(connective), tag_set.inventory.unspaced):
+    for connective, tag in sorted((pair for each in tag_sets for pair in each.pairs), key=lambda pair: -len(pair[0])):
+        for ending in _last_pieces(tagged_word(connective), tag_sets[0].inventory.unspaced):
             carriers.setdefault(ending, {})[tag] = connective
     return carriers
 
@@ -118,34 +126,59 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Rules:
-    """What decides the tagged entries of any table.
+    """What decides the tagged entries of any table. No line mixes the tags of two of the `tag_sets`.
 
     With `paper`, an entry is tagged only where it has a single sense, and gets p(e|f) = 1.
     """
 
-    tag_set: TagSet
+    tag_sets: Sequence[TagSet]
     lexicon: Lexicon
     paper: bool = False
 
     @cached_property
     def carriers(self) -> Carriers:
-        return tags_by_carrier(self.tag_set)
+        return tags_by_carrier(self.tag_sets)
 
-    def spans(self, words: Sequence[str]) -> list[ConnectiveSpan]:
-        return self.tag_set.inventory.find(words) if len(words) <= _LONGEST_PHRASE else []
+    @property
+    def verb_phrases(self) -> re.Pattern[bytes] | None:
+        """The source phrases that `governed` needs, as a table spells them."""
+        return _ING_PHRASE if self._governors else None
 
-    def readings(self, entry: Entry, spans: Sequence[ConnectiveSpan], layout: Layout) -> list[Reading]:
-        """The ways to tag one or more of an entry's connectives. Raises ValueError for bad links."""
+    def spans(self, words: Sequence[str]) -> Spans:
+        found = [(each, each.inventory.find(words)) for each in self.tag_sets if len(words) <= _LONGEST_PHRASE]
+        return [(tag_set, spans) for tag_set, spans in found if spans]
+
+    def copies(self, entry: Entry, spans: Spans, layout: Layout) -> list[Draft]:
+        """An entry with one or more of its connectives tagged, in every way. Raises ValueError for bad links."""
         target = layout.target.plain_words(entry.target)
         links = parse_links(entry.alignment, len(entry.source), len(target))
+        readings = [reading for tag_set, own in spans for reading in self._readings(tag_set, own, target, links)]
+        return [tagged_copy(entry, reading, layout) for reading in readings]
+
+    def governed(self, entry: Entry, layout: Layout) -> Iterator[Draft]:
+        """From `raising ||| augmentant`, the entry `while_TIME-ING raising ||| tout en augmentant`.
+
+        Moses would choose the verb's form without a look at the connective, unless one entry holds both.
+        """
+        words = layout.target.plain_words(entry.target)
+        for mark, translation in self._governors:
+            # The entry may have the connective's last word already, as in `en augmentant`.
+            start = int(bool(words) and words[0] in [form.split()[-1] for form in translation.forms])
+            if translation.takes(words[start:]):
+                target = escape(translation.spelling_before(words[start])).split()
+                for filler in ["", *(_FILLERS.get(mark.connective, ()) if entry.length == 1 else ())]:
+                    joined = entry.after(f"{mark.connective} {filler}".split(), target, start)
+                    yield tagged_copy(joined, Reading((mark,), 1.0), layout)
+
+    def _readings(self, tag_set: TagSet, spans: list[ConnectiveSpan], target: list[str], links: Links) -> list[Reading]:
         untagged = Reading((), 1.0)
         readings: list[Reading] = []
         earlier: list[str] = []
         for span in spans:
-            weights = self.lexicon.weights(self.tag_set, span, target, links, earlier.count(span.connective))
+            weights = self.lexicon.weights(tag_set, span, target, links, earlier.count(span.connective))
             earlier.append(span.connective)
             extended = []
-            for tag, weight in self._usable(span.connective, weights).items():
+            for tag, weight in self._usable(tag_set, span.connective, weights).items():
                 mark = Mark(span.end - 1, span.connective, tag)
                 for reading in (untagged, *readings):
                     extended.append(Reading((*reading.marks, mark), reading.weight * weight))
@@ -154,12 +187,28 @@ class Rules:
                 readings = nlargest(MOST_COPIES, readings, key=attrgetter("weight"))
         return readings
 
-    def _usable(self, connective: str, weights: Mapping[str, float]) -> dict[str, float]:
-        known = self.tag_set.senses[connective]
-        if not self.paper:
-            return {tag: weight for tag, weight in weights.items() if tag in known and weight > 0}
-        favoured = [tag for tag, weight in weights.items() if tag in known and weight >= 1]
-        return {favoured[0]: 1.0} if len(favoured) == 1 else {}
+    def _usable(self, tag_set: TagSet, connective: str, weights: Mapping[str, float]) -> dict[str, float]:
+        known = tag_set.senses[connective]
+        if self.paper:
+            favoured = [tag for tag, weight in weights.items() if tag in known and weight >= 1]
+            return {favoured[0]: 1.0} if len(favoured) == 1 else {}
+        usable = {tag: weight for tag, weight in weights.items() if tag in known and weight > 0}
+        # A tag that the lexicon lacks keeps every entry of its word, and so changes nothing.
+        return usable | {tag: 1.0 for tag in known if (connective, tag) not in self._weighted}
+
+    @cached_property
+    def _weighted(self) -> set[tuple[str, str]]:
+        return {pair for tag_set in self.tag_sets for pair in self.lexicon.weighted(tag_set)}
+
+    @cached_property
+    def _governors(self) -> list[tuple[Mark, Translation]]:
+        pairs = [(word, tag) for each in self.tag_sets for word, tag in each.pairs if frame_of(tag) == "ING"]
+        return [
+            (Mark(word.count(" "), word, tag), translation)
+            for word, tag in pairs
+            for translation in self.lexicon.options(word, tag)
+            if translation.verb and not self.paper
+        ]
 
 
 def tagged_copy(entry: Entry, reading: Reading, layout: Layout) -> Draft:

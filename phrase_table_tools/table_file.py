@@ -1,5 +1,6 @@
 """A phrase or reordering table on disk. It is read twice: to find the lines with a connective, then to be copied."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -52,7 +53,11 @@ class TableFile:
     def words(self, side: int, factors: Factors) -> list[str]:
         return list(map(factors.word, table_words(self._path, side, self.name)))
 
-    def search(self, is_wanted: Callable[[str], bool]) -> Iterator[list[NumberedLine]]:
+    def search(
+        self, is_wanted: Callable[[str], bool], phrases: re.Pattern[bytes] | None = None
+    ) -> Iterator[list[NumberedLine]]:
+        """Batches of the lines whose source phrase holds a wanted token, or is one of the `phrases`."""
+
         @lru_cache(_REMEMBERED_TOKENS)
         def is_wanted_token(token: bytes) -> bool:
             return is_wanted(to_text(token))
@@ -63,7 +68,7 @@ class TableFile:
             # An empty line must go, as only the sorting path sees to.
             in_order = in_order and bool(lines[0]) and last <= lines[0] and lines == sorted(lines)
             last = lines[-1]
-            batch += compress(enumerate(lines, first), _hold_a_token(lines, is_wanted_token))
+            batch += compress(enumerate(lines, first), _hold_a_token(lines, is_wanted_token, phrases))
             if len(batch) >= _BATCH_LINES:
                 yield batch
                 batch = []
@@ -111,16 +116,17 @@ def _large_pieces(blocks: Iterable[Block]) -> Iterator[bytearray]:
     yield piece
 
 
-def _hold_a_token(lines: Block, is_wanted: Callable[[bytes], bool]) -> Iterable[bool]:
+def _hold_a_token(
+    lines: Block, is_wanted: Callable[[bytes], bool], pattern: re.Pattern[bytes] | None
+) -> Iterable[bool]:
     """For each line, whether its source holds a wanted token. Each distinct phrase and token is looked at once."""
     sources = [line.partition(b"|||")[0] for line in lines]
     phrases = set(sources)
     vocabulary = set(b" ".join(phrases).split())
     tokens = set(filter(is_wanted, vocabulary))
-    if not tokens:
-        return ()
     wanted = {phrase for phrase in phrases if not tokens.isdisjoint(phrase.split())}
-    return map(wanted.__contains__, sources)
+    wanted.update(filter(pattern.fullmatch, phrases) if pattern else ())
+    return map(wanted.__contains__, sources) if wanted else ()
 
 
 def _copy_of_pipe(path: StrPath, scratch: Path) -> Path:

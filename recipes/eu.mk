@@ -8,7 +8,7 @@ model-eu: $(EU_LABELS)
 	mtconn-train $(EU_TRAINING) --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn
 
 build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
-	python -m recipes.news_labels $(DATA) $@
+	python -m recipes.news_labels $< $(DATA) $@
 
 build/labels/short.tsv: build/labels/europarl.tsv build/labels/news.tsv
 	python -m recipes.short_sentences $@ $^

@@ -1,4 +1,4 @@
-"""Join the senses of news-senses.tsv to their sentences, as a label file: news_labels.py DATA_DIR OUTPUT"""
+"""Join senses to their sentences, as a label file: news_labels.py POSITIONS DATA_DIR OUTPUT"""
 
 import sys
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ COLUMNS = ("corpus", "line", "token", "connective", "sense")
 POSITIONS = SheetFormat("positions", 1, COLUMNS, COLUMNS)
 
 
-def labels(data: Path) -> Iterator[LabelRow]:
-    rows = POSITIONS.read(Path(__file__).with_name("news-senses.tsv"))
+def labels(positions: Path, data: Path) -> Iterator[LabelRow]:
+    rows = POSITIONS.read(positions)
     for corpus, own in groupby(rows, key=lambda row: row["corpus"]):
         lines = list(read_lines(data / f"{corpus}.en.gz"))
         for row in own:
@@ -29,4 +29,4 @@ def labels(data: Path) -> Iterator[LabelRow]:
 
 
 if __name__ == "__main__":
-    write_labels(sys.argv[2], labels(Path(sys.argv[1])))
+    write_labels(sys.argv[3], labels(Path(sys.argv[1]), Path(sys.argv[2])))

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from mtconn.errors import MtconnError, check_choice, check_count, check_list, check_probability
 from mtconn.io.lines import StrPath
 from mtconn.text.connectives import AMBIGUOUS, PDTB100
+from mtconn.text.tags import framed_tag_set
 
 Design = Literal["separate", "shared"]
 
@@ -40,9 +41,11 @@ _LIGHT = (
     *("neighbours", "word-classes", "shape", "cues", "clause-words"),
 )
 ANY_LANGUAGE_GROUPS = ("near-words", "word-shapes", "word-bags")
+_FRAMING = ("neighbours", "word-classes", "frame", "cues", "temporal", "clause-words")
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {
+    "en": Recipe(framed_tag_set().inventory.connectives, _FRAMING, calibrated=False, rounds=150),
     "eu": Recipe(_EU, _LIGHT, design="separate"),
     "pt": Recipe(AMBIGUOUS.connectives, _LIGHT),
     "pt-full": Recipe(AMBIGUOUS.connectives, _FULL),

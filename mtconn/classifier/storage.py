@@ -24,7 +24,8 @@ from mtconn.text.languages import LanguagePair
 from mtconn.text.tags import TagSet, default_tag_set
 
 FORMAT_VERSION = 3
-DEFAULT_MODEL = "eu"
+# The model of plain `mtconn-tag`, and that of `mtconn-rewrite`.
+DEFAULT_MODEL, FRAMED_MODEL = "eu", "en"
 FOLDER_MODEL = "model.mtconn"
 _HEADER = "model.json"
 # In MiB, unpacked. Within these limits, tagging with anything but an encoder takes under 512 MB.
@@ -156,8 +157,8 @@ def _unpacked_lexicon(packed: dict[str, Any], source_language: str) -> Lexicon:
         weak, inflects, weights = bool(fields["weak"]), bool(fields.get("inflects")), fields.get("weights", {})
         if not (senses or weights) or not all(0 <= weight <= 1 for weight in weights.values()):
             raise ValueError("a translation without a sense or a weight")
-        connective, count = fields["connective"], int(fields["count"])
-        translations.append(Translation(connective, forms, senses, weak, count, inflects, weights))
+        connective, count, verb = fields["connective"], int(fields["count"]), tuple(map(str, fields.get("verb", ())))
+        translations.append(Translation(connective, forms, senses, weak, count, inflects, weights, verb))
     return Lexicon(translations, LanguagePair(source_language, packed["language"] and str(packed["language"])))
 
 

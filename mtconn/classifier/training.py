@@ -36,7 +36,7 @@ from mtconn.lexicon.labels import label_language, read_labels
 from mtconn.lexicon.lexicon import choose_lexicon
 from mtconn.text.connectives import AMBIGUOUS, Inventory
 from mtconn.text.languages import LanguagePair
-from mtconn.text.tags import NOT_CONNECTIVE, TagSet, default_tag_set
+from mtconn.text.tags import NOT_CONNECTIVE, TagSet, default_tag_set, frame_of, framed_tag_set
 from mtconn.text.tokens import Sentence, as_moses_input
 
 log = logging.getLogger(__name__)
@@ -317,5 +317,7 @@ def _tag_set_for(classifier: Classifier, corpus: LabelledCorpus) -> TagSet:
     """A treebank's senses map onto the default tags. In a label file, a word with several senses brings its own."""
     if classifier.language != "en":
         return TagSet.of_senses(classifier.language, classifier.classes)
+    if any(map(frame_of, chain.from_iterable(classifier.classes.values()))):
+        return framed_tag_set()
     labelled = corpus.examples(Inventory(classifier.classes)).examples if corpus.format == "labels" else []
     return default_tag_set().extended({name: own for name, own in label_counts(labelled).items() if len(own) > 1})

@@ -5,6 +5,7 @@ A person writes one as a sheet, or `mtconn-learn` counts one in a corpus. Both a
 
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,15 +28,15 @@ log = logging.getLogger(__name__)
 
 # In place of a translation: every one that is not listed, and none at all.
 UNLISTED = "*"
-# Version 2 adds `weights`.
+# Version 2 adds `weights` and `verb`.
 LEXICON = SheetFormat(
     "lexicon",
     2,
-    columns=("connective", "translation", "senses", "weak", "count", "language", "inflects", "weights"),
+    columns=("connective", "translation", "senses", "weak", "count", "language", "inflects", "weights", "verb"),
     required=("connective", "translation", "senses"),
 )
 _FORM = re.compile(r"([^()]+)(?:\(([^() ]+)\))?")
-_WEIGHT = re.compile(r"([^\s=]+)=(1|1[.,]0+|0?[.,][0-9]+)")
+_WEIGHT = re.compile(r"([^\s=]+)(?:=([01]|1[.,]0+|0?[.,][0-9]+))?")
 # Tokenised text never has a comma on a word, so this is a list and would match nothing.
 _LIST_IN_A_CELL = re.compile(r"[^\W\d][,;，、；]|\|")
 _FLAGS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
@@ -44,6 +45,11 @@ _MISSPELLING_SIMILARITY = 0.8
 # So such a translation weighs this little in an entry that ends before a subject and a verb could.
 _OPEN_VERB_WEIGHT = 0.1
 _WORDS_UP_TO_THE_VERB = 2
+# *Tout en* is right only before a participle. Without one it is a last resort.
+_LAST_RESORT = 1e-4
+_REFLEXIVES = ("se", "s'")
+# A translation of this weight or more is one that Moses is offered where the table has none.
+_OFFERED = 0.5
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,9 @@ class Translation:
     `forms` are its spellings, the usual one first; `s' (il)` is `s'` where `il` follows.
     A `weak` one is common in other uses, so it needs better evidence.
     One that `inflects` needs a special form of the next verb, as *bien que* needs the subjunctive.
-    The tags of its `senses` share a weight of 1. `weights` gives other tags some, or overrules that.
+    The tags of its `senses` share a weight of 1. `weights` gives other tags some, or overrules that. A weight of 0
+    says that it suits the tag, but that Moses is not to write it.
+    `verb` has the endings of the verb that it governs: *-ant* after *tout en*.
     """
 
     connective: str
@@ -63,6 +71,7 @@ class Translation:
     count: int = 0
     inflects: bool = False
     weights: Mapping[str, float] = field(default_factory=dict, compare=False)
+    verb: tuple[str, ...] = ()
 
     @property
     def sense(self) -> str | None:
@@ -76,6 +85,16 @@ class Translation:
     def weights_in(self, tag_set: TagSet) -> dict[str, float]:
         tags = (tag_set.tag_for(self.connective, sense) for sense in self.senses)
         return {tag: 1 / len(self.senses) for tag in tags if tag} | dict(self.weights)
+
+    def takes(self, words: Sequence[str]) -> bool:
+        """Whether these words start with a verb in the form that it governs."""
+        verb = words[1:2] if words and words[0] in _REFLEXIVES else words[:1]
+        return bool(verb) and verb[0].endswith(self.verb)
+
+    def spelling_before(self, word: str) -> str:
+        """*avant d'* before a vowel, and *avant de* before anything else."""
+        is_elided = unicodedata.normalize("NFD", word)[0] in "aeiouyh"
+        return min(self.free_forms or self.forms, key=lambda form: form.endswith("'") != is_elided)
 
 
 class Hit(NamedTuple):
@@ -116,7 +135,9 @@ class Lexicon:
 
     @cached_property
     def senses(self) -> dict[str, list[str]]:
-        return {name: sorted({sense for each in own for sense in each.senses}) for name, own in self._listed.items()}
+        """The senses of each word that has any. Words with weights alone are for a model that has their tags."""
+        senses = {name: {sense for each in own for sense in each.senses} for name, own in self._listed.items()}
+        return {name: sorted(own) for name, own in senses.items() if own}
 
     @cached_property
     def inventory(self) -> Inventory:
@@ -150,15 +171,22 @@ class Lexicon:
         if _is_said_twice(hit, hits, span, links):
             return {}
         weights = hit.translation.weights_in(tag_set)
+        if hit.translation.verb and not hit.translation.takes(target[hit.end :]):
+            weights |= {tag: weight * _LAST_RESORT for tag, weight in hit.translation.weights.items()}
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights
 
     def options(self, connective: str, tag: str) -> list[Translation]:
-        """The translations that have a tag's sense and can stand anywhere, the commonest first."""
+        """A tag's own translations that can stand anywhere, the commonest first."""
         listed, tag_of = self._listed.get(connective, ()), partial(self.tag_set.tag_for, connective)
-        fitting = [each for each in listed if each.free_forms and tag in map(tag_of, each.senses)]
-        return sorted(fitting, key=lambda translation: -translation.count)
+        fitting = [each for each in listed if tag in map(tag_of, each.senses) or each.weights.get(tag, 0) >= _OFFERED]
+        return sorted((each for each in fitting if each.free_forms), key=lambda translation: -translation.count)
+
+    def weighted(self, tag_set: TagSet) -> set[tuple[str, str]]:
+        """The connectives and tags for which it has a translation."""
+        listed = (each for own in self._listed.values() for each in own)
+        return {(each.connective, tag) for each in listed for tag, weight in each.weights_in(tag_set).items() if weight}
 
     def notes(self) -> list[str]:
         return sheet_notes(self.source_language, chain.from_iterable(self.senses.values()))
@@ -175,7 +203,8 @@ class Lexicon:
             translation.count,
             self.languages.target or "",
             "yes" if translation.inflects else "",
-            " ".join(f"{tag}={weight:g}" for tag, weight in translation.weights.items()),
+            " ".join(tag if weight == 1 else f"{tag}={weight:g}" for tag, weight in translation.weights.items()),
+            " / ".join(translation.verb),
         )
 
 
@@ -289,15 +318,16 @@ def _translation(row: SheetRow, sense_reader: SenseReader) -> Translation:
     if not senses and not row["weights"]:
         raise row.error("no sense; give one, or several with / between them")
     count = row.integer("count") if row["count"] else 0
-    return Translation(connective, forms, senses, _flag(row, "weak"), count, _flag(row, "inflects"), _weights(row))
+    weak, inflects, verb = _flag(row, "weak"), _flag(row, "inflects"), tuple(re.findall(r"\w+", row["verb"].lower()))
+    return Translation(connective, forms, senses, weak, count, inflects, _weights(row), verb)
 
 
 def _weights(row: SheetRow) -> dict[str, float]:
     weights = {}
     for item in row["weights"].upper().split():
         if not (weight := _WEIGHT.fullmatch(item)):
-            raise row.error(f"{item!r} is no weight; write a tag and a number up to 1, as in CAUSE=0.2")
-        weights[weight[1]] = float(weight[2].replace(",", "."))
+            raise row.error(f"{item!r} is no weight; write a tag, perhaps with a number up to 1: CAUSE=0.2")
+        weights[weight[1]] = float((weight[2] or "1").replace(",", "."))
     return weights
 
 

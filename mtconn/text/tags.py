@@ -3,10 +3,10 @@
 import logging
 import re
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 
 from mtconn.errors import describe
 from mtconn.io.lines import DATA
@@ -25,8 +25,10 @@ _TREEBANK_SENSES = """
     INSTANTIATION LEVEL-OF-DETAIL LIST MANNER NEGATIVE-CONDITION PRAGMATIC-CAUSE PRAGMATIC-CONCESSION
     PRAGMATIC-CONDITION PRAGMATIC-CONTRAST PURPOSE RESTATEMENT SIMILARITY SUBSTITUTION SYNCHRONY
 """.split()
+# What follows a connective: a clause, a noun phrase, an -ing form, another phrase, or nothing.
+FRAMES = ("CLAUSE", "NOUN", "ING", "PHRASE", "ADVERB")
 # The shipped lexicons have DEGREE for *rather* in *rather late*.
-STANDARD_SENSES = STANDARD_TAGS.union(_TREEBANK_SENSES, ["DEGREE"])
+STANDARD_SENSES = STANDARD_TAGS.union(_TREEBANK_SENSES, ["DEGREE", "RESULT", "ROLE", "TIME"])
 # Moses, XML, a lattice or a sheet would read one of these as its own syntax.
 _UNSAFE = frozenset(string.punctuation) - {"-"}
 # CAUSAL and TEMP are slips, but REASON is none for EXPANSION: a name that starts otherwise must be much closer.
@@ -50,12 +52,18 @@ def attach_tag(token: str, tag: str) -> str:
     return f"{word.lower()}_{tag}{bar}{factors}"
 
 
+def frame_of(tag: str | None) -> str | None:
+    """CLAUSE for `TIME-CLAUSE`; None for a tag without a frame."""
+    sense, _, frame = (tag or "").rpartition("-")
+    return frame if frame in FRAMES and sense in STANDARD_SENSES else None
+
+
 def sheet_notes(language: str, senses: Iterable[str]) -> list[str]:
     """What a sheet must declare above its header: a source language other than English, and senses of its own."""
     notes = []
     if language != "en":
         notes.append(f"source: {language}")
-    own_senses = sorted(set(senses) - STANDARD_SENSES - {NOT_CONNECTIVE})
+    own_senses = sorted(sense for sense in set(senses) - STANDARD_SENSES - {NOT_CONNECTIVE} if not frame_of(sense))
     if own_senses:
         notes.append(f"tags: {' '.join(own_senses)}")
     return notes
@@ -86,7 +94,7 @@ class SenseReader:
         if not is_safe_tag(sense):
             raise row.error(f"{row[column]!r} is no sense; use letters and hyphens, with / between two senses")
         declared = row.notes.get("tags", "").upper().split()
-        if sense in declared:
+        if sense in declared or frame_of(sense):
             return
         declaring = f"declare it with the line '# tags: {' '.join([*declared[:3], sense])}' above the header"
         nearest = _meant_by(sense, sorted({*STANDARD_SENSES, NOT_CONNECTIVE, *declared}))
@@ -146,6 +154,13 @@ class TagSet:
                     tags[sense] = (sense,)
         return TagSet(self.language, by_connective)
 
+    def only(self, pairs: Container[tuple[str, str]]) -> "TagSet":
+        """This tag set with only some of its tags. A word that loses them all stays bare."""
+        kept = {
+            name: {tag: own for tag, own in tags.items() if (name, tag) in pairs} for name, tags in self.senses.items()
+        }
+        return TagSet(self.language, kept)
+
     @cached_property
     def connectives(self) -> tuple[str, ...]:
         return tuple(sorted(self.senses))
@@ -189,7 +204,7 @@ class TagSet:
         return _SUFFIX.sub(kept, line) if "_" in line else line
 
     def _is_tag(self, name: str) -> bool:
-        return name in self._tag_names or STANDARD_SENSES.issuperset(name.split("-"))
+        return name in self._tag_names or bool(frame_of(name)) or STANDARD_SENSES.issuperset(name.split("-"))
 
     def _follows_a_word(self, suffix: re.Match[str]) -> bool:
         longest_ending = 60
@@ -216,10 +231,21 @@ class TagSet:
 
 
 def default_tag_set(language: str = "en") -> TagSet:
-    """The tags that every table knows if it was rewritten for no particular model. Only English has any."""
+    """The tags of plain `mtconn-tag`, which every rewritten table knows. Only English has any."""
+    return _read_tag_set("tags.tsv") if language == "en" else TagSet(language, {})
+
+
+def framed_tag_set() -> TagSet:
+    """The tags of the model `en`, each a sense with a frame."""
+    return _read_tag_set("framed-tags.tsv")
+
+
+@cache
+def _read_tag_set(name: str) -> TagSet:
     senses: dict[str, dict[str, tuple[str, ...]]] = {}
-    if language == "en":
-        reader = SenseReader()
-        for row in _TAGS.read(DATA / "tags.tsv"):
-            senses.setdefault(row["connective"], {})[row["tag"]] = reader.read(row, "senses")
-    return TagSet(language, senses)
+    reader = SenseReader()
+    for row in _TAGS.read(DATA / name):
+        tags = senses.setdefault(row["connective"], {})
+        if row["tag"]:
+            tags[row["tag"]] = reader.read(row, "senses")
+    return TagSet("en", senses)

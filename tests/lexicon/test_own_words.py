@@ -39,4 +39,4 @@ def test_as_goes_through_spot_train_rewrite_and_tag(real, moses):
     assert tagged == "as_CAUSE she knows\nas_TEMPORAL he arrived\n"
     output = succeed(moses if real else "mtconn-decode", "-f", "tagged/moses.ini", stdin=tagged)
     assert output.split() == "puisque elle sait au moment où il arrivait".split()
-    assert {line.split()[0] for line in lines("tagged/phrase-table.gz")} == {*WORDS, "as_CAUSE", "as_TEMPORAL"}
+    assert {line.split()[0] for line in lines("tagged/phrase-table.gz")} > {*WORDS, "as_CAUSE", "as_TEMPORAL"}

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from mtconn import MtconnError
+from mtconn.classifier.storage import load_model
 from mtconn.text.tags import TagSet, default_tag_set
 from phrase_table_tools import rewrite_table
 from phrase_table_tools.entries import Entry, Factors, Layout
@@ -36,12 +37,15 @@ class FixedFit:
     def weights(self, *_):
         return self._weights
 
+    def weighted(self, tag_set):
+        return set(tag_set.pairs)
+
 
 def new_entries(table, connectives, weights, **rules):
     """The pure core alone: no lexicon, model or file."""
     tag_set = TagSet.of_senses("xx", dict.fromkeys(connectives, weights))
     layout = Layout.of(Entry.parse(table[0].encode()), None, Factors(), Factors())
-    rewriter = BlockRewriter(Rules(tag_set, FixedFit(weights), **rules), layout, "table")
+    rewriter = BlockRewriter(Rules([tag_set], FixedFit(weights), **rules), layout, "table")
     block = rewriter(enumerate([line.encode() for line in table], 1))
     drafts = map(Draft.unpack, sorted(block.drafts))
     return [draft.line(layout.direct, probability).decode() for draft, probability in with_probabilities(drafts)]
@@ -126,7 +130,7 @@ def test_without_an_alignment_repeated_connectives_keep_their_order():
 
 
 def test_a_phrase_with_two_connectives_gets_every_combination():
-    table = rewritten(["yet , since ||| pourtant , depuis ||| 1 1 1 1 ||| 0-0 1-1 2-2"])
+    table = rewritten(["yet , since ||| pourtant , depuis ||| 1 1 1 1 ||| 0-0 1-1 2-2"], model="eu")
     assert {source for source, target in pairs(table) if target == "pourtant , depuis"} == {
         "yet , since",
         "yet , since_TEMPORAL",
@@ -179,7 +183,9 @@ def test_hierarchical_rules():
 
 
 def test_factors_are_kept_and_a_word_that_they_hide_is_named(caplog):
-    table = rewritten(["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0", "yet|RB so|RB ||| pourtant|ADV ||| 1 1 1 1"])
+    table = rewritten(
+        ["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0", "yet|RB so|RB ||| pourtant|ADV ||| 1 1 1 1"], model="eu"
+    )
     assert entries(table, "since_CAUSE|IN") == {"car|KON": "1 1 1 1"}
     assert "pourtant|pourtant" in entries(table, "yet_CONTRAST|RB")
     assert all("|" in source for source in sources(table))
@@ -221,12 +227,13 @@ def test_a_tag_that_nothing_fits_gets_the_likeliest_entries_of_its_word():
     assert targets.keys() == {f"encore {number}" for number in range(11, 31)}
 
 
-def test_a_model_gets_exactly_its_own_tags(tiny):
-    table = rewritten([*SINCE, "however ||| mais ||| 1 1 1 1", "though ||| mais ||| 1 1 1 1"], model=tiny)
-    assert {source for source in sources(table) if "_" in source} == {
-        *("since_CAUSE", "since_TEMPORAL", "while_CONTRAST", "while_TEMPORAL", "yet_CONTRAST", "yet_TEMPORAL"),
-        *("though_CONCESSION", "though_CONTRAST"),
-    }
+@pytest.mark.parametrize("model", [None, "eu", "eu-wide"])
+def test_a_table_knows_the_tags_of_its_model_and_those_of_plain_mtconn_tag(model):
+    tag_sets = [load_model(model or "en").writable, default_tag_set()]
+    tokens = {f"{word}_{tag}" for each in tag_sets for word, tags in each.tags_by_word.items() for tag in tags}
+    table = rewritten(SINCE, model=model)
+    assert {source for source in sources(table) if "_" in source} == tokens
+    assert entries(table, "since_CAUSE")
 
 
 def test_french_phrases_elisions_and_accents():
@@ -389,7 +396,7 @@ def test_the_command_passes_its_options_on(tiny):
     options = ["--table", "in", "out", "--model", tiny, "--method", "paper", "--probability-column"]
     result = run("mtconn-rewrite", *options, "1")
     assert entries(lines("out"), "since_CAUSE") == {"car": "1 0.3", "puisque": "1 0.3"}
-    assert b"however" not in result.stderr
+    assert b"entries added" in result.stderr
     assert "probability_column" in fail("mtconn-rewrite", *options, "Second=1")
     assert run("mtconn-rewrite", *options, "1", "--lattice").returncode == 2
 

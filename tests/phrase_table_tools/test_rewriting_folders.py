@@ -75,9 +75,9 @@ def test_the_folder_holds_its_model_and_lexicon():
     assert (stored.language, stored.lexicon.languages.target) == ("en", "de")
 
 
-def test_without_a_model_the_folder_holds_eu_and_knows_all_default_tags():
+def test_without_a_model_the_folder_holds_en_and_knows_all_default_tags():
     rewrite_model(system(), "tagged")
-    assert load_model("tagged").thresholds == load_model("eu").thresholds
+    assert load_model("tagged").thresholds == load_model("en").thresholds
     assert "however_CONTRAST" in sources(lines("tagged/phrase-table.gz"))
 
 

@@ -107,10 +107,10 @@ def test_a_lexicon_declares_its_language_and_tags_and_keeps_them_when_saved(capl
 
 
 def test_an_undeclared_sense_or_a_likely_slip_earns_one_warning(caplog):
-    rows = ["connective,translation,senses", "as,comme,role", "as,en tant que,role", "sinse,car,cause"]
-    assert ("as", "ROLE") in load_lexicon(write("own.csv", rows)).tag_set.pairs
+    rows = ["connective,translation,senses", "as,comme,guise", "as,en tant que,guise", "sinse,car,cause"]
+    assert ("as", "GUISE") in load_lexicon(write("own.csv", rows)).tag_set.pairs
     first, second = caplog.messages
-    assert "line 2: unknown sense ROLE" in first
+    assert "line 2: unknown sense GUISE" in first
     assert "'sinse' a slip for 'since'" in second
 
 

@@ -48,6 +48,19 @@ _HAVE = frozenset({"have", "has", "had", "'ve", "haven", "hasn", "hadn"})
 _FUTURE = frozenset({"will", "shall", "'ll"})
 # When an event of this tense lies, relative to the time of speaking.
 _TIMES = {"past perfect": -3, "past": -2, "present perfect": -1, "present": 0, "future": 1}
+# One letter for each kind of word, so that a run of them shows the shape of a clause.
+_LETTERS = {
+    **dict.fromkeys(("NN", "NNS", "JJ", "JJR", "CD", "POS", "HYPH"), "n"),
+    **dict.fromkeys(("DT", "PRP$"), "d"),
+    **dict.fromkeys(("PRP", "EX"), "s"),
+    **dict.fromkeys(("VBZ", "VBP", "MD"), "V"),
+    **dict.fromkeys(("WDT", "WP", "WRB"), "w"),
+    **dict(zip("VBD VBN VBG VB TO IN CC , . :".split(), "DEGBtpc,..", strict=True)),
+}
+_AUXILIARIES = frozenset("is are was were has have had will would can could did does do should must may might".split())
+_REPEATS = re.compile(r"(.)\1+")
+_NOUN_PHRASE = re.compile(r"d?n(?:[pc]d?n)*|[sd]")
+_FRAME_REACH = 22
 
 
 def word_classes(occurrence: Occurrence) -> list[str]:
@@ -62,6 +75,36 @@ def word_classes(occurrence: Occurrence) -> list[str]:
         f"c-3-2-1={left3} {left2} {left1}",
         f"c+1+2+3={right1} {right2} {right3}",
     ]
+
+
+def frame(occurrence: Occurrence) -> list[str]:
+    """The shape of what follows, to tell a clause from a phrase; and whether the words before have a verb."""
+    words, classes, start, end = occurrence.words, occurrence.classes, occurrence.start, occurrence.end
+    earlier = max(0, start - _FRAME_REACH)
+    after = _shape_of(words[end : end + _FRAME_REACH], classes[end : end + _FRAME_REACH]).partition(".")[0]
+    before = _shape_of(words[earlier:start], classes[earlier:start]).rpartition(".")[2]
+    # Each noun phrase, with the phrases that hang on it, becomes one N.
+    phrases = _NOUN_PHRASE.sub("N", after) + "."
+    own, comma, rest = phrases.partition(",")
+    place = "V" if "A" in before or "V" in before or "D" in before else "first"
+    verbs = "".join([letter for letter in own if letter in "AVDw"][:3])
+    return [
+        *[f"f{size}={after[:size]}" for size in (2, 3, 4)],
+        *[f"F{size}={phrases[:size]}" for size in (2, 3, 4)],
+        f"{place} F={phrases[:3]}",
+        f"{place} verbs={verbs} {comma}",
+        f"{place} verbs={verbs[:1]} then={rest[:2]}",
+        f"{place} before={before[-2:]} {phrases[:2]}",
+        f"earlier {occurrence.span.connective in words[max(0, start - 6) : start]}",
+    ]
+
+
+def _shape_of(words: list[str], classes: list[str]) -> str:
+    """Adverbs and quotes are left out. An auxiliary is a surer sign of a clause than another verb, and is an A."""
+    letters = [
+        "A" if word in _AUXILIARIES else _LETTERS.get(name, "") for word, name in zip(words, classes, strict=True)
+    ]
+    return _REPEATS.sub(r"\1", "".join(letters))
 
 
 def shape(occurrence: Occurrence) -> list[str]:

@@ -63,6 +63,7 @@ GROUPS = {
     "neighbours": FeatureGroup(surface.neighbours),
     "mark-distances": FeatureGroup(surface.mark_distances),
     "word-classes": FeatureGroup(english.word_classes),
+    "frame": FeatureGroup(english.frame),
     "shape": FeatureGroup(english.shape),
     "cues": FeatureGroup(english.cues),
     "clause-words": FeatureGroup(surface.clause_words, weight=0.5),

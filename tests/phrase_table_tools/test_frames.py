@@ -1,0 +1,67 @@
+"""Entries for tags that carry a frame."""
+
+import pytest
+
+from mtconn import Tagger
+from phrase_table_tools import rewrite_model
+from tests.support import write
+from tests.support.rewriting import SINCE, entries, rewritten, system
+
+
+def entry(source, target, links="0-0"):
+    return f"{source} ||| {target} ||| 0.5 0.5 0.5 0.5 ||| {links} ||| 2 2 1"
+
+
+@pytest.mark.parametrize(
+    ("line", "tag"),
+    [
+        ("prices have doubled since 1990 .", "TIME-NOUN"),
+        ("prices have doubled since the new law came into force .", "TIME-CLAUSE"),
+        ("since the road was closed , we took the train .", "CAUSE-CLAUSE"),
+        ("he resigned after the bank had lost its licence .", "TIME-CLAUSE"),
+        ("he resigned after the vote .", "TIME-NOUN"),
+        ("we cut costs while raising wages .", "TIME-ING"),
+        ("although small , the flat is bright .", "CONCESSION-PHRASE"),
+        ("the match was cancelled because of the rain .", "CAUSE-NOUN"),
+        ("she works as a nurse .", "ROLE-NOUN"),
+    ],
+)
+def test_en_tags_the_sense_and_the_frame(line, tag):
+    assert [decision.tag for decision in Tagger("en").label(line)] == [tag]
+
+
+def test_a_frame_keeps_only_the_translations_that_suit_it():
+    table = rewritten([*SINCE, entry("since", "depuis que", "0-0 0-1")])
+    assert entries(table, "since_TIME-NOUN").keys() == {"depuis"}
+    assert entries(table, "since_TIME-CLAUSE").keys() == {"depuis que", "depuis qu&apos;"}
+
+
+def test_a_connective_is_joined_to_the_verb_form_that_it_governs():
+    verbs = [entry("raising", target) for target in ("augmentant", "en levant", "augmenter", "hausse")]
+    table = rewritten([*SINCE, *verbs, entry("voting", "voter"), entry("voting", "voté")])
+    assert entries(table, "while_TIME-ING raising").keys() == {"tout en augmentant", "tout en levant"}
+    assert entries(table, "while_TIME-ING also raising").keys() == {"tout en augmentant", "tout en levant"}
+    assert entries(table, "before_TIME-ING raising").keys() == {"avant d&apos; augmenter"}
+    assert entries(table, "before_TIME-ING voting").keys() == {"avant de voter"}
+    assert entries(table, "after_TIME-ING voting").keys() == {"après avoir voté"}
+    assert "before_TIME-ING voting ||| avant de voter ||| 0.5 0.5 1 0.5 ||| 0-0 0-1 1-2 ||| 2 2 1" in table
+
+
+def test_a_governing_translation_without_its_verb_is_a_last_resort():
+    table = rewritten([*SINCE, entry("while", "tout en", "0-0 0-1")])
+    assert entries(table, "while_TIME-ING") == {"tout en": "5e-05 0.5 1 0.5"}
+    assert entries(table, "while_SIMULTANEITY") == {"tout en": "0.5 0.5 1 0.5"}
+
+
+def test_a_word_without_rows_loses_its_tags_and_a_stray_tag_changes_nothing():
+    lexicon = write("own.csv", ["connective,translation,senses,weights", "after,après que,,TIME-CLAUSE"])
+    rewrite_model(system(SINCE), "tagged", target=lexicon)
+    line = "since it rained , we left after the match had ended ."
+    assert Tagger("tagged").tag(line) == line.replace("after", "after_TIME-CLAUSE")
+    assert entries(rewritten(SINCE, target=lexicon), "since_CAUSE-CLAUSE") == entries(SINCE, "since")
+
+
+def test_a_lexicon_without_frames_gets_the_model_without_them():
+    lexicon = write("own.csv", ["connective,translation,senses", "since,car,cause", "since,depuis,temporal"])
+    rewrite_model(system(SINCE), "tagged", target=lexicon)
+    assert Tagger("tagged").tag("since it rained , we left .") == "since_CAUSE it rained , we left ."
