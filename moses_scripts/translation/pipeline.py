@@ -1,6 +1,7 @@
 """The steps between a plain paragraph and the decoder, and back."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -99,7 +100,7 @@ class Pipeline(NamedTuple):
         spans = find_verbatim(text) if text else []
         sentences = []
         for start, end in sentence_spans(text, language) if splits and text else [(0, len(text))]:
-            own = [span.counted_from(start) for span in spans if start <= span.start < end]
+            own = [span.counted_from(start) for span in spans[bisect(spans, (start,)) : bisect(spans, (end,))]]
             plain, hidden = text[start:end], list[str]()
             pieces = list(self._pieces(plain, own, hidden))
             # An item or a fragment that starts with a small letter keeps it.

@@ -24,6 +24,7 @@ _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 _RULE = re.compile(r"[:-]{6,}|```")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}([,\s]\d{3}){1,4}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})([.,]0{1,2})?")
+_WITH_EXPONENT = re.compile(r"[0-9](?:[.,][0-9]{1,14})?[eE]\+(?:0?[0-9]|1[0-4])")
 _DECIMAL = re.compile(r"([0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]{1,2})?)\s*(%?)")
 # A cell that starts so would be a formula or a comment, or would lose its own quote when read.
 _NEEDS_QUOTE = tuple("=+-@\t\r'#")
@@ -53,6 +54,8 @@ class SheetRow:
             return int(re.sub(r"\D", "", cell))
         if whole := _WHOLE_NUMBER.fullmatch(cell):
             return int(whole[1])
+        if _WITH_EXPONENT.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():
+            return int(number)
         raise self.error(f"{column} is {cell!r}; write a whole number in plain digits")
 
     def fraction(self, column: str) -> float | None:

@@ -130,7 +130,7 @@ def _read_both(text: TextInput, languages: LanguagePair) -> tuple[Iterator[Row],
         is_csv = _is_named(text, ".csv")
         first_lines, lines = peek(read_saved_lines(text) if is_csv else read_lines(text))
         if not is_xml(first_lines):
-            return read_columns(text, first_lines, lines, languages, is_csv), False
+            return read_columns(text, first_lines, lines, languages, is_csv or _is_named(text, ".tsv")), False
         data = (f"{line}\n".encode() for line in lines)
     from mtconn.text.tmx import read_tmx
 

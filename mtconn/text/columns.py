@@ -30,10 +30,13 @@ Cells = list[str]
 
 
 def read_columns(
-    name: object, first_lines: Sequence[str], lines: Iterable[str], languages: LanguagePair, is_csv: bool
+    name: object, first_lines: Sequence[str], lines: Iterable[str], languages: LanguagePair, is_table: bool
 ) -> Iterator[tuple[str, str]]:
     """The two sides of each row. `first_lines`, which are among the `lines`, show the table's layout."""
-    separator = _separator(first_lines, languages, is_csv)
+    if len(first_lines) == 1 and "\r" in first_lines[0]:
+        # Excel on a Mac ends its lines in CR.
+        first_lines = lines = [row for line in lines for row in line.split("\r")]
+    separator = _separator(first_lines, languages, is_table)
     sample = [cells for _, cells in _rows(name, first_lines, separator, first_lines, strict=False)]
     start, header = _top(sample, languages)
     widths = [len(cells) for cells in sample[start:] if any(cells)]
@@ -65,7 +68,7 @@ def refuse_columns(name: object, first_lines: Sequence[str]) -> None:
             )
 
 
-def _separator(lines: Sequence[str], languages: LanguagePair, is_csv: bool) -> str:
+def _separator(lines: Sequence[str], languages: LanguagePair, is_table: bool) -> str:
     """Sentences hold commas too, so only a file's name, a header or quotes show that commas part its cells."""
 
     def rows_with(separator: str) -> int:
@@ -76,7 +79,7 @@ def _separator(lines: Sequence[str], languages: LanguagePair, is_csv: bool) -> s
         widths = [len(row) for row in rows if len(row) > 1]
         has_header = any(_is_header(row, languages) for row in rows[:_MOST_TITLE_ROWS])
         has_quotes = 2 * sum(f'"{separator}"' in line for line in lines) > len(lines)
-        if not (is_csv or has_header or has_quotes):
+        if not (is_table or has_header or has_quotes):
             return 0, 0
         return max(map(widths.count, set(widths)), default=0), separator == ";"
 
@@ -126,7 +129,8 @@ def _unquoted(cell: str, unquotes: bool) -> str:
 def _top(sample: list[Cells], languages: LanguagePair) -> tuple[int, Cells]:
     """How many rows stand above the first pair, and the header if one is among them."""
     for index, cells in enumerate(sample[:_MOST_TITLE_ROWS]):
-        if sum(map(bool, cells)) < 2:
+        is_followed = index + 1 < len(sample) and not all(cells) and _is_header(sample[index + 1], languages)
+        if sum(map(bool, cells)) < 2 or is_followed:
             continue
         below = [row for row in sample[index + 1 :] if any(row)]
         names_numbers = len(cells) > 2 and any(
@@ -135,7 +139,8 @@ def _top(sample: list[Cells], languages: LanguagePair) -> tuple[int, Cells]:
         )
         if _is_header(cells, languages) or names_numbers:
             return index + 1, cells
-        has_title = any(len(row) == 1 and row[0] for row in sample[:index])
+        # A spreadsheet pads a title with empty cells. A sentence that lacks its translation ends in punctuation.
+        has_title = any(row and row[0] and (len(row) == 1 or row[0][-1].isalnum()) for row in sample[:index])
         return index if has_title else 0, []
     return 0, []
 

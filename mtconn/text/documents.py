@@ -17,11 +17,11 @@ _COPIED_LINE = re.compile(r"[\W_]*|\s*\[[^\]^]+\]:\s+\S+(?:\s+[\"(].*)?|\s*\$ .*
 _CODE_SIGN = re.compile(r"[={}_]|\w\(|\s--?[a-z]|^\s*(?:import|return|def|cd|pip|git|make|sudo|npm) ")
 _END_OF_PROSE = re.compile(r"[a-z] [a-z]+[.,!?]\s*$")
 _FRONT_MATTER = re.compile(r"\w+:")
-_BETWEEN_CELLS = re.compile(r" *\t\s*|(?:^|(?<!\s)\s+)\|(?:\s+|$)|(?<!\s)\s+#+$")
+_BETWEEN_CELLS = re.compile(r"(?:(?<! ) +)?\t\s*|(?:^|(?<!\s)\s+)\|(?:\s+|$)|(?<!\s)\s+#+$")
 _BETWEEN_TABLE_CELLS = re.compile(r"(?:(?<!\s)\s+)?(?<!\\)\|\s*")
 # No sentence or heading ends in one of these.
 _UNFINISHED = re.compile(
-    r"(?:[,，、(]|\b(?:the|an?|of|to|and|or|but|by|with|from|for|in|on|at|as|that|than|which|who|is|are|was|were|has"
+    r"(?:[,，、(]|\b(?:[Tt]he|an?|of|to|and|or|but|by|with|from|for|in|on|at|as|that|than|which|who|is|are|was|were|has"
     r"|have|had|will|would|its|their|his|our|Mrs?\.?|Ms\.?|Dr\.?|les?|la|des?|du|et|une?|der|die|das|und|von|el|los))$"
 )
 # A name goes on so where it is not the subject of a new sentence.

@@ -27,15 +27,16 @@ _EMOJI = re.compile(
 )
 # Where words have no spaces between them, an address ends at the first one that is not in its path.
 _WORD = re.compile(rf"[^\s{_WIDE}“”«»—…](?:(?<=[/=])[\u3040-\u9fff]+|[^\s{_WIDE}“”«»—…])*")
-_SIGN = re.compile(r"[/\\_=~^+*@#|<>{}°&$]|\d[:x×]\d|\w\(|::|www\.|(?<![\w-])--?[A-Za-z]|(?<![\w.])\.\w")
+_SIGN = re.compile(r"[/\\_=~^+*@#|<>{}°&$±§©®™²³]|%[a-z]|\d[:x×]\d|\w\(|::|www\.|(?<![\w-])--?[A-Za-z]|(?<![\w.])\.\w")
 _NO_WORD = re.compile(
-    r"""[\\_=~^+*@#|<>{}°&] | \d[:x×]\d | :: | \w\(\) | \$[A-Za-z] | ^--?[A-Za-z] | ^\.\w
+    r"""[\\_=~^+*@#|<>{}°&±§©®™²³] | \d[:x×]\d | :: | \w\(\) | [$%][A-Za-z] | [A-Za-z]\$
+      | ^--?[A-Za-z] | ^\.\w
       | ^\.{0,2}/\w | \w/$ | \d/ | /\d | /.*/.*[./] | /\w+\.\w | \b(?:km|m|kg|g|mg)/[a-z]{1,2}$""",
     re.VERBOSE,
 )
 _OPENING, _CLOSING = "\"'‘([¿¡", "\"'’.,;:!?"
 _MARKDOWN_SIGN = re.compile(r"[*_`<\\\[]|~~|&#?\w+;")
-_PATH = re.compile(r"(?:\b[a-z]+://|\bwww\.|\b[A-Z]:\\|(?<![^\s(])~?/)[^\s`<>\]]*[^\W_]")
+_PATH = re.compile(r"(?:\b[a-z]+://|\bwww\.|\b[A-Z]:\\|(?<![^\s(])~?/)[^\s`<>\]]*[^\W_]|\b__[a-z]+__\b")
 _LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\))?")
 _REFERENCE = re.compile(r"(?P<opening>\[)[^\[\]]+(?P<closing>\]\[[^\[\]]*\])|(?P<note>\[\^\w+\])")
 # The libraries' time grows faster than a text's length.

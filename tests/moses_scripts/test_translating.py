@@ -160,7 +160,7 @@ the road | wc  # the road
         "Write to Li_Na@example.org, or see (https://example.org/A_b?c=1&d=2).",
         "See https://example.org/_the_/a, https://example.org/f?t=YWJj== and example.org/help/report, or https://example.org/a_(b).",
         "At 10:30 on 12/05/2020 it was 5°C in /usr/local/bin/my_tool and/or C:\\Users\\me, ~/a.txt or src/a/b.py.",
-        "Ask @li_na about #Brexit, C++, AT&T, run(), --force and $HOME.",
+        "Ask @li_na about #Brexit, C++, AT&T, run(), __init__, ±5 m², US$5, --force and $HOME.",
         "We 🇫🇷 and 👨\u200d👩\u200d👧 left 👍🏽 ❤️ 1️⃣ :-)",
         "**Note.** It is ~~not~~ ***so***, _really_ (**yes**): 2*3*4.",
         MARKDOWN,

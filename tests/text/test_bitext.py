@@ -36,6 +36,8 @@ ONE_FILE = {
     "tight": TSV.replace("\t", "|||"),
     "scored.tsv": "".join(f"doc-{n}\t0.9{n}\t{a}\t{b}\n" for n, (a, b) in enumerate(PAIRS)),
     "header.tsv": f"My corpus\n\nEnglish\tFrench\n{TSV}",
+    "mac.tsv": f"en\tfr\n{TSV}".replace("\n", "\r"),
+    "padded.tsv": f"My corpus\t\n\t\n{TSV}",
     "title.tsv": f"My corpus\n{TSV}",
     "named.tsv": "fr\tnote\ten\n" + "".join(f"{b}\tas we said\t{a}\n" for a, b in PAIRS),
     "quoted.tsv": '"{}"\t"{}"\n{}\t{}\n'.format(*PAIRS[0], *PAIRS[1]),
