@@ -29,8 +29,9 @@ from mtconn.text.verbatim import find_verbatim, hide, restore
 _BATCH_SIZE = 256
 # Python's `open` leaves it on a file's first line.
 _BOM = "\ufeff"
-# An address, a path or code. A time or a date is cut, as it was in the corpus.
-_NAME = re.compile(r"(?=.*[^\W\d_])(?=.*[/\\@_`])")
+# An address, a path or code holds one of these. A date or `1999/62/EC` is cut, as it was in the corpus.
+_NAME_SIGN = re.compile(r"[/\\@_`]")
+_NUMBER = re.compile(r"[\W\dA-Z]*\d/[\W\dA-Z]*")
 
 
 class _Found(NamedTuple):
@@ -185,7 +186,9 @@ class Tagger:
 
     def _tokens(self, plain: str) -> str:
         hidden: list[str] = []
-        names = [span for span in find_verbatim(plain) if not span.is_mark and _NAME.match(plain[span[0] : span[1]])]
+        spans = find_verbatim(plain) if _NAME_SIGN.search(plain) else []
+        words = {span: plain[span.start : span.end] for span in spans if not span.is_mark}
+        names = [span for span, word in words.items() if _NAME_SIGN.search(word) and not _NUMBER.fullmatch(word)]
         tokens = self._preparation.cased(self._preparation.tokenised(hide(plain, names, hidden)))
         # Moses cuts at no other space than the ordinary one.
         return restore(tokens, [self._preparation.escaped(escape("\xa0".join(name.split()))) for name in hidden])

@@ -11,7 +11,7 @@ _SAMPLE_CHARACTERS = 2000
 
 _TMX = re.compile(r"<(!DOCTYPE\s+)?tmx\b", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|(tmx|xliff|html|mteval|srcset|refset|tstset)[\s>])", re.IGNORECASE)
-_TOKENISER_SIGN = re.compile(r"&(?:apos|quot|#124|#9[13]);| @-@ |\w (?:n't|'s|'t) |\w' \w.* [.?!]$| \.$")
+_TOKENISER_SIGN = re.compile(r"&(?:apos|quot|#124|#9[13]);| (?:@-@|n't|'s|'t) ")
 _ENTITY = re.compile(r"&#?\w+;")
 _MARKUP = re.compile(r"<\w[^<>]*=[^<>]*>")
 _CJK = "[\\u3040-\\u30ff\\u4e00-\\u9fff]"
@@ -53,4 +53,4 @@ def _is_processed(line: str) -> bool:
 
 def is_tokenised(line: str) -> bool:
     """Whether a line has been through a tokeniser, so that a second pass would cut its escapes and contractions."""
-    return bool(_TOKENISER_SIGN.search(line)) and not looks_plain([line])
+    return (line.endswith((" .", " ?", " !")) or bool(_TOKENISER_SIGN.search(line))) and not looks_plain([line])
