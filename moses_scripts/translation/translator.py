@@ -103,7 +103,7 @@ class Translator:
             if len("".join(words)) >= _FEWEST_LETTERS:
                 is_checked = True
                 if sum(map(preparation.knows, words)) < _KNOWN_SHARE * len(words):
-                    check_language(name, sample, preparation.language, "give a model that translates from it")
+                    check_language(name, sample, preparation.language, "give a model for it", guess=False)
             yield chunk
 
 

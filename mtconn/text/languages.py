@@ -69,16 +69,19 @@ def _with_tag(code: str | None, tag: str) -> str | None:
     return regional
 
 
-def other_language(lines: Iterable[str], expected: str | None) -> str | None:
-    """The language of a sample of lines, if it is evidently not the expected one."""
+def other_language(lines: Iterable[str], expected: str | None, *, guess: bool = True) -> str | None:
+    """The language of a sample of lines, if it is evidently not the expected one.
+
+    Without `guess`, a stray connective of another language, such as *car*, shows nothing.
+    """
     text = as_word(" ".join(lines)[:_SAMPLE_CHARACTERS])
-    found = _language_by_script(text) or _language_by_words(re.findall(r"[^\W\d_]+'?", text), expected)
+    found = _language_by_script(text) or _language_by_words(re.findall(r"[^\W\d_]+'?", text), expected, guess)
     return None if found == expected else found
 
 
-def check_language(name: object, lines: Iterable[str], expected: str | None, mend: str) -> None:
+def check_language(name: object, lines: Iterable[str], expected: str | None, mend: str, *, guess: bool = True) -> None:
     """Refuse a text whose sample is evidently in another language, where one is expected."""
-    if expected and (found := other_language(lines, expected)):
+    if expected and (found := other_language(lines, expected, guess=guess)):
         raise MtconnError(f"the language of {describe(name)} looks like {found}, not {expected}; {mend}")
 
 
@@ -91,7 +94,7 @@ def _language_by_script(text: str) -> str | None:
     return "ja" if 10 * kana > han else "zh"
 
 
-def _language_by_words(words: list[str], expected: str | None) -> str | None:
+def _language_by_words(words: list[str], expected: str | None, guess: bool) -> str | None:
     spans = {name: listed_connectives(name).find(words) for name in listed_languages()}
     found = {name: len({span.connective for span in own}) for name, own in spans.items()}
     leader = max(found, key=lambda language: (found[language], language == expected))
@@ -103,7 +106,7 @@ def _language_by_words(words: list[str], expected: str | None) -> str | None:
         if probability >= _SURE:
             return str(language)
     # A few words tell only if some are connectives of another language, and none is of the expected one.
-    return leader if found[leader] and found.get(expected or "") == 0 else None
+    return leader if guess and found[leader] and found.get(expected or "") == 0 else None
 
 
 @cache

@@ -235,6 +235,7 @@ def test_plain_text_is_tagged_as_the_folder_s_corpus_was_prepared(has_record, ti
 
 
 def test_a_document_in_another_language_is_refused(tagged, echo):
+    assert translate(tagged, "luxury car dealership", moses=echo) == "luxury car dealership"
     with pytest.raises(MtconnError, match="looks like de, not en"):
         translate(tagged, "Da die Straße gesperrt war, haben wir den Zug genommen.", moses=echo)
 

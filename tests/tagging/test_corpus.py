@@ -180,3 +180,11 @@ def test_a_files_name_is_no_corpus_and_a_models_name_no_tagging():
             call("en", "out")
     with pytest.raises(MtconnError, match="tagging is 'pt'; give a Tagging"):
         build_corpus(bitext(), "out", "pt")
+
+
+@pytest.mark.parametrize("options", [[], ["--raw"]])
+def test_a_plain_corpus_is_written_tokenised(options):
+    write("en", ["since the road was closed, we took the train."])
+    write("fr", ["puisque la route était fermée, nous avons pris le train."])
+    succeed("mtconn-corpus", "en", "fr", "out", "--model", TINY, "--tuning", *options)
+    assert (lines("out/source"), lines("out/target")) == ([TAGGED], [ROWS[0][1]])
