@@ -11,8 +11,9 @@ from moses_scripts import Translator, decode_file
 from moses_scripts.experiment.config import read_config
 from mtconn import Tagging, score_judging_sheets, tag_file
 from phrase_table_tools import rewrite_model, rewrite_table
-from tests.support import FIXTURES, lines
+from tests.support import FIXTURES, ROOT, lines
 
+FRENCH = ROOT / "mtconn/data/lexicons/fr.tsv"
 DEFAULT_TAG = re.compile("_(CAUSE|CONCESSION|CONTRAST|SIMULTANEITY|TEMPORAL)")
 
 
@@ -35,7 +36,7 @@ def assert_answers(model, released):
 def test_a_model_gives_its_answers_and_again_from_a_folder_of_today(model):
     released = f"{model.removesuffix('.mtconn')}-answers.jsonl"
     assert_answers(model, released)
-    rewrite_model("model/moses.ini", "again", model=model, target="fr" if model == "separate.mtconn" else None)
+    rewrite_model("model/moses.ini", "again", model=model, target=FRENCH if model == "separate.mtconn" else None)
     assert_answers("again", released)
 
 

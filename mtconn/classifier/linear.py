@@ -32,6 +32,7 @@ class Profile:
     senses: list[str]
     always_connective: bool
     trust: float = 1.0
+    shares_weights: bool = True
 
     @property
     def classes(self) -> list[str]:
@@ -115,7 +116,7 @@ class LinearClassifier:
     def _scores(self, connective: str, features: list[list[str]]) -> Scores:
         profile = self.profiles[connective]
         scores = np.zeros((len(features), 1 + len(profile.senses)))
-        for scope in (connective, SHARED):
+        for scope in (connective, SHARED) if profile.shares_weights else (connective,):
             if scope in self.weights:
                 scores += self.weights[scope].scores(features)
         return scores * profile.trust
@@ -137,7 +138,8 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
     weights = {}
     for scope, features in header["features"].items():
         # Connectives that share weights have the same senses.
-        (width,) = {1 + len(profile.senses) for name, profile in profiles.items() if scope in (name, SHARED)}
+        owners = [profiles[scope]] if scope != SHARED else [each for each in profiles.values() if each.shares_weights]
+        (width,) = {1 + len(profile.senses) for profile in owners}
         own, numbers = np.split(numbers, [len(features) * width])
         weights[scope] = Weights(features, own.reshape(len(features), width))
     if len(numbers):
@@ -149,6 +151,7 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
 
 def _profile(fields: Mapping[str, Any]) -> Profile:
     profile = Profile(list(map(str, fields["senses"])), bool(fields["always_connective"]), float(fields["trust"]))
+    profile.shares_weights = bool(fields.get("shares_weights", True))
     if not (profile.classes and 0 <= profile.trust <= 1):
         raise ValueError("a connective's profile is inconsistent")
     return profile

@@ -30,7 +30,7 @@ def learn_command() -> None:
         "mtconn-learn",
         "Learn from a parallel corpus which connectives are ambiguous, their tags, and when to write each.\n"
         "Writes a model for --model, and a report on standard output.\n"
-        "Without --alignment, the words are aligned here, which takes far longer than learning.",
+        "An English source starts from the model en. Without --alignment, the words are aligned here.",
         "mtconn-learn corpus.fr corpus.en --languages fr en --alignment aligned.grow-diag-final-and -o my.model",
     )
     common.add_bitext(parser)
@@ -43,6 +43,7 @@ def learn_command() -> None:
     )
     parser.add_argument("--html", metavar="FILE", help="also write the report as a web page")
     parser.add_argument("--lexicon", metavar="FILE", help="also write each tag's translations as a sheet to edit")
+    parser.add_argument("--own-weights", action="store_true", help="learn the weights even where a lexicon ships")
     common.add_json(parser)
     common.add_workers(parser)
     args = parser.parse_args()

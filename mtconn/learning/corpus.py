@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import correlation, pstdev
 
+from mtconn.classifier.features.occurrence import Occurrence
+from mtconn.classifier.model import Model, best_class
 from mtconn.errors import MtconnError, describe
 from mtconn.io.display import progress
 from mtconn.io.lines import in_chunks
@@ -17,18 +19,20 @@ from mtconn.text.bitext import Bitext, Row, peek
 from mtconn.text.connectives import ConnectiveSpan, Inventory
 from mtconn.text.languages import LanguagePair, check_language
 from mtconn.text.links import Pair, align, format_links, parse_links
-from mtconn.text.tokens import Sentence
+from mtconn.text.tokens import Sentence, plain_words
 
 log = logging.getLogger(__name__)
 
 _BACKGROUND_PAIRS = 40_000
-_ALIGNER_PAIRS = 100_000
+_ALIGNER_PAIRS = 60_000
 # The lengths of translations correlate at about 0.9, and those of neighbouring sentences at under 0.3.
 _LEAST_CORRELATION = 0.4
 _FEWEST_LINES = 100
 _LEAST_SPREAD = 3
 _MOST_LINES_ASTRAY = 0.2
 _LEAST_LINKED = 0.25
+# Two uses are the same if so many words on each side are.
+_SAME_WORDS = 6
 # Where a use stands: the index of its pair, and its span.
 UsePlace = tuple[int, ConnectiveSpan]
 
@@ -37,13 +41,14 @@ UsePlace = tuple[int, ConnectiveSpan]
 class Evidence:
     """A sample of a word's `total` uses, in corpus order, and the source words that its translations stand for.
 
-    The translations are in order, the most telling first.
+    The translations are in order, the most telling first. `tags` are those that a shipped model gives the uses.
     """
 
     word: str
     total: int
     uses: list[Use]
     translations: dict[str, Counter[str]]
+    tags: list[str | None]
 
 
 class LearningCorpus:
@@ -61,25 +66,37 @@ class LearningCorpus:
             self._rows = Scratch(map(_packed, align(map(_unpacked, self._rows), _ALIGNER_PAIRS)))
         self.size = len(self._rows)
         drawn = Reservoir(_BACKGROUND_PAIRS, range(self.size)).sample()
-        self.sample = [_unpacked(self._rows[index]) for index in drawn]
+        self.sample = list(map(_unpacked, dict.fromkeys(self._rows[index] for index in drawn)))
         if bitext.aligned:
             _check_links(self.sample, describe(bitext.alignment))
 
     def sample_uses(self, inventory: Inventory, limits: Mapping[str, int]) -> dict[str, Reservoir[UsePlace]]:
         reservoirs = {word: Reservoir[UsePlace](limit) for word, limit in limits.items()}
         for index, (source, *_) in enumerate(progress(self._rows, "finding words")):
-            for span in inventory.find(source.split(" ")):
+            for span in inventory.find(plain_words(source)):
                 reservoirs[span.connective].offer((index, span))
         return reservoirs
 
-    def evidence(self, reservoirs: Mapping[str, Reservoir[UsePlace]]) -> Iterator[Evidence]:
+    def evidence(self, reservoirs: Mapping[str, Reservoir[UsePlace]], model: Model | None) -> Iterator[Evidence]:
         """One word at a time, so that only one word's sentences are in memory."""
         background = Background(self.sample)
         for word, reservoir in reservoirs.items():
-            uses = [Use(_unpacked(self._rows[index]), span) for index, span in reservoir.sample()]
-            phrases = find_translations(uses, background, reservoir.offered / self.size)
+            sampled = (Use(_unpacked(self._rows[index]), span) for index, span in reservoir.sample())
+            # A repeated sentence would be held out and learnt from at once.
+            uses = list({_surroundings(use): use for use in sampled}.values())
+            share = reservoir.offered / self.size
+            phrases, tags = find_translations(uses, background, share), _tags_of(uses, word, model)
+            # *Depuis que* is too rare to be found among all the uses of *since*, but not among those of its tag.
+            for tag in sorted(set(filter(None, tags))):
+                own = [use for use, its_tag in zip(uses, tags, strict=True) if its_tag == tag]
+                longer = find_translations(own, background, share * len(own) / len(uses))
+                phrases += [
+                    phrase
+                    for phrase in longer
+                    if not any(phrase.startswith(f"{known} ") for known in phrases if " " in known)
+                ]
             translations = {phrase: background.back_translations(tuple(phrase.split(" "))) for phrase in phrases}
-            yield Evidence(word, reservoir.offered, uses, translations)
+            yield Evidence(word, reservoir.offered, uses, translations, tags)
 
 
 def _is_whole(pair: Pair) -> bool:
@@ -87,13 +104,26 @@ def _is_whole(pair: Pair) -> bool:
 
 
 def _packed(pair: Pair) -> Row:
-    return " ".join(pair.source.words), " ".join(pair.target.words), format_links(pair.links)
+    return " ".join(pair.source.tokens), " ".join(pair.target.tokens), format_links(pair.links)
 
 
 def _unpacked(row: Row) -> Pair:
     # A sample repeats its words many times over, and holds each only once this way.
-    source, target = (list(map(sys.intern, side.split(" "))) for side in row[:2])
-    return Pair(0, Sentence(source, source), Sentence(target, target), parse_links(row[2], len(source), len(target)))
+    source, target = (
+        Sentence(list(map(sys.intern, side.split(" "))), list(map(sys.intern, plain_words(side)))) for side in row[:2]
+    )
+    return Pair(0, source, target, parse_links(row[2], len(source.words), len(target.words)))
+
+
+def _surroundings(use: Use) -> str:
+    return " ".join(use.pair.source.words[max(0, use.span.start - _SAME_WORDS) : use.span.end + _SAME_WORDS])
+
+
+def _tags_of(uses: list[Use], word: str, model: Model | None) -> list[str | None]:
+    if not model or model.lexicon or word not in model.connectives:
+        return [None] * len(uses)
+    answers = model.classifier.predict([Occurrence(use.pair.source, use.span) for use in uses])
+    return [model.tag_set.tag_for(word, best_class(answer)) for answer in answers]
 
 
 def _in_step(pairs: Iterable[Pair], name: str) -> Iterator[Pair]:

@@ -4,25 +4,30 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 
 from mtconn.classifier.fitting import induce_clusters
 from mtconn.classifier.linear import LinearClassifier, Profile
 from mtconn.classifier.model import Model
-from mtconn.classifier.storage import save_model
+from mtconn.classifier.storage import FRAMED_MODEL, load_model, save_model
 from mtconn.errors import MtconnError, bad_line, check_type, describe
 from mtconn.io.display import progress
 from mtconn.io.lines import StrPath, TextInput
-from mtconn.io.outputs import protect_inputs
+from mtconn.io.outputs import is_stream, protect_inputs
 from mtconn.io.workers import Workers
-from mtconn.learning.corpus import LearningCorpus
-from mtconn.learning.report import LearningReport, WordReport, write_learning_page
+from mtconn.learning.corpus import Evidence, LearningCorpus
+from mtconn.learning.frames import learn_weights
+from mtconn.learning.report import LearningReport, SenseReport, WordReport, write_learning_page
 from mtconn.learning.senses import LEARNING_RECIPE
 from mtconn.learning.translations import Background, Use, find_translations, is_word, label_uses
-from mtconn.learning.word import learn_word
-from mtconn.lexicon.lexicon import Lexicon
+from mtconn.learning.word import LearntWord, learn_word
+from mtconn.lexicon.lexicon import Lexicon, choose_lexicon, load_lexicon
 from mtconn.text.bitext import Bitext
 from mtconn.text.connectives import (
+    PDTB100,
     UNSPACED_LANGUAGES,
     Inventory,
     PhraseFinder,
@@ -55,6 +60,7 @@ def learn_model(
     words: TextInput | None = None,
     html: StrPath | None = None,
     lexicon: StrPath | None = None,
+    own_weights: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> LearningReport:
@@ -63,6 +69,9 @@ def learn_model(
     `languages` has the source's code and the target's. `words` is a file or list of the words to try, or "all"
     for every frequent one; by default the connectives are tried. `html` and `lexicon` name files for the report
     and for each tag's translations. The same corpus always gives the same model, whatever `jobs` and `scheduler` are.
+
+    Unless a list names the words, an English source starts from the model `en`. Its tags get their weights from the
+    shipped lexicon of the target language, or from the corpus if there is none or `own_weights` is set.
     """
     check_type("corpus", corpus, Bitext)
     language_pair = LanguagePair.parse(languages or ())
@@ -72,12 +81,21 @@ def learn_model(
     named = None if words_file is None else read_words(words_file)
     if words is None:
         check_listed(language_pair)
+    if lexicon:
+        _protect_edits(lexicon, output)
+    start = load_model(FRAMED_MODEL) if language_pair.source == "en" and named is None else None
+    if start and not own_weights:
+        start = replace(start, lexicon=choose_lexicon(None, language_pair))
 
     pairs = LearningCorpus(corpus, language_pair)
     limits = dict.fromkeys(named or connectives_of(pairs.sample, language_pair), _CONNECTIVE_SAMPLE)
     if words == ALL_WORDS:
         limits = dict.fromkeys(frequent_words(pairs.sample), _OTHER_SAMPLE) | limits
-    model, report = _learn(pairs, limits, language_pair, workers)
+    # Words that the user chose are tagged in any sense; the listed ones only where they are connectives.
+    targets = listed_connectives(language_pair.target) if words is None else None
+    model, report = _learn(
+        pairs, limits, language_pair, start, targets if targets and targets.connectives else None, workers
+    )
 
     save_model(model, output)
     if html:
@@ -87,45 +105,93 @@ def learn_model(
     return report
 
 
+def _protect_edits(sheet: StrPath, model: StrPath) -> None:
+    """A sheet is replaced only while it says just what the model of the same run says."""
+    if is_stream(sheet) or not Path(sheet).exists():
+        return
+    with suppress(MtconnError):
+        own = load_model(model).lexicon
+        if own and list(map(asdict, own.translations)) == list(map(asdict, load_lexicon(sheet).translations)):
+            return
+    raise MtconnError(f"{sheet} exists and may hold your edits; remove it, or give --lexicon another name")
+
+
 def _learn(
-    corpus: LearningCorpus, limits: Mapping[str, int], languages: LanguagePair, workers: Workers
+    corpus: LearningCorpus,
+    limits: Mapping[str, int],
+    languages: LanguagePair,
+    start: Model | None,
+    targets: Inventory | None,
+    workers: Workers,
 ) -> tuple[Model, LearningReport]:
     source, target = languages
     assert source and target
+    shipped = start.tag_set if start else TagSet(source, {})
     spellings = as_tokenised([*limits, *listed_connectives(source).connectives], source, corpus.sample)
-    limits = {spellings[word]: limit for word, limit in limits.items()}
-    inventory = Inventory(limits, source, hiding=spellings.values())
+    # A longer phrase would hide a shipped word, which must be tagged just where `en` tags it.
+    hiding = [phrase for phrase in spellings.values() if not shipped.inventory.find(phrase.split())]
+    limits = {
+        spellings[word]: limit
+        for word, limit in limits.items()
+        if spellings[word] in hiding and word not in shipped.senses
+    }
+    limits |= dict.fromkeys(shipped.inventory.connectives, _CONNECTIVE_SAMPLE)
+    inventory = Inventory(limits, source, hiding=[*hiding, *shipped.connectives])
     reservoirs = corpus.sample_uses(inventory, limits)
-    frequent = {word: uses for word, uses in reservoirs.items() if uses.offered >= FEWEST_USES}
-    too_few = f"fewer than {FEWEST_USES} uses"
-    rare = [WordReport(word, reservoirs[word].offered, dropped=too_few) for word in reservoirs.keys() - frequent]
 
-    clusters = induce_clusters([pair.source.words for pair in corpus.sample])
-    results = workers.map(partial(learn_word, clusters=clusters), corpus.evidence(frequent))
+    empty = LinearClassifier(source, LEARNING_RECIPE.groups, {}, {})
+    classifier = (
+        start.classifier
+        if start
+        else replace(empty, clusters=induce_clusters([pair.source.words for pair in corpus.sample]))
+    )
+    assert isinstance(classifier, LinearClassifier)
+    results = workers.map(partial(_learn_word, start, classifier, targets), corpus.evidence(reservoirs, start))
     tried = list(progress(results, "learning", "words"))
-    report = LearningReport(source, target, corpus.size, sorted([*(word.report for word in tried), *rare], key=_rank))
+    report = LearningReport(source, target, corpus.size, sorted((word.report for word in tried), key=_rank))
     if not report.kept:
         raise MtconnError(_why_nothing(report))
 
-    tags = {word.word: [sense.tag for sense in word.senses if sense.written] for word in report.kept}
-    hiding = {phrase: () for phrase in sorted(spellings.values()) if _may_hide(phrase, inventory, tags)}
-    profiles = {
-        word.word: Profile([sense.tag for sense in word.senses], always_connective=False) for word in report.kept
-    }
+    new = [word for word in report.kept if not word.shipped]
+    tags = {word.word: [sense.tag for sense in word.senses if sense.written] for word in new}
+    hidden = {phrase: () for phrase in sorted(hiding) if _may_hide(phrase, inventory, tags)}
+    profiles = {word.word: Profile([sense.tag for sense in word.senses], False, shares_weights=False) for word in new}
     weights = {word.report.word: word.weights for word in tried if word.weights}
-    model = Model(
-        TagSet.of_senses(source, hiding | tags),
-        LinearClassifier(source, LEARNING_RECIPE.groups, profiles, weights, clusters),
-        {word.word: word.threshold or 0 for word in report.kept},
-        Lexicon([translation for word in tried for translation in word.translations], languages),
+    translations = [translation for word in tried for translation in word.translations]
+    lexicon = Lexicon(translations, languages)
+    if start and start.lexicon:
+        lexicon = Lexicon(
+            [*translations, *(each for each in start.lexicon.translations if each.connective not in tags)], languages
+        )
+    tag_set = TagSet(
+        source, {**TagSet.of_senses(source, hidden | tags).senses, **shipped.only(lexicon.weighted(shipped)).senses}
     )
-    return model, report
+    classifier = replace(classifier, profiles=classifier.profiles | profiles, weights=classifier.weights | weights)
+    return Model(tag_set, classifier, {word.word: word.threshold or 0 for word in report.kept}, lexicon), report
+
+
+def _learn_word(
+    start: Model | None, reader: LinearClassifier, targets: Inventory | None, evidence: Evidence
+) -> LearntWord:
+    """`reader` has the features with which the new model will read every word."""
+    word, is_shipped = evidence.word, bool(start and evidence.word in start.connectives)
+    if start and is_shipped and start.lexicon:
+        options = {tag: start.lexicon.options(word, tag) for tag in start.tag_set.tags_of(word)}
+        senses = [SenseReport(tag, {each.forms[0]: each.count for each in own}, True) for tag, own in options.items()]
+        return LearntWord(
+            WordReport(word, evidence.total, senses=senses, threshold=start.thresholds[word], shipped=True)
+        )
+    if len(evidence.uses) < FEWEST_USES:
+        return LearntWord(WordReport(word, evidence.total, dropped=f"fewer than {FEWEST_USES} different uses"))
+    if start and is_shipped:
+        return learn_weights(evidence, start.thresholds[word])
+    return learn_word(evidence, reader.groups, reader.clusters, targets)
 
 
 def _rank(word: WordReport) -> tuple[bool, int, str]:
     if word.dropped:
         return True, -word.uses, word.word
-    return False, word.worse - word.better, word.word
+    return False, -word.uses if word.shipped else word.worse - word.better, word.word
 
 
 def _why_nothing(report: LearningReport) -> str:
@@ -176,6 +242,9 @@ def check_listed(languages: LanguagePair) -> None:
 
 def connectives_of(sample: Sequence[Pair], languages: LanguagePair) -> Sequence[str]:
     """The source language's listed connectives, or else whatever translates those of the target language."""
+    if languages.source == "en":
+        # The English list also has words such as *like* and *only*, which seldom join clauses.
+        return [name for name in listed_connectives("en").connectives if name in PDTB100]
     return listed_connectives(languages.source).connectives or _linked_to(listed_connectives(languages.target), sample)
 
 

@@ -1,5 +1,6 @@
 """What was learnt about each word, for a person to check."""
 
+import re
 from dataclasses import dataclass, field
 from textwrap import fill
 
@@ -8,15 +9,20 @@ from jinja2 import Environment, FileSystemLoader
 from mtconn.io.display import table
 from mtconn.io.lines import DATA, StrPath
 from mtconn.io.outputs import write_lines
+from mtconn.learning.translations import Use
+from mtconn.lexicon.lexicon import Hit
+from mtconn.text.casing import capitalise
+from mtconn.text.tokens import Sentence, split_tokens, unescape
 
 _SHOWN_TRANSLATIONS = 6
 _SHOWN_WORDS = 8
 _WIDTH = 120
+_TOKENISERS_SPACE = re.compile(r" (?=[,.)%]|'\w)|(?<=\w') |(?<=\() ")
 
 
 @dataclass(frozen=True)
 class Example:
-    """A held-out use, with a few words on each side, and the words around its translation."""
+    """A whole sentence, cut at the word, and its translation, cut likewise."""
 
     before: str
     word: str
@@ -26,9 +32,8 @@ class Example:
     target_after: str
 
     def __str__(self) -> str:
-        source = f"{self.before} [{self.word}] {self.after}".strip()
-        target = f"{self.target_before} [{self.translation}] {self.target_after}".strip()
-        return f"{source}  =>  {target}"
+        source = _excerpt(self.before, self.word, self.after, _SHOWN_WORDS)
+        return f"{source}  =>  {_excerpt(self.target_before, self.translation, self.target_after, _SHOWN_WORDS // 2)}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ class WordReport:
 
     `sampled` of its `uses` were learnt from, and each was held out once. Of those, `tagged` reached the
     `threshold`, which made the translation `better` or `worse` than a baseline that knows the neighbouring words.
+    A `shipped` word has the tags and the classifier of the model `en`, and needs no such trial.
     """
 
     word: str
@@ -64,6 +70,7 @@ class WordReport:
     tagged: int = 0
     better: int = 0
     worse: int = 0
+    shipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,16 +92,21 @@ class LearningReport:
 
     @property
     def rare(self) -> list[WordReport]:
-        return [word for word in self.words if not word.sampled]
+        return [word for word in self.words if word.dropped and not word.sampled]
 
     @property
     def summary(self) -> str:
         better, worse = sum(word.better for word in self.kept), sum(word.worse for word in self.kept)
-        return (
-            f"{len(self.kept)} of {len(self.words)} words get tags, from {self.pairs:,} {self.source_language}-"
-            f"{self.target_language} pairs. "
-            f"By an estimate on held-out lines, {better:,} translations get better and {worse:,} worse."
-        )
+        shipped = sum(word.shipped for word in self.kept)
+        corpus = f"{self.pairs:,} {self.source_language}-{self.target_language} pairs"
+        parts = [f"{len(self.kept)} of {len(self.words)} words get tags, from {corpus}."]
+        if shipped:
+            parts.append(f"{shipped} of them have the tags of the model en.")
+        if shipped < len(self.kept):
+            parts.append(
+                f"On held-out lines, the new tags make an estimated {better:,} translations better and {worse:,} worse."
+            )
+        return " ".join(parts)
 
     def __str__(self) -> str:
         parts = [_described(word) for word in self.kept]
@@ -109,20 +121,26 @@ class LearningReport:
         return "\n\n".join([*parts, self.summary])
 
 
-def example_of(source: list[str], span: tuple[int, int], target: list[str], place: tuple[int, int]) -> Example:
-    """The use at the source tokens `span`, whose translation is at the target tokens `place`."""
-    return Example(*_excerpt(source, *span, _SHOWN_WORDS), *_excerpt(target, *place, _SHOWN_WORDS // 2))
+def example_of(use: Use, hit: Hit) -> Example:
+    return Example(*_cut(use.pair.source, use.span.start, use.span.end), *_cut(use.pair.target, hit.start, hit.end))
 
 
-def _excerpt(words: list[str], start: int, end: int, size: int) -> tuple[str, str, str]:
-    return " ".join(words[max(0, start - size) : start]), " ".join(words[start:end]), " ".join(words[end : end + size])
+def _cut(sentence: Sentence, start: int, end: int) -> list[str]:
+    """Plain text, but for the spaces beside the two cuts."""
+    tokens = split_tokens(capitalise(" ".join(sentence.tokens)))
+    return [
+        _TOKENISERS_SPACE.sub("", unescape(" ".join(part)))
+        for part in (tokens[:start], tokens[start:end], tokens[end:])
+    ]
+
+
+def _excerpt(before: str, word: str, after: str, size: int) -> str:
+    return " ".join([*before.split()[-size:], f"[{word}]", *after.split()[:size]])
 
 
 def _described(word: WordReport) -> str:
-    lines = [
-        f"{word.word}: {word.uses:,} uses, threshold {word.threshold}; of {word.sampled:,} held out, "
-        f"{word.tagged:,} tagged, {word.better:,} better, {word.worse:,} worse"
-    ]
+    trial = f"of {word.sampled:,} held out, {word.tagged:,} tagged, {word.better:,} better, {word.worse:,} worse"
+    lines = [f"{word.word}: {word.uses:,} uses, threshold {word.threshold}; {'tags of en' if word.shipped else trial}"]
     for sense in word.senses:
         lines.append(f"  {sense.tag}{'' if sense.written else ' (never sure enough to write)'}: {sense.commonest}")
         lines += [f"    {example}" for example in sense.examples]

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -45,13 +45,10 @@ LEARNING_RECIPE = Recipe(
 )
 
 
-class Sample:
-    """`labels` has each use's translation, if it has a known one, in its full spelling.
+class LabelledUses:
+    """`labels` has the translation of each of a word's sampled uses, if it has a known one, in its full spelling."""
 
-    `features` has a row for each use; `near_features` has only those that a phrase table sees too.
-    """
-
-    def __init__(self, evidence: Evidence, clusters: Mapping[str, str]) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self.word = evidence.word
         self.uses = evidence.uses
         self.phrases = list(evidence.translations)
@@ -59,19 +56,28 @@ class Sample:
         self.full_spelling = _full_spellings(Counter(filter(None, as_written)))
         self.labels = [self.full_spelling[label] if label else None for label in as_written]
         self.counts = Counter(filter(None, self.labels))
+
+    def spellings(self, translation: str) -> tuple[str, ...]:
+        """A translation, and then its elided spellings."""
+        elided = [spelling for spelling, full in self.full_spelling.items() if full == translation != spelling]
+        return translation, *sorted(elided)
+
+
+class Sample(LabelledUses):
+    """`features` has a row for each use; `near_features` has only those that a phrase table sees too."""
+
+    def __init__(self, evidence: Evidence, groups: Sequence[str], clusters: Mapping[str, str]) -> None:
+        super().__init__(evidence)
         self.sources: dict[str, Counter[str]] = defaultdict(Counter)
         for spelling, translation in self.full_spelling.items():
             self.sources[translation] += evidence.translations[spelling]
             # Every translation stands for the word itself, so only the others tell.
             for own_word in self.word.split():
                 del self.sources[translation][own_word]
-        occurrences = [Occurrence(pair.source, span) for pair, span in self.uses]
-        self.features = vectorise(occurrences, LEARNING_RECIPE.groups, clusters)
-        self.near_features = vectorise(occurrences, ["near-words"], clusters)
 
-    def spellings(self, translation: str) -> tuple[str, ...]:
-        elided = [spelling for spelling, full in self.full_spelling.items() if full == translation != spelling]
-        return translation, *sorted(elided)
+        occurrences = [Occurrence(pair.source, span) for pair, span in self.uses]
+        self.features = vectorise(occurrences, groups, clusters)
+        self.near_features = vectorise(occurrences, ["near-words"], clusters)
 
 
 def held_out_probabilities(matrix: Any, labels: Array, senses: int, count: int) -> Array:
@@ -202,14 +208,16 @@ def _distance(first: Synonyms, second: Synonyms, probabilities: Array) -> float:
         return -1
     by_context = (_separation(first, second, probabilities) - 0.5) / (_LEAST_SEPARATION - 0.5)
     by_meaning = (1 - _likeness(first.sources, second.sources)) / (1 - _SYNONYM_LIKENESS)
-    return min(by_context, by_meaning)
+    # *Depuis* and *depuis que* mean the same, but each has its own frame.
+    is_longer_form = any(
+        f" {one} " in f" {other} " for one, other in permutations([first.translations[0], second.translations[0]])
+    )
+    return by_context if is_longer_form else min(by_context, by_meaning)
 
 
 def _share_a_word(first: Synonyms, second: Synonyms) -> bool:
-    """Whether a translation holds another (*avant de*, *avant*) or differs only in its ending (*seul*, *seules*)."""
+    """Whether two translations differ only in their ending: *seul*, *seules*."""
     for one, other in product(first.translations, second.translations):
-        if f" {one} " in f" {other} " or f" {other} " in f" {one} ":
-            return True
         stem = max(length for length in range(len(one) + 1) if other.startswith(one[:length]))
         endings = one[stem:], other[stem:]
         if stem >= _SHORTEST_STEM and all(len(ending) <= _LONGEST_ENDING and " " not in ending for ending in endings):

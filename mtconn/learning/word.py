@@ -19,10 +19,13 @@ from mtconn.learning.report import Example, SenseReport, WordReport, example_of
 from mtconn.learning.senses import LEARNING_RECIPE, Sample, Sense, find_senses, held_out_probabilities, numbered
 from mtconn.learning.translations import linked_hits
 from mtconn.lexicon.lexicon import UNLISTED, Translation
+from mtconn.text.connectives import Inventory
 
 # A tag that is written less often than this on held-out lines is not worth its table entries.
 _FEWEST_TAGGED = 5
 _EXAMPLES = 2
+# So many of a sense's commonest translations show whether it is a connective's.
+_LEADING = 2
 
 # A translation's share of tagged uses is drawn towards its sense's, as if by this many more uses.
 _PRIOR_USES = 10
@@ -71,7 +74,8 @@ class Trial:
     In both, "none of these senses" comes after the senses.
     """
 
-    def __init__(self, sample: Sample, senses: Sequence[Sense]) -> None:
+    def __init__(self, sample: Sample, senses: Sequence[Sense], may_write: Sequence[bool]) -> None:
+        self._may_write = np.array([*may_write, False])
         members = [sense.translations for sense in senses]
         self.truth = numbered(sample.labels, members)
         self.probabilities = held_out_probabilities(sample.features.matrix, self.truth, len(senses), _FOLDS)
@@ -87,8 +91,7 @@ class Trial:
     def tags(self, threshold: float) -> Array:
         """The sense that each use is tagged with, or UNTAGGED."""
         best = self.probabilities.argmax(axis=1)
-        is_sense = best < self.probabilities.shape[1] - 1
-        return np.where(is_sense & (self.probabilities.max(axis=1) >= threshold), best, UNTAGGED)
+        return np.where(self._may_write[best] & (self.probabilities.max(axis=1) >= threshold), best, UNTAGGED)
 
     def gain(self, threshold: float) -> Gain:
         tags = self.tags(threshold)
@@ -112,9 +115,11 @@ class LearntWord(NamedTuple):
     translations: Sequence[Translation] = ()
 
 
-def learn_word(evidence: Evidence, clusters: Mapping[str, str]) -> LearntWord:
-    """Any worker gives the same result."""
-    sample = Sample(evidence, clusters)
+def learn_word(
+    evidence: Evidence, groups: Sequence[str], clusters: Mapping[str, str], connectives: Inventory | None
+) -> LearntWord:
+    """With the target language's `connectives`, a sense is written only if one of those translates it."""
+    sample = Sample(evidence, groups, clusters)
     senses = find_senses(sample)
     described = [SenseReport(tag, {name: sample.counts[name] for name in own}) for tag, own in senses]
     report = WordReport(evidence.word, evidence.total, len(sample.uses), senses=described)
@@ -123,7 +128,11 @@ def learn_word(evidence: Evidence, clusters: Mapping[str, str]) -> LearntWord:
     if len(senses) == 1:
         return LearntWord(replace(report, dropped=f"one sense ({', '.join(senses[0].translations[:3])})"))
 
-    trial = Trial(sample, senses)
+    joins = [not connectives or any(connectives.find(name.split()) for name in own[:_LEADING]) for _, own in senses]
+    if sum(joins) < 2:
+        return LearntWord(replace(report, dropped="its other senses are no connectives"))
+
+    trial = Trial(sample, senses, joins)
     gain = trial.best_gain()
     report = replace(report, tagged=gain.tagged, better=gain.better, worse=gain.worse)
     if not gain.is_clear:
@@ -180,7 +189,7 @@ def _examples(sample: Sample, trial: Trial, sense: int) -> list[Example]:
         use = sample.uses[index]
         (hit,) = linked_hits([use], sample.phrases)
         assert hit, "a use has a sense only through a linked phrase"
-        example = example_of(use.pair.source.words, (use.span.start, use.span.end), use.target, (hit.start, hit.end))
+        example = example_of(use, hit)
         if example not in examples:
             examples.append(example)
         if len(examples) == _EXAMPLES:

@@ -140,7 +140,7 @@ def _given(pairs: Iterable[Pair], cursor: LabelCursor) -> Iterator[tuple[Pair, E
 def _predicted(pairs: Iterable[Pair], tagger: Tagger) -> Iterator[tuple[Pair, English]]:
     for chunk in in_chunks(pairs):
         lines = [" ".join(pair.source.tokens) for pair in chunk]
-        for pair, decisions in zip(chunk, tagger.label_all(lines), strict=True):
+        for pair, decisions in zip(chunk, tagger.label_all(lines, raw=False), strict=True):
             yield pair, [(decision.span, decision.sense) for decision in decisions if decision.sense]
 
 

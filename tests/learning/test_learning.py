@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from mtconn import Bitext, MtconnError, Tagger
+from mtconn import Bitext, MtconnError, Tagger, learn_model
 from mtconn.classifier.storage import load_model
-from mtconn.learning.learner import learn_model
 from mtconn.lexicon.lexicon import linked_hit, load_lexicon
 from mtconn.text.languages import LanguagePair
 from phrase_table_tools import rewrite_table
@@ -30,15 +29,19 @@ from tests.support.toy_corpus import (
 )
 
 EN_FR = ("en", "fr")
+# A list makes the learner find these words' senses itself, and not start from the model en.
+WORDS = ["since", "while", "as long as", "but", "although", "because"]
+
+
+def learn(corpus, output, **options):
+    return learn_model(corpus, output, **{"words": WORDS if options["languages"] == EN_FR else None} | options)
 
 
 @pytest.fixture(scope="module")
 def learnt(tmp_path_factory):
     """The folder with the model, page and sheet of the toy corpus, and the report."""
     folder = tmp_path_factory.mktemp("learnt")
-    report = learn_model(
-        toy_bitext(), folder / "model", languages=EN_FR, html=folder / "page", lexicon=folder / "sheet"
-    )
+    report = learn(toy_bitext(), folder / "model", languages=EN_FR, html=folder / "page", lexicon=folder / "sheet")
     return folder, report
 
 
@@ -59,10 +62,10 @@ def test_tags_part_senses_and_keep_synonyms_and_phrases_whole(learnt):
     }
 
 
-@pytest.mark.parametrize("spellings", [("premier", "première"), ("avant", "avant de"), ("parce que", "parce qu'")])
+@pytest.mark.parametrize("spellings", [("premier", "première"), ("parce que", "parce qu'")])
 def test_forms_of_one_translation_are_one_sense_though_the_context_parts_them(spellings):
     word = Word("since", {PAST: [spellings[0]], STATE: [spellings[1]], OPPOSITE: ["depuis"]})
-    report = learn_model(toy_bitext(words=[word]), "model", languages=EN_FR)
+    report = learn(toy_bitext(words=[word]), "model", languages=EN_FR)
     assert [set(sense.translations) == {"depuis"} for sense in report.kept[0].senses] == [False, True]
 
 
@@ -70,13 +73,13 @@ def test_translations_that_translate_back_alike_are_one_sense_though_the_context
     since = Word("since", {PAST: ["car"], STATE: ["puisque"], OPPOSITE: ["depuis"]})
     # Rare enough not to count among the commonest words, which are linked to anything.
     because = Word("because", {PAST: ["car", "puisque"]})
-    report = learn_model(toy_bitext(words=[*[since] * 20, because]), "model", languages=EN_FR)
+    report = learn(toy_bitext(words=[*[since] * 20, because]), "model", languages=EN_FR)
     assert list(senses_in(report)["since"].values()) == [{"car", "puisque"}, {"depuis"}]
 
 
 def test_a_rare_translation_joins_the_sense_whose_contexts_it_shares():
     word = Word("since", {PAST: ["depuis"], STATE: ["puisque"] * 39 + ["attendu"]})
-    report = learn_model(toy_bitext(words=[word]), "model", languages=EN_FR)
+    report = learn(toy_bitext(words=[word]), "model", languages=EN_FR)
     assert senses_in(report) == {"since": {"DEPUIS": {"depuis"}, "PUISQUE": {"puisque", "attendu"}}}
 
 
@@ -110,7 +113,7 @@ def test_a_longer_connective_hides_a_learnt_one(learnt):
 def test_the_report_says_why_a_word_was_dropped(learnt):
     why = {word.word: word.dropped for word in learnt[1].words}
     assert why["but"].startswith("one sense (")
-    assert why["although"] == "fewer than 100 uses"
+    assert why["although"] == "fewer than 100 different uses"
     assert why["but"] in str(learnt[1])
     assert f"{len(learnt[1].rare)} with none" in str(learnt[1])
     assert why["but"] in (learnt[0] / "page").read_text()
@@ -132,7 +135,7 @@ def test_a_word_that_its_neighbour_already_settles_is_dropped():
             words = source[number].split()
             words[words.index("while") + 1] = "others"
             source[number], target[number] = " ".join(words), target[number].replace("pendant", "tandis")
-    report = learn_model(Bitext(source, target, links), "model", languages=EN_FR)
+    report = learn(Bitext(source, target, links), "model", languages=EN_FR)
     (dropped,) = report.dropped
     assert (dropped.word, len(dropped.senses)) == ("while", 2)
     assert dropped.dropped.startswith("no clear gain")
@@ -141,7 +144,7 @@ def test_a_word_that_its_neighbour_already_settles_is_dropped():
 def test_a_tag_reaches_its_synonyms_alike_and_no_other_sense(learnt):
     entries = [f"since ||| {word} ||| 0.5 0.5 0.3 0.5 ||| 0-0 ||| 9 9 3" for word in ("car", "depuis", "puisque")]
     rewrite_table(write("table", entries), "new", model=learnt[0] / "model")
-    pairs = {tuple(line.split(" ||| ")[:2]) for line in lines("new") if line.startswith("since_")}
+    pairs = {tuple(line.split(" ||| ")[:2]) for line in lines("new") if line.startswith(("since_D", "since_P"))}
     assert pairs == {("since_DEPUIS", "depuis"), ("since_PUISQUE", "car"), ("since_PUISQUE", "puisque")}
 
 
@@ -152,7 +155,7 @@ def test_the_sheet_is_a_lexicon_with_the_same_tags(learnt, caplog):
 
 
 def test_markup_in_the_corpus_stays_text_on_the_page():
-    learn_model(toy_bitext(nouns=[("<b>", "&lt;i&gt;"), *NOUNS[:2]]), "model", languages=EN_FR, html="page")
+    learn(toy_bitext(nouns=[("<b>", "&lt;i&gt;"), *NOUNS[:2]]), "model", languages=EN_FR, html="page")
     page = Path("page").read_text()
     assert "&lt;b&gt;" in page
     assert "<b>" not in page
@@ -162,13 +165,13 @@ def test_markup_in_the_corpus_stays_text_on_the_page():
 def test_a_language_without_a_list_is_served_by_the_targets():
     words = [Word("als dan", {("eindigde", "ended"): ["when"], ("telt", "matters"): ["if"]})]
     words.append(Word("maar", {("telt", "matters"): ["but"]}))
-    report = learn_model(toy_bitext(words=words), "model", languages=("nl", "en"))
+    report = learn(toy_bitext(words=words), "model", languages=("nl", "en"))
     assert senses_in(report) == {"als dan": {"WHEN": {"when"}, "IF": {"if"}}}
 
 
 def test_tags_can_be_in_any_script():
     words = [Word("since", {PAST: ["自从"], STATE: ["因为"]}), Word("while", {PAST: ["пока"], STATE: ["хотя"]})]
-    learn_model(toy_bitext(words=words), "model", languages=("en", "xx"))
+    learn(toy_bitext(words=words), "model", languages=("en", "xx"), words=WORDS)
     assert [tag for _, tag in load_model("model").writable.pairs] == ["因为", "自从", "ПОКА", "ХОТЯ"]
 
 
@@ -176,13 +179,14 @@ def test_tags_can_be_in_any_script():
 def test_other_words_are_tried_on_request(words):
     write("saved", BOM + b"# my words\r\n\r\n  Bank ")
     corpus = toy_bitext(words=[Word("bank", {PAST: ["rive"], STATE: ["banque"]})], nouns=NOUNS[:3])
-    assert list(senses_in(learn_model(corpus, "model", languages=EN_FR, words=words))) == ["bank"]
+    report = learn(corpus, "model", languages=EN_FR, words=words)
+    assert [word.word for word in report.kept if not word.shipped] == ["bank"]
 
 
 def test_plain_text_is_tokenised_and_aligned():
     source, target, _ = toy_corpus(words=ENGLISH[:1], size=700)
     plain = [[line.replace(" .", ".").capitalize() for line in side] for side in (source, target)]
-    report = learn_model(Bitext(*plain, raw=True), "model", languages=EN_FR)
+    report = learn(Bitext(*plain, raw=True), "model", languages=EN_FR)
     assert senses_in(report) == {"since": {"DEPUIS": {"depuis"}, "PUISQUE": {"puisque", "car"}}}
 
 
@@ -218,12 +222,12 @@ SOURCE, TARGET, LINKS = toy_corpus()
 )
 def test_bad_input_is_refused_and_leaves_no_model(corpus, options, message):
     with pytest.raises(MtconnError, match=message):
-        learn_model(corpus, "model", **{"languages": EN_FR} | options)
+        learn(corpus, "model", **{"languages": EN_FR} | options)
     assert os.listdir() == []
 
 
 def test_the_command_gives_the_same_bytes_on_two_processes(learnt):
-    arguments = [*corpus_files(toy_corpus()), "--languages", *EN_FR]
+    arguments = [*corpus_files(toy_corpus()), "--languages", *EN_FR, "--words", write("words", WORDS)]
     report = succeed("mtconn-learn", *arguments, "-o", "model", "--jobs", 2, "--json", env={"PYTHONHASHSEED": "7"})
     assert Path("model").read_bytes() == (learnt[0] / "model").read_bytes()
     assert json.loads(report)["pairs"] == 1600
@@ -240,7 +244,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(learnt, monkeyp
                 yield result
 
         monkeypatch.setattr("mtconn.learning.learner.progress", killing_a_worker)
-        learn_model(toy_bitext(), "model", languages=EN_FR, scheduler=address)
+        learn(toy_bitext(), "model", languages=EN_FR, scheduler=address)
         assert workers[0].wait(10) < 0
     assert Path("model").read_bytes() == (learnt[0] / "model").read_bytes()
 
@@ -265,3 +269,73 @@ def test_french_to_english_on_real_moses(moses):
     assert succeed(moses, "-f", "moses.ini", stdin=line, cwd="model").split()[1] == "if"
     tagged = succeed("mtconn-tag", "--model", "tagged", stdin=line)
     assert succeed(moses, "-f", "tagged/moses.ini", stdin=tagged).split()[1] == "whether"
+
+
+def test_a_longer_form_is_another_translation():
+    word = Word("since", {PAST: ["depuis"], STATE: ["depuis que"]})
+    report = learn(toy_bitext(words=[word]), "model", languages=EN_FR)
+    assert senses_in(report) == {"since": {"DEPUIS": {"depuis"}, "DEPUIS-QUE": {"depuis que"}}}
+
+
+def test_a_doubled_corpus_claims_no_more_than_the_single_one(learnt):
+    report = learn(Bitext(*(side * 2 for side in toy_corpus())), "model", languages=EN_FR)
+    assert [(word.word, word.better, word.worse) for word in report.kept] == [
+        (word.word, word.better, word.worse) for word in learnt[1].kept
+    ]
+
+
+def test_a_sense_that_is_no_connective_gets_no_tag():
+    like = Word("comme", {("finit", "ended"): ["because"], ("compte", "matters"): ["resembling"]})
+    corpus = toy_bitext(3200, [*FRENCH, like], [pair[::-1] for pair in NOUNS])
+    report = learn_model(corpus, "model", languages=("fr", "en"))
+    assert [word.word for word in report.kept] == ["si"]
+    assert ("comme", "its other senses are no connectives") in [(word.word, word.dropped) for word in report.dropped]
+
+
+def test_an_edited_sheet_is_not_overwritten():
+    for _ in range(2):
+        learn(toy_bitext(), "model", languages=EN_FR, lexicon="sheet")
+    edited = [line for line in lines("sheet") if not line.startswith("while")]
+    write("sheet", edited)
+    with pytest.raises(MtconnError, match="sheet exists and may hold your edits"):
+        learn(toy_bitext(), "model", languages=EN_FR, lexicon="sheet")
+    assert lines("sheet") == edited
+
+
+def test_into_french_the_shipped_tags_and_weights_stay_and_other_words_join_them():
+    then = Word("then", {PAST: ["ensuite"], STATE: ["donc"]})
+    learn_model(toy_bitext(words=[then]), "model", languages=EN_FR)
+    line = "prices have doubled since the new law came into force ."
+    assert Tagger("model").label(line) == Tagger("en").label(line)
+    assert "then_DONC" in Tagger("model").tag(sentence("then", "matters"))
+    assert load_model("model").lexicon.options("since", "TIME-CLAUSE") == load_lexicon("fr").options(
+        "since", "TIME-CLAUSE"
+    )
+
+
+def framed_corpus():
+    """Spanish has no shipped lexicon. Its word for *after* depends on the frame, but translators often make a noun."""
+    chance = random.Random(0)
+    rows = []
+    for number in range(600):
+        place = f"pueblo{number}"
+        clause = (f"the bank of town{number} had lost its money", f"{place} perdió su dinero")
+        noun = (f"the vote in town{number}", f"{place} y su votación")
+        english, spanish = noun if number % 2 else clause
+        word = "tras" if number % 2 or chance.random() < 0.4 else "después de que"
+        links = f"0-0 1-1 2-2 6-{2 + len(word.split())}"
+        rows.append((f"he left after {english} .", f"él verbo{number % 97} {word} {spanish} .", links))
+        rows.append((f"he left town{number} .", f"él salió del pueblo{number} .", "0-0 1-1 2-3 3-4"))
+    return Bitext(*map(list, zip(*rows, strict=True)))
+
+
+def test_into_another_language_the_frames_get_their_weights_from_the_corpus():
+    learn_model(framed_corpus(), "model", languages=("en", "es"), html="page")
+    lexicon = load_model("model").lexicon
+    options = [[each.forms[0] for each in lexicon.options("after", tag)] for tag in ("TIME-CLAUSE", "TIME-NOUN")]
+    assert options == [["después de que"], ["tras"]]
+    assert (
+        Tagger("model").tag("since it rained , he left after the vote .")
+        == "since it rained , he left after_TIME-NOUN the vote ."
+    )
+    assert "He left" in Path("page").read_text()

@@ -146,7 +146,7 @@ def _treebanks():
 
 
 def _models():
-    mtconn.learn_model(toy_bitext(400, ENGLISH[:1]), "learnt", languages=("en", "fr"))
+    mtconn.learn_model(toy_bitext(400, ENGLISH[:1]), "learnt", languages=("en", "fr"), words=["since"])
     write("table", TABLE)
     calls = {"model.mtconn": lambda: Tagger("model.mtconn").tag("since it rained")}
     shutil.copy(FIXTURES / "release-2/learnt.mtconn", "learnt-2")
