@@ -23,7 +23,7 @@ SENSES = {"TEMPORAL": "TIME", "SIMULTANEITY": "CONTRAST"}
 # A model's labels are few, and the only senses from news, so each counts this many times.
 REPEATS = 3
 SHARE_SHORTENED = 0.15
-MADE_UP_USES = 1200
+MADE_UP_TIMES, MADE_UP_CAUSES = 600, 2000
 
 
 def place_of(row: LabelRow) -> tuple[str, int]:
@@ -56,18 +56,18 @@ def tag_of(row: LabelRow, given: str | None) -> str | None:
 
 
 def made_up(rows: list[LabelRow], chance: random.Random) -> Iterator[LabelRow]:
-    """Temporal *since* before a clause is rare. So the clauses that follow *after* are put behind *since* too."""
+    """*Since* before a clause is rare in news. So it also gets the clauses of *after* and of *because*."""
     openings = [
         row for row in rows if (row.span.connective, row.sense) == ("since", "TIME-NOUN") and row.span.start > 3
     ]
     clauses = [
         row for row in rows if (row.span.connective, row.sense) == ("after", "TIME-CLAUSE") and row.span.start > 3
     ]
-    for opening, clause in zip(*(chance.choices(own, k=MADE_UP_USES) for own in (openings, clauses)), strict=True):
+    for opening, clause in zip(*(chance.choices(own, k=MADE_UP_TIMES) for own in (openings, clauses)), strict=True):
         words = opening.sentence.words[: opening.span.end] + clause.sentence.words[clause.span.end :]
         yield LabelRow(0, Sentence.of(" ".join(words)), opening.span, "TIME-CLAUSE")
     causes = [row for row in rows if (row.span.connective, row.sense) == ("because", "CAUSE-CLAUSE")]
-    for row in chance.sample(causes, MADE_UP_USES):
+    for row in chance.sample(causes, MADE_UP_CAUSES):
         words = [*row.sentence.words[: row.span.start], "since", *row.sentence.words[row.span.end :]]
         yield LabelRow(0, Sentence.of(" ".join(words)), ConnectiveSpan("since", *row.span[1:]), "CAUSE-CLAUSE")
 
