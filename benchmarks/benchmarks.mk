@@ -8,7 +8,7 @@ bench: | $(VENV)/installed-dev
 	python -m benchmarks.speed build/speed
 
 bench-moses: | $(VENV)/installed
-	python -m benchmarks.main_job build/main-job $(METHODS)
+	python -m benchmarks.main_job build/learning $(METHODS)
 
 experiment: | $(VENV)/installed-dev
 	mtconn-experiment examples/europarl.toml

@@ -1,6 +1,6 @@
-"""Where the data lies, and the count of sense errors that comes with it.
+"""Where the data lies, and the two counts of errors that come with it.
 
-That count is not independent: its word list shares 93 of its 98 forms with the French lexicon.
+Neither count is independent: their word lists share most of their French with the shipped lexicon.
 """
 
 import os
@@ -17,7 +17,7 @@ TEST_SETS = ("europarl", "news")
 _COUNTS = re.compile(r"(\d+) occurrences; errors (\d+) -> (\d+) \(-?\d+% fewer\); better (\d+), worse (\d+)")
 
 
-class SenseErrors(NamedTuple):
+class Errors(NamedTuple):
     """The errors of the recorded baseline (`before`) and of a system (`after`)."""
 
     occurrences: int
@@ -38,8 +38,16 @@ def yardstick(name: str, output: Path, alignment: Path, shared: Path = SHARED) -
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
-def sense_errors(name: str, output: Path, alignment: Path, shared: Path = SHARED) -> SenseErrors:
+def sense_errors(name: str, output: Path, alignment: Path, shared: Path = SHARED) -> Errors:
     """The same line as numbers."""
     counts = _COUNTS.match(yardstick(name, output, alignment, shared))
     assert counts
-    return SenseErrors(*map(int, counts.groups()))
+    return Errors(*map(int, counts.groups()))
+
+
+def faults(name: str, output: Path, alignment: Path) -> Errors:
+    """The totals of connective_faults.py, which judges grammar as well as sense."""
+    command = [sys.executable, SHARED / "connective_faults.py", name, output, alignment]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    totals = next(line for line in lines if line.startswith("all\t"))
+    return Errors(*map(int, totals.split("\t")[1:]))

@@ -1,4 +1,4 @@
-# The figures in docs/learning.md. For some of them: make bench-learning PARTS="sense_errors costs"
+# The figures in docs/results.md. For one table: make bench-learning PARTS=word_match
 
 .PHONY: bench-learning
 

@@ -5,15 +5,22 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.common import MODEL, TEST_SETS, sense_errors
-from moses_scripts.experiment.steps import Steps, shell
+from benchmarks.blind_judging import judged
+from benchmarks.common import MODEL, TEST_SETS, faults, sense_errors
+from benchmarks.learning import trials
+from benchmarks.learning.corpora import FRENCH
+from benchmarks.learning.systems import Direction
+from moses_scripts.experiment.steps import Call, Steps, shell
+from moses_scripts.experiment.xml_options import XML_FLAGS, restore_links
 from mtconn import Comparison, evaluate, tune
 from mtconn.classifier.storage import model_file
 from mtconn.io.display import table
-from mtconn.io.lines import shipped_file
+from mtconn.io.lines import read_parallel, shipped_file
 from phrase_table_tools.programs import find_program
 
-COLUMNS = ["method", "sense errors", "fewer", "better : worse", "word match", "better : worse", "BLEU", "tags"]
+COLUMNS = ["method", "faults", "fewer", "better : worse", "sense errors", "word match", "BLEU", "leaked tags"]
+PREVIOUS_MODEL = Path(__file__).parents[1] / "tests/fixtures/release-2/rewritten/model.mtconn"
+LEARNT = "learnt"
 
 
 class Method(NamedTuple):
@@ -26,10 +33,13 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "default": Method(),
+    "default": Method(model="en"),
+    "previous": Method(model=PREVIOUS_MODEL),
+    "learnt": Method(model=LEARNT),
+    "eu": Method(),
     "paper": Method(rewriting="--method paper"),
-    "lattice": Method(rewriting="--lattice", tagging="--format lattice"),
-    "xml": Method(rewriting=None, tagging="--format xml", decoding="-xml-input exclusive"),
+    "lattice": Method(rewriting="--lattice", tagging="--format lattice", model="en"),
+    "xml": Method(rewriting=None, tagging="--format xml", decoding=XML_FLAGS),
 }
 
 
@@ -39,8 +49,10 @@ def translate(steps: Steps, method_name: str, text: str) -> Path:
     if decoder is None:
         sys.exit("This benchmark needs the Moses decoder: set MOSES_ROOT.")
     method = METHODS[method_name]
-    inputs = [shipped_file("fr", "lexicon"), model_file(method.model)]
     model, system = method.model, MODEL
+    if model == LEARNT:
+        model = trials.learn(steps, Direction(FRENCH), own_weights=True) / trials.MODEL_FILE
+    inputs = [shipped_file("fr", "lexicon"), model_file(model)]
     if method.rewriting is not None:
         rewrite = shell('mtconn-rewrite {} "$PWD/system" --model {} ', MODEL / "moses.ini", model) + method.rewriting
         inputs = [steps.run(method_name, inputs, rewrite)]
@@ -48,7 +60,8 @@ def translate(steps: Steps, method_name: str, text: str) -> Path:
     tag = shell("mtconn-tag --model {} < {} > tagged ", model, MODEL / f"{text}.en") + method.tagging
     moses = shell("cd {} && {} -f moses.ini ", system, decoder) + method.decoding
     decode = f'here=$PWD; ({moses} -alignment-output-file "$here/alignment") < tagged > output'
-    return steps.run(f"{method_name}-{text}", inputs, tag, decode)
+    links = [] if method.rewriting is not None else [Call(restore_links, ())]
+    return steps.run(f"{method_name}-{text}", inputs, tag, decode, *links)
 
 
 def translations(text: str, folders: list[Path]) -> list[tuple[Path, Path]]:
@@ -69,11 +82,19 @@ def print_scores(text: str, folders: dict[str, Path]) -> None:
     rows = []
     for name, system, (output, alignment) in zip(["baseline", *folders], report.systems, files, strict=True):
         words = system.overall.word_match
-        changed = f"{words.delta.better} : {words.delta.worse}" if words.delta else None
-        by_sense = sense_errors(text, output, alignment).cells()
-        by_words = [f"{words.matches} of {words.occurrences}", changed]
-        rows.append((name, *by_sense, *by_words, system.overall.bleu.score, system.leaked_tags))
+        changed = f"{words.delta.better} : {words.delta.worse}" if words and words.delta else None
+        counts = *faults(text, output, alignment).cells(), sense_errors(text, output, alignment).cells()[0]
+        rows.append((name, *counts, changed, system.overall.bleu.score, system.leaked_tags))
     print(f"{text}: {report.lines} lines\n{table(COLUMNS, rows)}\n", flush=True)
+
+
+def print_blind_judging(steps: Steps, work: Path) -> None:
+    rows = []
+    for text in TEST_SETS:
+        outputs = (translate(steps, name, text) / "output" for name in ("previous", "default"))
+        rows += read_parallel(MODEL / f"{text}.en", *outputs)
+    counts = judged(rows, work / "unjudged.txt")
+    print(f"default against previous, judged blind (model-labelled): {dict(sorted(counts.items()))}\n", flush=True)
 
 
 def print_routing(steps: Steps, work: Path) -> None:
@@ -89,6 +110,8 @@ def main(work: Path, names: list[str]) -> None:
     names = names or list(METHODS)
     for text in TEST_SETS:
         print_scores(text, {name: translate(steps, name, text) for name in names})
+    if {"default", "previous"} <= set(names):
+        print_blind_judging(steps, work)
     if "paper" in names:
         print_routing(steps, work)
 

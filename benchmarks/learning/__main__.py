@@ -1,26 +1,24 @@
-"""Print the tables of docs/learning.md."""
+"""Learnt models on real Moses, in three directions."""
 
 import argparse
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.command_cost import cost_of, measure
-from benchmarks.common import MODEL, TEST_SETS, yardstick
-from benchmarks.learning import systems, trials
-from benchmarks.learning.corpora import CHINESE, FRENCH, GERMAN, TRAIN
+from benchmarks.command_cost import cost_of
+from benchmarks.common import TEST_SETS
+from benchmarks.learning import trials
+from benchmarks.learning.corpora import CHINESE, FRENCH, GERMAN
 from benchmarks.learning.systems import Direction
 from moses_scripts.experiment.commands import MosesCommands
-from moses_scripts.experiment.steps import Call, Steps, shell
+from moses_scripts.experiment.steps import Steps
 from mtconn import Comparison, evaluate
 from mtconn.classifier.storage import load_model
 from mtconn.io.display import table
 from mtconn.io.lines import read_lines
-from phrase_table_tools.programs import find_program
 
 Row = Sequence[object]
-ENGLISH_FRENCH = Direction(FRENCH)
-DIRECTIONS = (ENGLISH_FRENCH, Direction(FRENCH, reverse=True), Direction(GERMAN), Direction(CHINESE))
+DIRECTIONS = (Direction(GERMAN), Direction(FRENCH, reverse=True), Direction(CHINESE))
 # With every word tried, nearly every line gets a tag and must be decoded twice.
 _LINES_FOR_ALL_WORDS = 2000
 _COLUMNS = ("pair", "set", "words", "tagged lines", "word match", "better", "worse", "ratio", "sign p", "BLEU", "leaks")
@@ -78,43 +76,12 @@ def all_words(steps: Steps, moses: MosesCommands) -> Iterator[str]:
     yield f"learning: {default}; with --words all: {every}"
 
 
-def sense_errors(steps: Steps, moses: MosesCommands) -> Iterator[str]:
-    """With the shared Moses model, since the yardstick has recorded its baseline."""
-    model = trials.learn(steps, ENGLISH_FRENCH) / trials.MODEL_FILE
-    rewrite = shell('mtconn-rewrite --model {} {} "$PWD/model"', model, MODEL / "moses.ini")
-    rewritten = steps.run("shared-rewritten", [model], rewrite) / "model"
-    for name in TEST_SETS:
-        tag = shell("mtconn-tag --model {} < {}", rewritten, MODEL / f"{name}.en")
-        decode = shell("{} -f {} -threads 1", find_program("moses"), rewritten / "moses.ini")
-        command = f"{tag} | {decode} -alignment-output-file alignment > output"
-        folder = steps.run(f"shared-{name}", [rewritten.parent], command)
-        yield f"{name}: {yardstick(name, folder / 'output', folder / 'alignment')}"
-
-
-def costs(steps: Steps, moses: MosesCommands) -> Iterator[str]:
-    texts = systems.data(steps, ENGLISH_FRENCH)
-    pairs = _length(texts / TRAIN / "source")
-    learnt, text = trials.learn(steps, ENGLISH_FRENCH), texts / "europarl/source"
-    tag = shell("mtconn-tag --model {} < {} > output", learnt / trials.MODEL_FILE, text)
-    tokenise = shell("sacremoses -q -l en -j 1 tokenize < {} > output", text)
-    folders = {
-        f"train-model.perl, {pairs:,} pairs": systems.whole_model(steps, moses, FRENCH),
-        f"mtconn-learn, {pairs:,} pairs": learnt,
-        f"mtconn-learn, {pairs // 10:,} pairs": trials.learn(steps, ENGLISH_FRENCH, pairs=pairs // 10),
-        f"mtconn-tag, {_length(text):,} lines": steps.run("tagging-cost", [learnt], Call(measure, (tag,))),
-        "sacremoses tokenize, the same": steps.run("tokenising-cost", [learnt], Call(measure, (tokenise,))),
-    }
-    yield table(
-        ("command", "seconds", "CPU seconds", "MB"), [(name, *cost_of(folder)) for name, folder in folders.items()]
-    )
-
-
 def _length(path: Path) -> int:
     return sum(1 for _ in read_lines(path))
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (word_match, sense_errors, costs, all_words, tuning)}
+    parts = {part.__name__: part for part in (word_match, all_words, tuning)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=[name for name in parts if name != "tuning"])

@@ -18,15 +18,14 @@ MODEL_FILE = "model.mtconn"
 _POP_LIMIT = 50
 
 
-def learn(steps: Steps, direction: Direction, words: str | None = None, pairs: int | None = None) -> Path:
-    """A folder with the model of the training corpus or its first `pairs`, the reports, and what learning cost."""
+def learn(steps: Steps, direction: Direction, words: str | None = None, own_weights: bool = False) -> Path:
+    """A folder with the model of the training corpus, the reports, and what learning cost."""
     texts = systems.data(steps, direction)
-    copies = [Call(_copy_start, (texts / TRAIN, pairs))] if pairs else []
-    files = [side if pairs else texts / TRAIN / side for side in SIDES]
+    files = [texts / TRAIN / side for side in SIDES]
     template = "mtconn-learn {} {} --alignment {} --languages {} {} -o {} --html report.html > report.txt"
     command = shell(template, *files, *direction.languages, MODEL_FILE) + (shell(" --words {}", words) if words else "")
-    name = "-".join(str(part) for part in (direction.name, "learnt", words, pairs) if part)
-    return steps.run(name, [texts], *copies, Call(measure, (command,)))
+    name = "-".join(part for part in (direction.name, "learnt", words, "own" * own_weights) if part)
+    return steps.run(name, [texts], Call(measure, (command + " --own-weights" * own_weights,)))
 
 
 def tagged_lines(
@@ -55,11 +54,6 @@ def decode(steps: Steps, moses: MosesCommands, lines: Path, tagged: bool) -> Pat
     files = shell(" -alignment-output-file alignment < {} > output", lines / text)
     name = f"{lines.name}-{'tagged' if tagged else 'baseline'}"
     return steps.run(name, [lines], Call(measure, (moses.decode(lines / ini, _POP_LIMIT) + files,)))
-
-
-def _copy_start(folder: Path, corpus: Path, pairs: int) -> None:
-    for side in SIDES:
-        write_lines(folder / side, islice(read_lines(corpus / side), pairs))
 
 
 def _keep_tagged(folder: Path, texts: Path, lines: int | None) -> None:
