@@ -34,7 +34,7 @@ rewrite = Command("rewrite", "phrase_table_tools.cli", "give a trained Moses mod
 translate = Command("translate", "moses_scripts.cli", "translate a plain document with such a model")
 tag = Command("tag", "mtconn.cli.tagging", "write each connective's sense onto it, for Moses to read")
 route = Command("route", "mtconn.cli.tagging", "send each sentence to the tagged system or to the baseline")
-decode = Command("decode", "moses_scripts.cli", "a stand-in decoder, for trying things without Moses")
+decode = Command("decode", "moses_scripts.cli", "stand in for Moses, to try things without it")
 evaluate = Command("eval", "mtconn.cli.evaluation", "score translations against a reference")
 diff = Command("diff", "mtconn.cli.evaluation", "show what changed between two translations, with no reference")
 delta = Command("delta", "mtconn.cli.evaluation", "write a blind sheet for people to judge, and score it")
@@ -46,11 +46,8 @@ corpus = Command("corpus", "mtconn.cli.tagging", "tag a corpus to train or tune 
 experiment = Command("experiment", "moses_scripts.cli", "train, tune, decode and score many systems")
 
 JOBS = {
-    "Improve a Moses model": (learn, rewrite, tune),
-    "Translate": (translate, tag, route, decode),
-    "Check the result": (evaluate, diff, delta),
-    "Make your own classifier": (spot, train, project),
-    "Train Moses on tagged text": (corpus, experiment),
+    "Daily commands": (rewrite, translate, diff, evaluate, learn, tag),
+    "The papers' tools": (spot, train, project, corpus, experiment, route, tune, delta, decode),
 }
 COMMANDS = {command.name: command for commands in JOBS.values() for command in commands}
 
@@ -86,7 +83,7 @@ def _overview() -> str:
         lines += ["", f"{job}:"]
         lines += [f"  {command.name:<12}{command.summary}" for command in commands]
     lines += ["", "mtconn COMMAND is also mtconn-COMMAND. Each has --help.", ""]
-    lines += ["example:", "  echo 'since it rained , we left .' | mtconn tag"]
+    lines += ["example:", "  mtconn rewrite model/moses.ini tagged/", "  mtconn translate tagged/ < document.txt"]
     return "\n".join(lines)
 
 

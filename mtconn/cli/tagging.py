@@ -102,7 +102,7 @@ def _add_tagging(parser: argparse.ArgumentParser, formats: tuple[str, ...], raw:
         "--model",
         default=DEFAULT_MODEL,
         metavar="NAME|PATH",
-        help="eu (default), eu-wide, pt, pt-full, pt-plus, pdtb100, zh, a model file or a rewritten folder",
+        help="eu (default), en, eu-wide, pt, pt-full, pt-plus, pdtb100, zh, a model file or a rewritten folder",
     )
     group.add_argument("--format", choices=formats, default="suffix", help="default: suffix")
     limit = group.add_mutually_exclusive_group()
