@@ -37,7 +37,7 @@ class Binariser:
         self._moses, self._ini, self._scratch = moses, ini, scratch
         self._tools = {feature.name: self._tool_for(feature, layout) for feature, _, layout in tables}
         for _, file, _ in tables:
-            _refuse_sparse_features(file.name)
+            _refuse_sparse_features(file)
 
     def phrase_table(self, text: Path, feature: Feature, layout: Layout) -> Path:
         binary = text.with_suffix("")
@@ -114,7 +114,7 @@ def _score(line: bytes, weights: list[float]) -> float:
     return sum(weight * value for weight, value in zip(weights, logs, strict=False))
 
 
-def _refuse_sparse_features(table: StrPath) -> None:
-    for number, line in enumerate(_lines(table), 1):
+def _refuse_sparse_features(table: TableFile) -> None:
+    for number, line in enumerate(_lines(table.path), 1):
         if _field(line, _SPARSE_FIELD):
-            raise bad_line(table, number, "sparse features, which no binary table can hold; leave out --binarise")
+            raise bad_line(table.name, number, "sparse features, which no binary table can hold; leave out --binarise")

@@ -15,8 +15,10 @@ def rewrite_command() -> None:
     args = parser.parse_args()
     if not args.table:
         summary = rewrite_model(args.source, args.output, **options_for(rewrite_model, args))
-    elif args.lattice or args.binarise or args.moses:
-        parser.error("--lattice, --binarise and --moses are for a whole model; leave out --table")
+    elif args.lattice or args.binarise or args.moses or args.text_tables or args.corpus:
+        parser.error(
+            "--text-tables, --corpus, --lattice, --binarise and --moses are for a whole model; leave out --table"
+        )
     else:
         summary = rewrite_table(args.source, args.output, **options_for(rewrite_table, args))
     print(summary, file=sys.stderr)
@@ -32,6 +34,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("source", metavar="MOSES_INI", help="with --table, a phrase table")
     parser.add_argument("output", metavar="OUT_DIR", help="a new or empty folder; with --table, a file")
     parser.add_argument("--table", action="store_true", help="rewrite one phrase table alone")
+    parser.add_argument("--overlay", action="store_true", help="write only the tagged entries, to load beside yours")
+    parser.add_argument("--text-tables", metavar="MOSES_INI", help="for a binarised model: the one it was made from")
+    parser.add_argument("--corpus", metavar="FILE", help="or else: source text, whose phrases its tables are asked for")
     parser.add_argument("--model", metavar="NAME|PATH", help="add the tags of this model")
     add_target(parser)
     parser.add_argument(
@@ -48,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--lattice", action="store_true", help="write a moses.ini for mtconn-tag --format lattice")
     parser.add_argument("--binarise", action="store_true", help="finish with Moses's tools, so that it starts at once")
-    parser.add_argument("--moses", metavar="PATH", help="Moses, for --binarise (default: MOSES_ROOT, then PATH)")
+    parser.add_argument("--moses", metavar="PATH", help="Moses, for binary tables (default: MOSES_ROOT, then PATH)")
     add_workers(parser)
     return parser
 

@@ -14,10 +14,7 @@ from mtconn.text.tokens import plain_words, split_tokens
 from phrase_table_tools.sorting import Block, split_block
 
 SEPARATOR = " ||| "
-BINARISED = (
-    "this table is binarised; give the text table that it was made from, "
-    "or keep the model as it is and use mtconn-tag --format xml"
-)
+_BINARISED = "this table is binarised; give mtconn-rewrite a moses.ini that names it as such"
 _UNSEPARATED = "too few fields; write source ||| target ||| scores"
 
 # Training writes p(f|e), lex(f|e), p(e|f), lex(e|f), and once wrote a constant after them.
@@ -120,7 +117,7 @@ def read_table(path: StrPath, separators: int, name: StrPath | None = None) -> I
                 if not line.strip():
                     lines[index] = b""
                 elif line.count(b"|||") < separators:
-                    raise bad_line(name or path, number + index, BINARISED if b"\0" in block else _UNSEPARATED)
+                    raise bad_line(name or path, number + index, _BINARISED if b"\0" in block else _UNSEPARATED)
         yield number, lines
         number += len(lines)
 

@@ -1,17 +1,13 @@
 """The one-word entry that every tagged token needs: Moses copies an unknown token, tag and all, to its output."""
 
-import logging
 from collections.abc import Iterator, Sequence
 
-from mtconn.errors import describe
 from mtconn.lexicon.lexicon import Lexicon
-from mtconn.text.tags import TagSet, attach_tag, frame_of
+from mtconn.text.tags import TagSet, attach_tag, frame_of, tagged_word
 from mtconn.text.tokens import as_word, escape
 from phrase_table_tools.entries import Entry, Layout
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.rules import Carriers, Mark, Reading, Rules, spellings, tagged_copy
-
-log = logging.getLogger(__name__)
 
 # The tables of one decoding path. Moses translates a phrase only if every table of some path has it.
 DecodingPath = Sequence[PhraseTable]
@@ -33,8 +29,6 @@ def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
     for table in tables:
         for token, mark in _missing(table, rules.carriers, paths):
             _add(table, token, mark, _listed_entries(token, mark, rules.lexicon, table.layout))
-    if all(_is_factored(table.layout) for table in tables):
-        _warn_of_unseen_words(tables, rules.tag_sets[0])
 
 
 def _add_missing_forms(table: PhraseTable, rules: Rules) -> None:
@@ -94,12 +88,20 @@ def _entry_like_sample(token: str, words: list[str], layout: Layout, score: str)
     return Entry(source, target, scores, rest[: len(sample.rest)])
 
 
-def _warn_of_unseen_words(tables: Sequence[PhraseTable], tag_set: TagSet) -> None:
-    seen = {_word_of(token, table.layout) for table in tables for token in table.survey.entries_by_token}
-    unseen = [word for word in tag_set.tags_by_word if word not in seen]
-    if unseen:
-        name = describe(tables[0].file.name)
-        log.warning("warning: the factored table %s lacks %s, whose tags would leak", name, ", ".join(unseen))
+def translatable_tags(paths: Sequence[DecodingPath], tag_set: TagSet) -> TagSet:
+    """The tags that cannot leak. A word that a factored table lacks gets no entry, as its other factors are unknown."""
+    known: set[tuple[str, str]] = set()
+    for path in paths:
+        if factored := [table for table in path if _is_factored(table.layout)]:
+            known |= set.intersection(*map(_tagged_words, factored))
+        else:
+            return tag_set
+    return tag_set.only({(name, tag) for name, tag in tag_set.pairs if (tagged_word(name), tag) in known})
+
+
+def _tagged_words(table: PhraseTable) -> set[tuple[str, str]]:
+    parts = (table.layout.source.word(token).rpartition("_") for token in table.survey.translatable)
+    return {(as_word(word), tag) for word, _, tag in parts}
 
 
 def _is_factored(layout: Layout) -> bool:

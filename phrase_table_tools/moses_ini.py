@@ -97,6 +97,19 @@ class MosesIni:
     def replace_line(self, number: int, text: str) -> None:
         self._lines[number - 1] = text
 
+    def add_feature(self, kind: str, options: dict[str, str]) -> Feature:
+        """Add a feature after all others, so that their numbers stay."""
+        self.extend("feature", [kind])
+        self.features.append(Feature(len(self._lines), kind, options["name"], options))
+        return self.features[-1]
+
+    def is_binarised(self, feature: Feature) -> bool:
+        """Of a reordering table, only its files tell."""
+        if feature.kind != "LexicalReordering":
+            return feature.kind in BINARY_TABLES
+        places = self.places_of(feature.options["path"]) if feature.options.get("path") else []
+        return bool(places) and not any(Path(f"{places[0]}{suffix}").is_file() for suffix in ("", ".gz"))
+
     def set_section(self, name: str, values: list[str]) -> None:
         for number in self.section(name):
             self.replace_line(number, "")
@@ -192,8 +205,9 @@ class MosesIni:
     def save(self, path: StrPath) -> None:
         for feature in self.features:
             options = [f"{key}={value}" for key, value in feature.options.items()]
-            # Moses's filter cannot read lattices, and would empty the tables. It passes over a line with a tab here.
-            gap = "\t" if self.takes_lattices and feature.kind in (*TEXT_TABLES, "LexicalReordering") else " "
+            # Moses's filter reads neither lattices nor a binary reordering table. It skips a line with a tab here.
+            is_filtered = feature.kind in (*TEXT_TABLES, "LexicalReordering")
+            gap = "\t" if is_filtered and (self.takes_lattices or self.is_binarised(feature)) else " "
             self.replace_line(feature.line, f"{feature.kind}{gap}{' '.join(options)}".rstrip())
         write_lines(path, self._lines)
 

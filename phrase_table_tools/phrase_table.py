@@ -116,8 +116,8 @@ class PhraseTable:
     def add(self, drafts: Iterable[Draft]) -> None:
         self._drafts.add([draft.pack() for draft in drafts])
 
-    def write(self, output: StrPath) -> Counter[tuple[str, str]]:
-        """Write the table in byte order. Gives the number of new entries by connective and tag."""
+    def write(self, output: StrPath, overlay: bool) -> Counter[tuple[str, str]]:
+        """Write the table in byte order, or only its new entries. Gives their number by connective and tag."""
         by_tags: Counter[str] = Counter()
 
         def new_lines() -> Iterator[bytes]:
@@ -125,7 +125,7 @@ class PhraseTable:
                 by_tags[draft.tags] += 1
                 yield draft.line(self.layout.direct, 1 if self._rules.paper else probability)
 
-        write_table(output, merge(self.file.sorted_blocks(), in_chunks(new_lines())))
+        write_table(output, merge([] if overlay else self.file.sorted_blocks(), in_chunks(new_lines())))
 
         added: Counter[tuple[str, str]] = Counter()
         for tags, count in by_tags.items():

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from mtconn.errors import bad_line
 from mtconn.io.lines import StrPath, in_chunks
 from mtconn.text.tokens import split_tokens
+from phrase_table_tools.asking import Asker
 from phrase_table_tools.entries import SEPARATOR, split_fields, to_bytes
+from phrase_table_tools.moses_ini import Feature
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.sorting import Sorter, merge
 from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
@@ -40,11 +42,18 @@ class KeyedTable:
 
 
 def rewrite_reordering(
-    file: TableFile, output: StrPath, tables: Iterable[KeyedTable], concerns: Callable[[str], bool], scratch: Path
+    file: TableFile,
+    output: StrPath,
+    tables: Iterable[KeyedTable],
+    concerns: Callable[[str], bool],
+    scratch: Path,
+    overlay: bool,
+    defaults: Sequence[float],
 ) -> None:
     """Copy a reordering table, with the original pair's scores for each new pair, or else average ones.
 
-    `concerns` says of a token whether it can carry a tag.
+    `concerns` says of a token whether it can carry a tag. An overlay has only the new pairs. The original table
+    gives those its `defaults`, if it has any, so the overlay's scores are divided by them.
     """
     first = file.opening()[0]
     with_target = len(split_fields(first[1])) > 2
@@ -63,7 +72,29 @@ def rewrite_reordering(
     answers = Sorter(scratch)
     for lines in in_chunks(_answers(join.lines(), average.scores())):
         answers.add(lines)
-    write_table(output, merge(file.sorted_blocks(), in_chunks(_one_for_each_pair(answers.lines()))))
+    new_lines = _one_for_each_pair(answers.lines())
+    if overlay and defaults:
+        new_lines = (_divided(line, defaults) for line in new_lines)
+    write_table(output, merge([] if overlay else file.sorted_blocks(), in_chunks(new_lines)))
+
+
+def reordering_excerpt(asker: Asker, feature: Feature, tables: Iterable[KeyedTable], scratch: Path) -> TableFile:
+    """The lines of a binarised table that the new pairs copy."""
+    pairs, with_target = Sorter(scratch), "f" not in feature.options.get("type", "").split("-")
+    for table in tables:
+        for keys in in_chunks(table.keys(with_target)):
+            pairs.add([old for old, _ in keys])
+    lines = asker.reordering_lines(pair for pair, _ in groupby(pairs.lines()))
+    # A table that knows none of the pairs has no average either, and lets them move for free.
+    free = b"x ||| " * (1 + with_target) + b"1 " * int(feature.options.get("num-features", 0))
+    write_table(scratch / "reordering.gz", in_chunks(chain([next(lines, free)], lines)))
+    return TableFile(scratch / "reordering.gz", 1, scratch)
+
+
+def _divided(line: bytes, divisors: Sequence[float]) -> bytes:
+    start, separator, scores = line.rpartition(b"||| ")
+    quotients = (float(score) / (divisor or 1) for score, divisor in zip(scores.split(), divisors, strict=False))
+    return start + separator + " ".join(f"{quotient:g}" for quotient in quotients).encode()
 
 
 class _Average:

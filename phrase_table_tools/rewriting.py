@@ -1,31 +1,42 @@
 """From a trained Moses system, or one of its phrase tables, to one that knows mtconn's tags."""
 
+import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from mtconn.classifier.storage import FOLDER_MODEL, model_file, save_model
-from mtconn.errors import MtconnError, check_count
+from mtconn.errors import MtconnError, bad_line, check_count, describe
 from mtconn.io import display
 from mtconn.io.lines import StrPath
 from mtconn.io.outputs import is_stream, protect_inputs, real_path, write_folder, write_lines
 from mtconn.io.workers import Workers
+from mtconn.text.tags import TagSet
 from phrase_table_tools import system
+from phrase_table_tools.asking import Asker
 from phrase_table_tools.binarising import Binariser
 from phrase_table_tools.entries import Columns, Factors, Layout, check_columns, column_by_table
-from phrase_table_tools.fallback import add_one_word_entries
+from phrase_table_tools.excerpt import Excerpt
+from phrase_table_tools.fallback import add_one_word_entries, translatable_tags
 from phrase_table_tools.moses_ini import Feature, MosesIni, check_readable
-from phrase_table_tools.origin import SUMMARY, note_folder
+from phrase_table_tools.origin import SUMMARY, note_folder, tagged_folder
+from phrase_table_tools.overlay import add_overlay, default_scores
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.plan import make_plan
 from phrase_table_tools.preparation import record_preparation
-from phrase_table_tools.reordering import KeyedTable, rewrite_reordering
+from phrase_table_tools.reordering import KeyedTable, reordering_excerpt, rewrite_reordering
 from phrase_table_tools.rules import Rules, may_carry_a_tag
-from phrase_table_tools.table_file import TableFile
+from phrase_table_tools.table_file import TableFile, rereadable
+
+log = logging.getLogger(__name__)
+_CHART_SEARCHES = ("3", "5", "6", "7", "9")
+# Their entries are drawn from a corpus at each look-up, with scores of their own.
+_SAMPLED_TABLES = ("Mmsapt", "PhraseDictionaryBitextSampling")
+_LEFT_BARE = "which the folder's model will leave untagged"
 
 
 @dataclass
@@ -47,6 +58,7 @@ def rewrite_table(
     method: str = "reweight",
     probability_column: int | None = None,
     model: StrPath | None = None,
+    overlay: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> RewriteSummary:
@@ -54,6 +66,7 @@ def rewrite_table(
 
     `target` names a lexicon: by default the model's own, or else that of the table's language.
     `probability_column` is the 1-based place of p(e|f). The result is the same for any `jobs` or `scheduler`.
+    An `overlay` holds only the tagged entries, for Moses to load beside the original.
     """
     if probability_column is not None:
         check_count("probability_column", probability_column)
@@ -68,7 +81,8 @@ def rewrite_table(
         table = PhraseTable(file, layout, rules, scratch)
         table.draft(workers)
         add_one_word_entries([[table]], rules)
-        return RewriteSummary(table.write(output))
+        _without_leaks([[table]], rules.tag_sets[0], "whose tags would leak")
+        return RewriteSummary(table.write(output, overlay))
 
 
 def rewrite_model(
@@ -80,6 +94,9 @@ def rewrite_model(
     probability_column: Columns = None,
     lattice: bool = False,
     model: StrPath | None = None,
+    overlay: bool = False,
+    text_tables: StrPath | None = None,
+    corpus: StrPath | None = None,
     binarise: bool = False,
     moses: StrPath | None = None,
     jobs: int = 1,
@@ -89,59 +106,114 @@ def rewrite_model(
 
     `probability_column` can also map the names of tables to places. With `lattice`, the result reads
     `mtconn-tag --format lattice`. `binarise` runs the tools of the Moses at `moses`, MOSES_ROOT or on PATH.
+    A binarised model always gets an `overlay`. Its entries come from the model `text_tables`, or else the binary
+    tables are asked for the phrases of the source text `corpus`.
     """
     check_columns(probability_column)
-    if moses and not binarise:
-        raise MtconnError("--moses only says where the tools for --binarise are; add --binarise, or leave it out")
     workers = Workers(jobs, scheduler)
     final = real_path(folder)
     check_readable(final)
     ini = MosesIni(moses_ini)
+    phrases, reorderings = system.word_tables(ini, text_tables)
+    is_binarised = any(ini.is_binarised(feature) for feature, _ in phrases + reorderings)
+    _check_sources(ini, phrases, is_binarised, text_tables, corpus)
+    if moses and not (binarise or is_binarised):
+        raise MtconnError("--moses only says where the tools for --binarise are; add --binarise, or leave it out")
     if lattice:
         system.take_lattices(ini)
     # The folder must be new or empty, so no input is in danger.
     with write_folder(final) as draft, _scratch(draft) as scratch:
-        opened = _open_phrase_tables(ini, probability_column, scratch)
-        binariser = Binariser(moses, ini, opened, scratch) if binarise else None
-        rules, stored_model = make_plan(model, target, method, *opened[0][1:])
-        tables = [(feature, PhraseTable(file, layout, rules, scratch)) for feature, file, layout in opened]
-        new_folder = _NewFolder(ini, tables, rules, draft, final, scratch)
-        summary = new_folder.fill(workers, binariser)
+        askers = {each.name: Asker(ini, each, moses, scratch) for each, file in phrases + reorderings if not file}
+        corpus = corpus and rereadable(corpus, scratch)
+        files = [
+            TableFile(path, 2, scratch) if path else Excerpt(ini, feature, askers[feature.name], corpus or "", scratch)
+            for feature, path in phrases
+        ]
+        features = [feature for feature, _ in phrases]
+        layouts = _layouts(ini, features, files, probability_column)
+        rules, stored_model = make_plan(model, target, method, files[0], layouts[0])
+        tables = [PhraseTable(file, layout, rules, scratch) for file, layout in zip(files, layouts, strict=True)]
+        paths = [[tables[index] for index in path] for path in system.decoding_paths(ini, features)]
+        overlay = overlay or is_binarised
+        new = _NewFolder(ini, list(zip(features, tables, strict=True)), reorderings, overlay, draft, final, scratch)
+        binariser = Binariser(moses, ini, new.phrase_tables, scratch) if binarise else None
+        system.warn_of_other_features(ini)
+        for table in tables:
+            if isinstance(table.file, Excerpt):
+                table.file.fill(rules, table.layout)
+            table.draft(workers)
+        add_one_word_entries(paths, rules)
+        stored_model = replace(stored_model, tag_set=_without_leaks(paths, stored_model.tag_set, _LEFT_BARE))
+        summary = new.fill(rules, askers, binariser)
         save_model(stored_model, draft / FOLDER_MODEL)
     return summary
+
+
+def _check_sources(
+    ini: MosesIni, phrases: system.Tables, is_binarised: bool, text_tables: StrPath | None, corpus: StrPath | None
+) -> None:
+    if (text_tables or corpus) and not is_binarised:
+        raise MtconnError(f"{ini.path}: its tables are text already; leave out --text-tables and --corpus")
+    if is_binarised and tagged_folder(ini):
+        raise MtconnError(f"{ini.path}: its tables are tagged already; give the original model")
+    for feature in (feature for feature, file in phrases if not file):
+        mend = "give --text-tables with the moses.ini of the text tables that it was made from"
+        if ini.setting("search-algorithm", "0") in _CHART_SEARCHES or feature.kind in _SAMPLED_TABLES:
+            raise bad_line(ini.path, feature.line, f"this table cannot be asked for its entries; {mend}")
+        if not corpus:
+            mend += ", or --corpus with source text: the training corpus, or what is to be translated"
+            raise bad_line(ini.path, feature.line, f"this table is binarised; {mend}")
+
+
+def _without_leaks(paths: list[list[PhraseTable]], tag_set: TagSet, outcome: str) -> TagSet:
+    kept = translatable_tags(paths, tag_set)
+    if lost := sorted({word for word, _ in set(tag_set.pairs) - set(kept.pairs)}):
+        name = describe(paths[0][0].file.name)
+        log.warning("warning: the factored table %s lacks %s, %s", name, ", ".join(lost), outcome)
+    return kept
 
 
 @dataclass
 class _NewFolder:
     ini: MosesIni
     tables: list[tuple[Feature, PhraseTable]]
-    rules: Rules
+    reorderings: system.Tables
+    overlay: bool
     draft: Path
     final: Path
     scratch: Path
 
-    def fill(self, workers: Workers, binariser: Binariser | None) -> RewriteSummary:
-        features, tables = [feature for feature, _ in self.tables], [table for _, table in self.tables]
-        reorderings = system.reordering_tables(self.ini)
-        paths = [[tables[index] for index in path] for path in system.decoding_paths(self.ini, features)]
-        self.ini.relocate(self.draft, self.final, [*features, *(feature for feature, _ in reorderings)])
-        system.warn_of_other_features(self.ini)
+    def __post_init__(self) -> None:
+        """Settle moses.ini, which may be refused, before the long work."""
+        originals = [feature for feature, _ in [*self.tables, *self.reorderings]]
+        self.ini.relocate(self.draft, self.final, [] if self.overlay else originals)
+        # By the name of each original, the feature that loads its new table.
+        self._loaders = add_overlay(self.ini, originals) if self.overlay else {each.name: each for each in originals}
 
-        for table in tables:
-            table.draft(workers)
-        add_one_word_entries(paths, self.rules)
+    @property
+    def phrase_tables(self) -> list[tuple[Feature, TableFile, Layout]]:
+        return [(self._loaders[feature.name], table.file, table.layout) for feature, table in self.tables]
+
+    def fill(self, rules: Rules, askers: dict[str, Asker], binariser: Binariser | None) -> RewriteSummary:
         summary = RewriteSummary(Counter())
         for number, (feature, table) in enumerate(self.tables):
-            file = self._numbered("phrase-table", number)
-            summary.added += table.write(file)
-            self._name(feature, binariser.phrase_table(file, feature, table.layout) if binariser else file)
-        for number, (feature, path) in enumerate(reorderings):
-            file = self._numbered("reordering-table", number)
-            factors = system.factors_of(self.ini, feature, "input-factor")
-            concerns = partial(may_carry_a_tag, self.rules.carriers, factors)
-            rewrite_reordering(TableFile(path, 1, self.scratch), file, self._keyed(feature), concerns, self.scratch)
-            self._name(feature, binariser.reordering_table(file) if binariser else file)
+            file, loader = self._numbered("phrase-table", number), self._loaders[feature.name]
+            summary.added += table.write(file, self.overlay)
+            self._name(loader, binariser.phrase_table(file, loader, table.layout) if binariser else file)
+        for number, (feature, path) in enumerate(self.reorderings):
+            file, keyed = self._numbered("reordering-table", number), list(self._keyed(feature))
+            if path:
+                original = TableFile(path, 1, self.scratch)
+            else:
+                original = reordering_excerpt(askers[feature.name], feature, keyed, self.scratch)
+            concerns = partial(may_carry_a_tag, rules.carriers, system.factors_of(self.ini, feature, "input-factor"))
+            defaults = default_scores(self.ini, feature) if self.overlay else []
+            rewrite_reordering(original, file, keyed, concerns, self.scratch, self.overlay, defaults)
+            self._name(self._loaders[feature.name], binariser.reordering_table(file) if binariser else file)
         record_preparation(self.ini, self.draft)
+        if self.overlay:
+            # Tagged entries alone show too little of how the corpus was prepared.
+            self.tables[0][1].file.conventions(rules.tag_sets[0].language).save(self.draft)
         write_lines(self.draft / SUMMARY, [str(summary)])
         note_folder(self.ini, self.draft, self.final)
         self.ini.save(self.draft / "moses.ini")
@@ -162,14 +234,14 @@ class _NewFolder:
         feature.options["path"] = str(self.final / file.name)
 
 
-def _open_phrase_tables(ini: MosesIni, columns: Columns, scratch: Path) -> list[tuple[Feature, TableFile, Layout]]:
-    files = [(feature, TableFile(path, 2, scratch)) for feature, path in system.phrase_tables(ini)]
-    column_of = column_by_table(columns, {feature.name: file.first_entry() for feature, file in files})
-    opened = []
-    for feature, file in files:
+def _layouts(ini: MosesIni, features: list[Feature], files: list[TableFile], columns: Columns) -> list[Layout]:
+    tables = list(zip(features, files, strict=True))
+    column_of = column_by_table(columns, {feature.name: file.first_entry() for feature, file in tables})
+    layouts = []
+    for feature, file in tables:
         source, target = (system.factors_of(ini, feature, option) for option in ("input-factor", "output-factor"))
-        opened.append((feature, file, file.layout(column_of.get(feature.name), source, target)))
-    return opened
+        layouts.append(file.layout(column_of.get(feature.name), source, target))
+    return layouts
 
 
 @contextmanager

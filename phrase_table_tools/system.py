@@ -5,13 +5,17 @@ from collections import defaultdict
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
-from mtconn.io.lines import read_blocks
-from phrase_table_tools.entries import BINARISED, Factors
-from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, LATTICE_INPUT, TEXT_TABLES, Feature, MosesIni
+from mtconn.io.lines import StrPath, read_blocks
+from phrase_table_tools.entries import Factors
+from phrase_table_tools.moses_ini import BINARY_TABLES, LATTICE_INPUT, TEXT_TABLES, Feature, MosesIni
 
 log = logging.getLogger(__name__)
+# Each with its text file; a binarised one has none.
+Tables = list[tuple[Feature, Path | None]]
 # The tagger writes on the first factor.
 _WORD_FACTOR = 0
+# The options with which a table names the tables that it combines.
+GROUP_OPTIONS = ("members", "components")
 _OTHERS_KEYED_ON_SOURCE = (
     "BilingualNPLM",
     "GlobalLexicalModel",
@@ -35,27 +39,36 @@ _INPUT_FEATURE = "InputFeature num-features=1 num-input-features=1 real-word-cou
 _NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequenceModel", "VW")
 
 
-def phrase_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
-    tables = []
+def word_tables(ini: MosesIni, text_tables: StrPath | None) -> tuple[Tables, Tables]:
+    """The phrase tables and the reordering tables. A binarised one has the text of its like in `text_tables`."""
+    phrases, reorderings = [], []
     for feature in ini.features:
-        if feature.kind not in (*TEXT_TABLES, *BINARY_TABLES) or not _reads_words(ini, feature):
-            continue
-        if feature.kind in BINARY_TABLES:
-            raise bad_line(ini.path, feature.line, f"{feature.kind}: {BINARISED}")
-        file = _text_file(ini, feature)
-        if not _is_glue_grammar(file):
-            tables.append((feature, file))
-    if not tables:
+        is_phrases = feature.kind in (*TEXT_TABLES, *BINARY_TABLES)
+        is_reordering = feature.kind == "LexicalReordering" and "path" in feature.options
+        if (is_phrases or is_reordering) and _reads_words(ini, feature):
+            file = None if ini.is_binarised(feature) else _text_file(ini, feature)
+            if is_reordering:
+                reorderings.append((feature, file))
+            elif not (file and _is_glue_grammar(file)):
+                phrases.append((feature, file))
+    if not phrases:
         raise MtconnError(f"{ini.path}: no phrase table on words; it needs a PhraseDictionaryMemory feature")
-    return tables
+    if not text_tables:
+        return phrases, reorderings
+    texts = word_tables(MosesIni(text_tables), None)
+    return _with_texts(phrases, texts[0], text_tables), _with_texts(reorderings, texts[1], text_tables)
 
 
-def reordering_tables(ini: MosesIni) -> list[tuple[Feature, Path]]:
-    tables = []
-    for feature in ini.features:
-        if feature.kind == "LexicalReordering" and "path" in feature.options and _reads_words(ini, feature):
-            tables.append((feature, _text_file(ini, feature)))
-    return tables
+def _with_texts(tables: Tables, texts: Tables, name: StrPath) -> Tables:
+    """Tables are paired by their names, or else by their order."""
+    by_name = {feature.name: (feature, file) for feature, file in texts}
+    paired = []
+    for number, (feature, file) in enumerate(tables):
+        like, text = by_name.get(feature.name, texts[number] if len(texts) == len(tables) else (feature, None))
+        if text and not file and like.options.get("num-features") != feature.options.get("num-features"):
+            raise bad_line(name, like.line, f"not as many scores as {feature.name}; give the table it was made from")
+        paired.append((feature, file or text))
+    return paired
 
 
 def warn_of_other_features(ini: MosesIni) -> None:
@@ -66,13 +79,13 @@ def warn_of_other_features(ini: MosesIni) -> None:
 
 
 def is_in_a_group(ini: MosesIni, table: Feature) -> bool:
-    lists = (feature.options.get(key, "") for feature in ini.features for key in ("members", "components"))
+    lists = (feature.options.get(key, "") for feature in ini.features for key in GROUP_OPTIONS)
     return any(table.name in names.split(",") for names in lists)
 
 
 def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
     """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
-    numbered = [feature for feature in ini.features if _is_phrase_table(feature)]
+    numbered = numbered_tables(ini)
     paths: dict[str, list[int]] = defaultdict(list)
     for line, step in ini.section("mapping").items():
         # `1 T 2` is table 2 on path 1; `T 2` is on path 0.
@@ -108,8 +121,10 @@ def _reads_words(ini: MosesIni, feature: Feature) -> bool:
     return _WORD_FACTOR in ini.numbers(feature, "input-factor")
 
 
-def _is_phrase_table(feature: Feature) -> bool:
-    return feature.kind in (*TEXT_TABLES, *BINARY_TABLES) or feature.kind.startswith("PhraseDictionary")
+def numbered_tables(ini: MosesIni) -> list[Feature]:
+    """The phrase tables of every kind, as [mapping] counts them."""
+    kinds = (*TEXT_TABLES, *BINARY_TABLES, "PhraseDictionary")
+    return [feature for feature in ini.features if feature.kind.startswith(kinds)]
 
 
 def _is_glue_grammar(file: Path) -> bool:
@@ -122,8 +137,6 @@ def _text_file(ini: MosesIni, feature: Feature) -> Path:
     for file in (path, Path(f"{path}.gz")):
         if file.is_file():
             return file
-    if any(Path(f"{path}{suffix}").exists() for suffix in BINARY_SUFFIXES):
-        raise bad_line(ini.path, feature.line, BINARISED)
     raise bad_line(ini.path, feature.line, f"no file {path}; give the path of a text table")
 
 

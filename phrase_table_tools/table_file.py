@@ -11,6 +11,7 @@ from pathlib import Path
 from mtconn.errors import MtconnError, bad_line, describe
 from mtconn.io.lines import StrPath, read_blocks
 from mtconn.io.outputs import STANDARD_INPUT, is_stream, write_file
+from mtconn.text.conventions import Conventions
 from phrase_table_tools.entries import Entry, Factors, Layout, read_table, to_text
 from phrase_table_tools.sorting import Block, Sorter, join_block, split_block
 
@@ -27,7 +28,7 @@ class TableFile:
         self.name = path
         self._separators = separators
         self._scratch = scratch
-        self._path = _copy_of_pipe(path, scratch) if is_stream(path, STANDARD_INPUT) else path
+        self.path = rereadable(path, scratch)
         self._in_order = False
 
     def opening(self) -> list[NumberedLine]:
@@ -51,7 +52,10 @@ class TableFile:
             raise bad_line(self.name, self.opening()[0][0], str(error)) from None
 
     def words(self, side: int, factors: Factors) -> list[str]:
-        return list(map(factors.word, table_words(self._path, side, self.name)))
+        return list(map(factors.word, table_words(self.path, side, self.name)))
+
+    def conventions(self, language: str) -> Conventions:
+        return Conventions.of_tables([Path(self.path)])
 
     def search(
         self, is_wanted: Callable[[str], bool], phrases: re.Pattern[bytes] | None = None
@@ -79,14 +83,14 @@ class TableFile:
     def sorted_blocks(self) -> Iterator[Block]:
         """Every line that is not empty, in byte order. A table that `search` found in order costs no sort."""
         if self._in_order:
-            return map(split_block, read_blocks(self._path))
+            return map(split_block, read_blocks(self.path))
         sorter = Sorter(self._scratch)
         for _, lines in self._read():
             sorter.add([line for line in lines if line])
         return sorter.blocks()
 
     def _read(self) -> Iterator[tuple[int, Block]]:
-        return read_table(self._path, self._separators, self.name)
+        return read_table(self.path, self._separators, self.name)
 
 
 def table_words(path: StrPath, side: int, name: StrPath | None = None) -> list[str]:
@@ -129,7 +133,10 @@ def _hold_a_token(
     return map(wanted.__contains__, sources) if wanted else ()
 
 
-def _copy_of_pipe(path: StrPath, scratch: Path) -> Path:
+def rereadable(path: StrPath, scratch: Path) -> StrPath:
+    """A file as it is, or a copy of what a pipe holds."""
+    if not is_stream(path, STANDARD_INPUT):
+        return path
     copy = Path(tempfile.mkdtemp(dir=scratch)) / "table.gz"
     with write_file(copy) as stream:
         stream.writelines(read_blocks(path))

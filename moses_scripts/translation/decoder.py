@@ -16,7 +16,7 @@ from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
 from mtconn.io.children import exchange
 from mtconn.io.lines import StrPath
-from phrase_table_tools.moses_ini import MosesIni
+from phrase_table_tools.moses_ini import BINARY_TABLES, MosesIni
 from phrase_table_tools.programs import find_program
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,8 @@ class Decoder:
             self._server = Server(server, timeout, tags, ini.setting("factor-delimiter", "|"))
         elif program := find_program("moses", moses):
             self._program = program
+        elif any(feature.kind in BINARY_TABLES for feature in ini.features):
+            raise MtconnError(f"{ini.path}: only Moses reads binarised tables; give --moses, or set MOSES_ROOT")
         else:
             log.warning(
                 "warning: no Moses found, so a stand-in translates, slowly and without reordering; "

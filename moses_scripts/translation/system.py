@@ -12,6 +12,7 @@ from mtconn.io.lines import StrPath
 from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, other_language
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
 from phrase_table_tools.origin import follow_move, tagged_folder
+from phrase_table_tools.overlay import check_originals
 from phrase_table_tools.table_file import table_words
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ class System:
             raise MtconnError(f"no file {path}; give the folder that holds a Moses model's moses.ini")
         self.ini = MosesIni(path)
         follow_move(self.ini)
+        check_originals(self.ini)
         self._tagged = tagged_folder(self.ini)
         # Where the system's records lie: in the rewritten folder, even if moses.ini has left it.
         self.folder = self._tagged or self.ini.folder

@@ -1,0 +1,82 @@
+"""How many lines an overlay translates as full rewriting does, over text, probing and compact tables."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.command_cost import cost
+from benchmarks.common import MODEL, sense_errors
+from moses_scripts.experiment.steps import shell
+from mtconn.io.display import table
+from mtconn.io.lines import read_lines, read_parallel
+from phrase_table_tools.moses_ini import MosesIni
+from phrase_table_tools.programs import find_program
+
+HEADER = ["tables", "entries from", "CPU seconds", "folder, MB", "lines as from full rewriting", "sense errors"]
+# Each kind of phrase table, with the arguments of the tool that makes it.
+BINARISERS = {
+    "ProbingPT": ("CreateProbingPT", "--input-pt {} --output-dir {} --num-scores 4"),
+    "PhraseDictionaryCompact": ("processPhraseTableMin", "-in {} -out {} -nscores 4"),
+}
+
+
+def run(tool: str, arguments: str, *paths: Path) -> None:
+    cost(shell("{} " + arguments, find_program(tool), *paths))
+
+
+def systems(work: Path) -> dict[str, Path]:
+    """The moses.ini of the model with each kind of table. The binary ones share a compact reordering table."""
+    ini = MosesIni(MODEL / "moses.ini")
+    phrases, reordering, language = (feature for feature in ini.features if "path" in feature.options)
+    texts = ini.file_of(phrases), ini.file_of(reordering)
+    run("build_binary", "{} {}", ini.file_of(language), work / "lm")
+    run("processLexicalTableMin", "-in {} -out {}", texts[1], work / "reordering")
+    language.options["path"] = str(work / "lm")
+    files = {}
+    for kind in ("PhraseDictionaryMemory", *BINARISERS):
+        paths = (work / kind, work / "reordering") if kind in BINARISERS else texts
+        if kind in BINARISERS:
+            run(*BINARISERS[kind], texts[0], paths[0])
+        phrases.kind, phrases.options["path"], reordering.options["path"] = kind, *map(str, paths)
+        files[kind.removeprefix("PhraseDictionary")] = work / f"{kind}.ini"
+        ini.save(work / f"{kind}.ini")
+    return files
+
+
+def row(ini: Path, options: str, name: str, folder: Path, full: Path) -> list[object]:
+    seconds = cost(shell("mtconn-rewrite {} {} ", ini, folder) + options).cpu_seconds
+    megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+    output, links = folder / "output", folder / "links"
+    decode = shell("{} -f {} -alignment-output-file {}", find_program("moses"), folder / "moses.ini", links)
+    cost(shell("mtconn-tag --model {} {} | ", folder, MODEL / f"{name}.en") + decode + shell(" > {}", output))
+    same = sum(own == other for own, other in read_parallel(output, full / "output"))
+    lines = len(list(read_lines(output)))
+    return [seconds, megabytes, f"{same} of {lines}", sense_errors(name, output, links).cells()[0]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="a new folder")
+    parser.add_argument("--text", default="tune", help="the set to translate")
+    parser.add_argument("--other", default="europarl", help="the set that stands for other text")
+    args = parser.parse_args()
+    work = args.work.absolute()
+    work.mkdir(parents=True)
+    inis = systems(work)
+    own, other = (shell("--corpus {}", MODEL / f"{name}.en") for name in (args.text, args.other))
+    trials = [
+        ("Memory", "full rewriting", ""),
+        ("Memory", "--overlay", "--overlay"),
+        ("ProbingPT", "--text-tables", shell("--text-tables {}", inis["Memory"])),
+        ("ProbingPT", "--corpus, the input", own),
+        ("Compact", "--corpus, the input", own),
+        ("ProbingPT", "--corpus, other text", other),
+    ]
+    rows = [
+        [kind, source, *row(inis[kind], options, args.text, work / str(number), work / "0")]
+        for number, (kind, source, options) in enumerate(trials)
+    ]
+    print(table(HEADER, rows))
+
+
+if __name__ == "__main__":
+    main()

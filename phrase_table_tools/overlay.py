@@ -1,0 +1,129 @@
+"""The moses.ini of an overlay: beside each untouched table, a second one with its tagged entries and its weights.
+
+A phrase table gets a decoding path of its own. Reordering tables add up, as a pair that one lacks scores nothing there.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from mtconn.errors import MtconnError, bad_line
+from mtconn.io.lines import read_lines
+from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, Feature, MosesIni
+from phrase_table_tools.system import GROUP_OPTIONS, numbered_tables
+
+_SUFFIX = "Tagged"
+# What a text table takes of a binary one's options.
+_TEXT_OPTIONS = ("num-features", "input-factor", "output-factor", "table-limit", "tuneable")
+# They have one line for each decoding path.
+_SECTIONS_BY_PATH = {"decoding-graph-backoff": "0", "max-chart-span": "10"}
+_NOTE = "# mtconn overlay on: {} {} {}"
+_ENDS_BYTES = 2**22
+
+
+def add_overlay(ini: MosesIni, originals: list[Feature]) -> dict[str, Feature]:
+    """By the name of each original table, a new feature that still lacks its path."""
+    if ini.takes_lattices:
+        raise MtconnError(
+            f"{ini.path}: Moses reads lattices on one decoding path, and an overlay needs two; "
+            "leave out --lattice, or rewrite text tables without --overlay"
+        )
+    _check_weights(ini, originals)
+    numbered = numbered_tables(ini)
+    twins: dict[str, Feature] = {}
+    for feature in list(ini.features):
+        lists = {key: feature.options[key].split(",") for key in GROUP_OPTIONS if key in feature.options}
+        if feature in originals or any(name in twins for names in lists.values() for name in names):
+            twin = twins[feature.name] = _add_twin(ini, feature)
+            for key, names in lists.items():
+                twin.options[key] = ",".join(twins[name].name if name in twins else name for name in names)
+    places = {feature.name: str(place) for place, feature in enumerate(numbered_tables(ini))}
+    _add_paths(ini, {places[each.name]: places[twins[each.name].name] for each in numbered if each.name in twins})
+    files = {feature.name: _first_place(ini, feature) for feature in originals}
+    ini.prepend([_NOTE.format(name, file.name, _digest(file)) for name, file in files.items() if file])
+    return twins
+
+
+def check_originals(ini: MosesIni) -> None:
+    """Refuse an overlay whose tables are no longer those that it was made for. A filtered one has another name."""
+    for feature in ini.features:
+        name = Path(feature.options.get("path", "")).name
+        note = ini.comment(re.compile(re.escape(_NOTE.format(feature.name, name, "")) + r"(\w+)"))
+        if not note:
+            continue
+        table = f"{feature.options['path']}, which this overlay adds to,"
+        if not (file := _first_place(ini, feature)):
+            raise bad_line(ini.path, feature.line, f"{table} has moved; put it back, or write its new path here")
+        if _digest(file) != note[1]:
+            raise bad_line(ini.path, feature.line, f"{table} has changed; run mtconn-rewrite again")
+
+
+def default_scores(ini: MosesIni, reordering: Feature) -> list[float]:
+    try:
+        return [float(score) for score in reordering.options.get("default-scores", "").split(",") if score]
+    except ValueError:
+        raise bad_line(ini.path, reordering.line, "bad default-scores; write them as in 0.5,0.2,0.3") from None
+
+
+def _add_twin(ini: MosesIni, feature: Feature) -> Feature:
+    is_binary = feature.kind in BINARY_TABLES
+    options = {"name": feature.name + _SUFFIX}
+    for key, value in feature.options.items():
+        # The original goes on giving a tagged pair its default scores and sparse reordering features.
+        if key in _TEXT_OPTIONS or not (is_binary or key.startswith(("name", "path", "sparse-", "default-scores"))):
+            options[key] = value
+    weights = [line.partition("=") for line in ini.section("weight").values()]
+    # A sparse feature's weight is named after its table.
+    own = [(name.removeprefix(feature.name), values) for name, _, values in weights if _owns(feature, name)]
+    ini.extend("weight", [f"{options['name']}{ending}={values}" for ending, values in own])
+    return ini.add_feature("PhraseDictionaryMemory" if is_binary else feature.kind, options)
+
+
+def _owns(feature: Feature, weight: str) -> bool:
+    return f"{weight}_".startswith(f"{feature.name}_")
+
+
+def _add_paths(ini: MosesIni, twin_of: dict[str, str]) -> None:
+    """Repeat each decoding path that has a table with a twin. Tables go by their numbers."""
+    paths: dict[str, list[list[str]]] = defaultdict(list)
+    for step in ini.section("mapping").values():
+        path, kind, index = ["", "", *step.split()][-3:]
+        paths[path or "0"].append([kind, index])
+    copied = [place for place, steps in enumerate(paths.values()) if any(["T", each] in steps for each in twin_of)]
+    for number, place in enumerate(copied, len(paths)):
+        steps = list(paths.values())[place]
+        indices = [twin_of.get(index, index) if kind == "T" else index for kind, index in steps]
+        ini.extend("mapping", [f"{number} {kind} {index}" for (kind, _), index in zip(steps, indices, strict=True)])
+    for section, default in _SECTIONS_BY_PATH.items():
+        if given := list(ini.section(section).values()):
+            values = [*given, *[default] * len(paths)][: len(paths)]
+            ini.set_section(section, [*values, *(values[place] for place in copied)])
+
+
+def _check_weights(ini: MosesIni, originals: list[Feature]) -> None:
+    """An overlay repeats its originals' weights, so they must all stand in [weight]."""
+    lines = list(ini.section("alternate-weight-setting"))
+    for line, value in ini.section("weight-file").items():
+        names = (weight.partition(" ")[0] for file in ini.places_of(value)[:1] for weight in read_lines(file))
+        if any(_owns(table, name) for name in names for table in originals if table.kind != "LexicalReordering"):
+            lines.append(line)
+    if lines:
+        raise bad_line(ini.path, lines[0], "an overlay cannot repeat these weights; move them to [weight]")
+
+
+def _first_place(ini: MosesIni, feature: Feature) -> Path | None:
+    return next(iter(ini.places_of(feature.options.get("path", ""))), None)
+
+
+def _digest(table: Path) -> str:
+    """Of the size and both ends of each file, so that a table of any size is checked at once."""
+    named = (Path(f"{table}{suffix}") for suffix in (*BINARY_SUFFIXES, "", ".gz"))
+    digest = hashlib.sha256()
+    for file in sorted(filter(Path.is_file, table.iterdir())) if table.is_dir() else [next(filter(Path.exists, named))]:
+        size = file.stat().st_size
+        with file.open("rb") as stream:
+            digest.update(b"%d" % size + stream.read(_ENDS_BYTES))
+            stream.seek(max(0, size - _ENDS_BYTES))
+            digest.update(stream.read())
+    return digest.hexdigest()[:16]
