@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import repeat
 
 from mtconn.errors import MtconnError, bad_line, check_count
@@ -27,11 +27,11 @@ Columns = int | Mapping[str, int] | None
 
 def to_text(line: bytes) -> str:
     """Bytes that are not UTF-8 survive the way there and back."""
-    return line.decode(errors="surrogateescape")
+    return line.decode("utf-8", "surrogateescape")
 
 
 def to_bytes(line: str) -> bytes:
-    return line.encode(errors="surrogateescape")
+    return line.encode("utf-8", "surrogateescape")
 
 
 def split_fields(line: bytes) -> list[str]:
@@ -81,9 +81,7 @@ class Entry:
     def source_count(self) -> float:
         """How often training saw the source phrase; 1 if the line does not say."""
         counts = self.rest[1].split() if len(self.rest) > 1 else []
-        if len(counts) > 1 and _are_amounts(counts[1:2]):
-            return float(counts[1])
-        return 1.0
+        return _count(counts[1]) if len(counts) > 1 else 1.0
 
     @property
     def tail(self) -> str:
@@ -120,6 +118,11 @@ def read_table(path: StrPath, separators: int, name: StrPath | None = None) -> I
                     raise bad_line(name or path, number + index, _BINARISED if b"\0" in block else _UNSEPARATED)
         yield number, lines
         number += len(lines)
+
+
+@lru_cache(maxsize=2**10)
+def _count(text: str) -> float:
+    return float(text) if _are_amounts([text]) else 1.0
 
 
 def _are_amounts(texts: list[str]) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from mtconn.lexicon.lexicon import Lexicon
 from mtconn.text.tags import TagSet, attach_tag, frame_of, tagged_word
 from mtconn.text.tokens import as_word, escape
-from phrase_table_tools.entries import Entry, Layout
+from phrase_table_tools.entries import Entry, Layout, to_bytes
 from phrase_table_tools.phrase_table import PhraseTable
-from phrase_table_tools.rules import Carriers, Mark, Reading, Rules, spellings, tagged_copy
+from phrase_table_tools.rules import Carriers, Mark, Rules, spellings, tagged_copies
 
 # The tables of one decoding path. Moses translates a phrase only if every table of some path has it.
 DecodingPath = Sequence[PhraseTable]
@@ -38,7 +38,7 @@ def _add_missing_forms(table: PhraseTable, rules: Rules) -> None:
             continue
         for entry in _listed_entries(word, Mark(0, word, tag), rules.lexicon, table.layout, _RARE_SCORE):
             for draft in rules.copies(entry, rules.spans([word]), table.layout):
-                if draft.tags == f"{word}\t{tag}" and entry.target != [word]:
+                if draft.endswith(to_bytes(f"\t{word}\t{tag}")) and entry.target != [word]:
                     table.add([draft])
                     table.survey.translatable.add(attach_tag(word, tag))
 
@@ -60,7 +60,7 @@ def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPat
 
 def _add(table: PhraseTable, token: str, mark: Mark, entries: list[Entry]) -> None:
     if entries:
-        table.add([tagged_copy(entry, Reading((mark,), 1.0), table.layout) for entry in entries])
+        table.add([draft for entry in entries for draft in tagged_copies(entry, [((mark,), 1.0)], table.layout)])
         table.survey.translatable.add(table.layout.source.with_tag(token, mark.tag))
 
 

@@ -9,20 +9,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from mtconn.errors import bad_line
 from mtconn.io.display import progress
-from mtconn.io.lines import StrPath, in_chunks
+from mtconn.io.lines import StrPath
 from mtconn.io.workers import Workers
 from mtconn.text.tokens import as_word
-from phrase_table_tools.entries import Entry, Layout
-from phrase_table_tools.rules import Draft, Rules, Spans, may_carry_a_tag, with_probabilities
+from phrase_table_tools.entries import Entry, Layout, to_text
+from phrase_table_tools.rules import Draft, NewEntry, Rules, Spans, finished, may_carry_a_tag
 from phrase_table_tools.sorting import Block, Sorter, merge
 from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
 
 # As many as Moses loads for a source phrase by default.
 _KEPT_ENTRIES = 20
+_BLOCK_ENTRIES = 1000
 
 
 @dataclass
@@ -68,7 +70,7 @@ class BlockRewriter:
                     source, spans = entry.source, self._read_source(entry.source, block.survey)
                 self._rewrite(entry, spans, block)
                 if verb_phrases and verb_phrases.fullmatch(line.partition(b"|||")[0]):
-                    block.drafts += [draft.pack() for draft in self.rules.governed(entry, self.layout)]
+                    block.drafts += self.rules.governed(entry, self.layout)
             except ValueError as error:
                 raise bad_line(self.name, number, str(error)) from None
         return block
@@ -86,12 +88,12 @@ class BlockRewriter:
 
     def _rewrite(self, entry: Entry, spans: Spans, block: RewrittenBlock) -> None:
         drafts = self.rules.copies(entry, spans, self.layout) if spans else []
-        block.drafts += [draft.pack() for draft in drafts]
+        block.drafts += drafts
 
         survey = block.survey
         if entry.length == 1 and entry.source[0] in survey.entries_by_token:
             survey.entries_by_token[entry.source[0]].append(entry)
-            survey.translatable.update(draft.source.partition(" ")[0] for draft in drafts)
+            survey.translatable.update(to_text(draft).partition(" ")[0] for draft in drafts)
 
 
 class PhraseTable:
@@ -113,29 +115,35 @@ class PhraseTable:
             self._drafts.add(block.drafts)
             self.survey.update(block.survey, self.layout)
 
-    def add(self, drafts: Iterable[Draft]) -> None:
-        self._drafts.add([draft.pack() for draft in drafts])
+    def add(self, drafts: list[Draft]) -> None:
+        self._drafts.add(drafts)
 
     def write(self, output: StrPath, overlay: bool) -> Counter[tuple[str, str]]:
         """Write the table in byte order, or only its new entries. Gives their number by connective and tag."""
-        by_tags: Counter[str] = Counter()
+        by_tags: Counter[bytes] = Counter()
 
-        def new_lines() -> Iterator[bytes]:
-            for draft, probability in self.new_entries():
-                by_tags[draft.tags] += 1
-                yield draft.line(self.layout.direct, 1 if self._rules.paper else probability)
+        def new_lines() -> Iterator[Block]:
+            for entries in self.new_entries():
+                by_tags.update(map(itemgetter(2), entries))
+                yield list(map(itemgetter(0), entries))
 
-        write_table(output, merge([] if overlay else self.file.sorted_blocks(), in_chunks(new_lines())))
+        write_table(output, merge([] if overlay else self.file.sorted_blocks(), new_lines()))
 
         added: Counter[tuple[str, str]] = Counter()
         for tags, count in by_tags.items():
-            parts = tags.split("\t")
+            parts = to_text(tags).split("\t")
             for pair in set(zip(parts[::2], parts[1::2], strict=True)):
                 added[pair] += count
         return added
 
-    def new_entries(self) -> Iterator[tuple[Draft, float]]:
-        return with_probabilities(map(Draft.unpack, self._drafts.lines()))
+    def new_entries(self) -> Iterator[list[NewEntry]]:
+        block: list[NewEntry] = []
+        for entries in finished(self._drafts.lines(), self.layout.direct, self._rules.paper):
+            block += entries
+            if len(block) >= _BLOCK_ENTRIES:
+                yield block
+                block = []
+        yield block
 
 
 def _verb_phrases(rules: Rules, layout: Layout) -> re.Pattern[bytes] | None:

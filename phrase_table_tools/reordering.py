@@ -9,12 +9,13 @@ from mtconn.errors import bad_line
 from mtconn.io.lines import StrPath, in_chunks
 from mtconn.text.tokens import split_tokens
 from phrase_table_tools.asking import Asker
-from phrase_table_tools.entries import SEPARATOR, split_fields, to_bytes
+from phrase_table_tools.entries import SEPARATOR, Factors, split_fields, to_bytes, to_text
 from phrase_table_tools.moses_ini import Feature
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.sorting import Sorter, merge
 from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
 
+_SEPARATOR = to_bytes(SEPARATOR)
 # Sorting joins the two tables: a pair's scores come right before the new pairs that ask for them.
 _SCORES, _REQUEST = b"1", b"2"
 # Where several new pairs share one reordering line, the scores of an original beat the average.
@@ -32,13 +33,17 @@ class KeyedTable:
     def keys(self, with_target: bool) -> Iterator[tuple[bytes, bytes]]:
         """For each new pair, how the reordering table names its original, and how it must name the new one."""
         layout = self.table.layout
-        for draft, _ in self.table.new_entries():
-            ending = ""
-            if with_target:
-                ending = SEPARATOR + layout.target.project(draft.target, self.target_places)
-            old = layout.source.project(draft.origin, self.source_places)
-            new = layout.source.project(draft.source, self.source_places)
-            yield to_bytes(old + ending), to_bytes(new + ending)
+        for line, origin, _ in chain.from_iterable(self.table.new_entries()):
+            source, target, _ = line.split(_SEPARATOR, 2)
+            ending = _SEPARATOR + _project(target, layout.target, self.target_places) if with_target else b""
+            old, new = (_project(phrase, layout.source, self.source_places) for phrase in (origin, source))
+            yield old + ending, new + ending
+
+
+def _project(phrase: bytes, factors: Factors, places: Sequence[int]) -> bytes:
+    if len(places) == 1 and to_bytes(factors.delimiter) not in phrase:
+        return phrase
+    return to_bytes(factors.project(to_text(phrase), places))
 
 
 def rewrite_reordering(
@@ -130,9 +135,9 @@ def _answers(join: Iterable[bytes], average: bytes) -> Iterator[bytes]:
         if kind == _SCORES:
             offered_key, offered_scores = key, value
         elif key == offered_key:
-            yield b"\t".join([value + to_bytes(SEPARATOR), _COPIED, offered_scores])
+            yield b"\t".join([value + _SEPARATOR, _COPIED, offered_scores])
         else:
-            yield b"\t".join([value + to_bytes(SEPARATOR), _AVERAGED, average])
+            yield b"\t".join([value + _SEPARATOR, _AVERAGED, average])
 
 
 def _one_for_each_pair(answers: Iterable[bytes]) -> Iterator[bytes]:

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import groupby
-from operator import attrgetter
+from operator import itemgetter
 from typing import NamedTuple
 
 from mtconn.lexicon.lexicon import Lexicon, Translation
@@ -15,7 +15,7 @@ from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.links import Links, parse_links
 from mtconn.text.tags import TagSet, frame_of, tagged_word
 from mtconn.text.tokens import as_word, escape, escape_reserved
-from phrase_table_tools.entries import SEPARATOR, Entry, Factors, Layout, to_bytes, to_text
+from phrase_table_tools.entries import SEPARATOR, Entry, Factors, Layout, to_bytes
 
 # For each plain word that can carry a tag: its tags, each with a connective that it is written for.
 Carriers = dict[str, dict[str, str]]
@@ -31,6 +31,13 @@ _FILLERS = {"while": ("also", "at the same time"), "whilst": ("also", "at the sa
 
 # The connectives in a phrase, as each tag set finds them.
 Spans = list[tuple[TagSet, list[ConnectiveSpan]]]
+# A tagged copy that lacks its p(e|f). Millions go through a file, so it is one line, with tabs between: the pair as
+# its entry will start; the scores; what follows them; how often training would have seen the pair with these tags;
+# the source phrase without them; and each connective and its tag.
+Draft = bytes
+# A finished line, with the last two parts of its draft.
+NewEntry = tuple[bytes, bytes, bytes]
+_SEPARATOR = to_bytes(SEPARATOR)
 
 
 def tags_by_carrier(tag_sets: Sequence[TagSet]) -> Carriers:
@@ -61,54 +68,32 @@ def _last_pieces(word: str, unspaced: bool) -> list[str]:
     return [word[cut:] for cut in range(len(word)) if unspaced or cut == 0 or {"'", "-"} & set(word[cut - 1 : cut + 1])]
 
 
-class Draft(NamedTuple):
-    """Plain strings, since millions of drafts go through a file.
-
-    `evidence` is how often training would have seen the pair with these tags. `origin` is the source phrase
-    without them. `tags` holds each connective and its tag, with tabs between them.
-    """
-
-    source: str
-    target: str
-    scores: str
-    tail: str
-    evidence: float
-    origin: str
-    tags: str
-
-    def pack(self) -> bytes:
-        """One line. It starts as the entry will, so sorted drafts give sorted entries."""
-        pair = f"{self.source}{SEPARATOR}{self.target}{SEPARATOR}"
-        return to_bytes(f"{pair}\t{self.scores}\t{self.tail}\t{self.evidence!r}\t{self.origin}\t{self.tags}")
-
-    @classmethod
-    def unpack(cls, line: bytes) -> "Draft":
-        pair, scores, tail, evidence, origin, tags = to_text(line).split("\t", 5)
-        source, _, target = pair.removesuffix(SEPARATOR).partition(SEPARATOR)
-        return cls(source, target, scores, tail, float(evidence), origin, tags)
-
-    def line(self, column: int, probability: float) -> bytes:
-        """The finished entry, with p(e|f) in a 0-based column."""
-        scores = self.scores.split(" ")
-        scores[column] = f"{probability:g}"
-        return to_bytes(SEPARATOR.join([self.source, self.target, " ".join(scores)]) + self.tail)
-
-
-def with_probabilities(drafts: Iterable[Draft]) -> Iterator[tuple[Draft, float]]:
-    """One draft for each pair among sorted drafts, with its share of the evidence for its source phrase.
+def finished(drafts: Iterable[Draft], column: int, paper: bool) -> Iterator[list[NewEntry]]:
+    """For each source phrase among sorted drafts, its entries. Their shares of its evidence go in a 0-based column.
 
     `While` and `while` can both have drafted a pair. Their evidence is added up, and the better attested one stays.
     """
-    for _, group in groupby(drafts, key=attrgetter("source")):
-        best: dict[str, Draft] = {}
-        evidence: dict[str, float] = {}
+    for _, group in groupby(drafts, lambda draft: draft.partition(_SEPARATOR)[0]):
+        kept: list[list[bytes]] = []
+        evidence: list[float] = []
+        last, best = b"", 0.0
         for draft in group:
-            evidence[draft.target] = evidence.get(draft.target, 0.0) + draft.evidence
-            if draft.evidence >= best.get(draft.target, draft).evidence:
-                best[draft.target] = draft
-        total = sum(evidence.values())
-        for target, draft in best.items():
-            yield draft, evidence[target] / total if total else 1 / len(best)
+            fields = draft.split(b"\t", 5)
+            own = float(fields[3])
+            if fields[0] != last:
+                last, best = fields[0], own
+                kept.append(fields)
+                evidence.append(own)
+                continue
+            evidence[-1] += own
+            if own >= best:
+                kept[-1], best = fields, own
+        total, entries = sum(evidence), []
+        for (pair, old_scores, tail, _, origin, tags), own in zip(kept, evidence, strict=True):
+            scores = old_scores.split(b" ")
+            scores[column] = b"%g" % (1 if paper else own / total if total else 1 / len(kept))
+            entries.append((pair + b" ".join(scores) + tail, origin, tags))
+        yield entries
 
 
 class Mark(NamedTuple):
@@ -119,9 +104,8 @@ class Mark(NamedTuple):
     tag: str
 
 
-class Reading(NamedTuple):
-    marks: tuple[Mark, ...]
-    weight: float
+# One way to tag an entry, and its weight.
+Reading = tuple[tuple[Mark, ...], float]
 
 
 @dataclass(frozen=True)
@@ -152,8 +136,10 @@ class Rules:
         """An entry with one or more of its connectives tagged, in every way. Raises ValueError for bad links."""
         target = layout.target.plain_words(entry.target)
         links = parse_links(entry.alignment, len(entry.source), len(target))
-        readings = [reading for tag_set, own in spans for reading in self._readings(tag_set, own, target, links)]
-        return [tagged_copy(entry, reading, layout) for reading in readings]
+        readings: list[Reading] = []
+        for tag_set, own in spans:
+            readings += self._readings(tag_set, own, target, links)
+        return tagged_copies(entry, readings, layout) if readings else []
 
     def governed(self, entry: Entry, layout: Layout) -> Iterator[Draft]:
         """From `raising ||| augmentant`, the entry `while_TIME-ING raising ||| tout en augmentant`.
@@ -161,70 +147,99 @@ class Rules:
         Moses would choose the verb's form without a look at the connective, unless one entry holds both.
         """
         words = layout.target.plain_words(entry.target)
-        for mark, translation in self._governors:
+        if not any(word.endswith(self._verb_endings) for word in words):
+            return
+        for mark, translation, last_words in self._governors:
             # The entry may have the connective's last word already, as in `en augmentant`.
-            start = int(bool(words) and words[0] in [form.split()[-1] for form in translation.forms])
+            start = int(bool(words) and words[0] in last_words)
             if translation.takes(words[start:]):
                 target = escape(translation.spelling_before(words[start])).split()
                 for filler in ["", *(_FILLERS.get(mark.connective, ()) if entry.length == 1 else ())]:
                     joined = entry.after(f"{mark.connective} {filler}".split(), target, start)
-                    yield tagged_copy(joined, Reading((mark,), 1.0), layout)
+                    yield from tagged_copies(joined, [((mark,), 1.0)], layout)
 
     def _readings(self, tag_set: TagSet, spans: list[ConnectiveSpan], target: list[str], links: Links) -> list[Reading]:
-        untagged = Reading((), 1.0)
         readings: list[Reading] = []
         earlier: list[str] = []
         for span in spans:
             weights = self.lexicon.weights(tag_set, span, target, links, earlier.count(span.connective))
             earlier.append(span.connective)
-            extended = []
-            for tag, weight in self._usable(tag_set, span.connective, weights).items():
-                mark = Mark(span.end - 1, span.connective, tag)
-                for reading in (untagged, *readings):
-                    extended.append(Reading((*reading.marks, mark), reading.weight * weight))
-            readings += extended
+            before: list[Reading] = [((), 1.0), *readings]
+            for mark, weight in self._usable(tag_set, span, weights):
+                for marks, so_far in before:
+                    readings.append(((*marks, mark), so_far * weight))
             if len(earlier) > 1 and len(readings) > MOST_COPIES:
-                readings = nlargest(MOST_COPIES, readings, key=attrgetter("weight"))
+                readings = nlargest(MOST_COPIES, readings, key=itemgetter(1))
         return readings
 
-    def _usable(self, tag_set: TagSet, connective: str, weights: Mapping[str, float]) -> dict[str, float]:
-        known = tag_set.senses[connective]
+    def _usable(self, tag_set: TagSet, span: ConnectiveSpan, weights: Mapping[str, float]) -> list[tuple[Mark, float]]:
+        known = tag_set.senses[span.connective]
+        key = (span.connective, span.end, *known, *weights.items())
+        if (marks := self._known_marks.get(key)) is not None:
+            return marks
         if self.paper:
             favoured = [tag for tag, weight in weights.items() if tag in known and weight >= 1]
-            return {favoured[0]: 1.0} if len(favoured) == 1 else {}
-        usable = {tag: weight for tag, weight in weights.items() if tag in known and weight > 0}
-        # A tag that the lexicon lacks keeps every entry of its word, and so changes nothing.
-        return usable | {tag: 1.0 for tag in known if (connective, tag) not in self._weighted}
+            usable = {favoured[0]: 1.0} if len(favoured) == 1 else {}
+        else:
+            usable = {tag: weight for tag, weight in weights.items() if tag in known and weight > 0}
+            # A tag that the lexicon lacks keeps every entry of its word, and so changes nothing.
+            usable |= {tag: 1.0 for tag in known if (span.connective, tag) not in self._weighted}
+        self._known_marks[key] = [(Mark(span.end - 1, span.connective, tag), weight) for tag, weight in usable.items()]
+        return self._known_marks[key]
+
+    @cached_property
+    def _known_marks(self) -> dict[object, list[tuple[Mark, float]]]:
+        """It grows with the lexicon, not with the table."""
+        return {}
+
+    @cached_property
+    def _verb_endings(self) -> tuple[str, ...]:
+        return tuple({ending for _, translation, _ in self._governors for ending in translation.verb})
 
     @cached_property
     def _weighted(self) -> set[tuple[str, str]]:
         return {pair for tag_set in self.tag_sets for pair in self.lexicon.weighted(tag_set)}
 
     @cached_property
-    def _governors(self) -> list[tuple[Mark, Translation]]:
+    def _governors(self) -> list[tuple[Mark, Translation, list[str]]]:
         pairs = [(word, tag) for each in self.tag_sets for word, tag in each.pairs if frame_of(tag) == "ING"]
         return [
-            (Mark(word.count(" "), word, tag), translation)
+            (Mark(word.count(" "), word, tag), translation, [form.split()[-1] for form in translation.forms])
             for word, tag in pairs
             for translation in self.lexicon.options(word, tag)
             if translation.verb and not self.paper
         ]
 
 
-def tagged_copy(entry: Entry, reading: Reading, layout: Layout) -> Draft:
-    """An entry with tags on its source. The reading's weight multiplies p(f|e), and the evidence for p(e|f)."""
-    source = entry.source.copy()
-    for mark in reading.marks:
-        source[mark.position] = layout.source.with_tag(source[mark.position], mark.tag)
-    scores = entry.scores.copy()
-    if reading.weight != 1 and layout.inverse is not None:
-        scores[layout.inverse] = f"{float(scores[layout.inverse]) * reading.weight:g}"
-    return Draft(
-        source=" ".join(source),
-        target=" ".join(entry.target),
-        scores=" ".join(scores),
-        tail=entry.tail,
-        evidence=layout.probability(entry) * entry.source_count * reading.weight,
-        origin=" ".join(entry.source),
-        tags="\t".join([f"{mark.connective}\t{mark.tag}" for mark in reading.marks]),
-    )
+def tagged_copies(entry: Entry, readings: Iterable[Reading], layout: Layout) -> list[Draft]:
+    """An entry with each reading's tags on its source. The weight multiplies p(f|e), and the evidence for p(e|f)."""
+    origin, tail = " ".join(entry.source), entry.tail
+    target = f"{SEPARATOR}{' '.join(entry.target)}{SEPARATOR}"
+    evidence = layout.probability(entry) * entry.source_count
+    delimiter, place, inverse = layout.source.delimiter, layout.source.word_place, layout.inverse
+    middles: dict[float, str] = {}
+    drafts = []
+    for marks, weight in readings:
+        if weight not in middles:
+            scores = entry.scores.copy()
+            if weight != 1 and inverse is not None:
+                scores[inverse] = f"{float(scores[inverse]) * weight:g}"
+            middles[weight] = f"{target}\t{' '.join(scores)}\t{tail}\t{evidence * weight!r}\t{origin}\t"
+        source, tags = _tagged(origin, marks, delimiter, place)
+        drafts.append(to_bytes(source + middles[weight] + tags))
+    return drafts
+
+
+# The entries of a source phrase usually lie together.
+@lru_cache(maxsize=256)
+def _tagged(phrase: str, marks: tuple[Mark, ...], delimiter: str, word_place: int) -> tuple[str, str]:
+    tokens, tags = phrase.split(" "), []
+    for position, connective, tag in marks:
+        tokens[position] = _with_tag(tokens[position], tag, delimiter, word_place)
+        tags += [connective, tag]
+    return " ".join(tokens), "\t".join(tags)
+
+
+@lru_cache(maxsize=2**12)
+def _with_tag(token: str, tag: str, delimiter: str, word_place: int) -> str:
+    return Factors(delimiter, word_place).with_tag(token, tag)

@@ -15,7 +15,7 @@ from mtconn.text.tags import TagSet, default_tag_set
 from phrase_table_tools import rewrite_table
 from phrase_table_tools.entries import Entry, Factors, Layout
 from phrase_table_tools.phrase_table import BlockRewriter
-from phrase_table_tools.rules import MOST_COPIES, Draft, Rules, with_probabilities
+from phrase_table_tools.rules import MOST_COPIES, Rules, finished
 from tests.support import as_saved, lines, tiny_model, write
 from tests.support.commands import fail, run, succeed
 from tests.support.rewriting import SINCE, entries, model_with_lexicon, pairs, rewritten, sources
@@ -47,8 +47,7 @@ def new_entries(table, connectives, weights, **rules):
     layout = Layout.of(Entry.parse(table[0].encode()), None, Factors(), Factors())
     rewriter = BlockRewriter(Rules([tag_set], FixedFit(weights), **rules), layout, "table")
     block = rewriter(enumerate([line.encode() for line in table], 1))
-    drafts = map(Draft.unpack, sorted(block.drafts))
-    return [draft.line(layout.direct, probability).decode() for draft, probability in with_probabilities(drafts)]
+    return [line.decode() for entries in finished(sorted(block.drafts), layout.direct, False) for line, *_ in entries]
 
 
 def test_reweight_keeps_the_originals_and_conditions_on_the_sense():
@@ -189,7 +188,7 @@ def test_factors_are_kept_and_a_word_that_they_hide_is_named(caplog):
     assert entries(table, "since_CAUSE|IN") == {"car|KON": "1 1 1 1"}
     assert "pourtant|pourtant" in entries(table, "yet_CONTRAST|RB")
     assert all("|" in source for source in sources(table))
-    assert "lacks although, though, however, meanwhile, still, then, while," in caplog.text
+    assert "lacks although, even though, however, meanwhile, still, then, though," in caplog.text
 
 
 def test_other_lines_pass_whatever_bytes_they_hold():

@@ -259,8 +259,6 @@ def test_a_tuned_lattice_weight_is_kept(tiny):
 @pytest.mark.parametrize(
     ("edits", "options", "message"),
     [
-        ([("Memory", "Compact")], {}, r"line \d+: .*binarised; give the text table"),
-        ([("path=reordering-table", "path=packed")], {}, "binarised; give the text table"),
         ([("path=phrase-table", "path=gone")], {}, r"line \d+: no file gone; make the path absolute"),
         ([("path=phrase-table", "path=..")], {}, "no file .*; give the path of a text table"),
         ([("path=lm.arpa", "path=/absent/lm")], {}, "no file /absent/lm; check the path"),
@@ -350,3 +348,10 @@ def test_the_folder_keeps_a_models_lexicon_unless_another_replaced_it():
 def test_a_line_of_a_folders_table_without_scores_is_named(tiny):
     with pytest.raises(MtconnError, match="phrase-table, line 4: too few fields"):
         rewrite_model(system([*SINCE, "yes ||| oui"]), "tagged", model=tiny)
+
+
+def test_the_folders_model_tags_no_word_that_a_factored_table_lacks(tiny, caplog):
+    edits = [("[input-factors]\n0\n", "[input-factors]\n0\n1\n"), ("table input-factor=0", "table input-factor=0,1")]
+    rewrite_model(system([line.replace("since", "since|IN") for line in SINCE], edits=edits), "tagged", model=tiny)
+    assert set(load_model(tiny).writable.tags_by_word) > set(load_model("tagged").writable.tags_by_word) == {"since"}
+    assert "leave untagged" in caplog.text

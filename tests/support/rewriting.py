@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from mtconn.lexicon.lexicon import Lexicon, Translation
 from mtconn.text.languages import LanguagePair
 from phrase_table_tools import rewrite_table
 from tests.support import DEMO, lines, tiny_model, write
+from tests.support.commands import succeed
 
 SINCE = [
     "since ||| car ||| 0.2 0.1 0.1 0.1 ||| 0-0 ||| 50 100 10",
@@ -45,6 +48,25 @@ def system(table=None, reordering=None, edits=()):
         assert old in ini
         ini = ini.replace(old, new)
     return write("model/moses.ini", ini)
+
+
+def binarised(moses, kind):
+    """Binarise the system in `model/` in place, and delete its text tables."""
+    for table in ("model/phrase-table", "model/reordering-table"):
+        write(table, sorted(lines(table)))
+    tools = {
+        "ProbingPT": "CreateProbingPT --input-pt phrase-table --output-dir binary-table --num-scores 4",
+        "PhraseDictionaryCompact": "processPhraseTableMin -in phrase-table -out binary-table -nscores 4 -threads 1",
+    }
+    for tool, *arguments in map(str.split, [tools[kind], "processLexicalTableMin -in reordering-table -out orders"]):
+        if not (moses.parent / tool).exists():
+            pytest.skip(f"this Moses has no {tool}")
+        succeed(moses.parent / tool, *arguments, cwd="model")
+        Path("model", arguments[1]).unlink()
+    ini = Path("model/moses.ini").read_text().replace("PhraseDictionaryMemory", kind)
+    return write(
+        "model/moses.ini", ini.replace("=phrase-table", "=binary-table").replace("=reordering-table", "=orders")
+    )
 
 
 def added_feature(line, weights=""):
