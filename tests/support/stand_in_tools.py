@@ -7,24 +7,16 @@ from xmlrpc.server import SimpleXMLRPCServer
 from moses_scripts.stand_in import translate_lines
 from phrase_table_tools.moses_ini import MosesIni
 
-# mtconn-decode reads neither XML nor lattices, so those lines only pass through.
-# For a probing table it reads the text one that lies beside it.
-_MOSES = f"""[ "$1" != --version ] || exec echo "Libraries used: Xmlrpc-c"
-sed 's/^ProbingPT/PhraseDictionaryMemory/; s|/phrase-table |/phrase-table.gz |' "$2" > "$2.text"
-case "$*" in
-    *xml*|*lattice*) cat ;;
-    *--server*) exec "{sys.executable}" "{__file__}" "$2.text" "$5" ;;
-    *) mtconn-decode -f "$2.text" ;;
+_MOSES = f"""case "$*" in
+    *--server*) exec "{sys.executable}" "{__file__}" "$2" "$5" ;;
+    *) mtconn-decode -f "$2" ;;
 esac"""
 _SBATCH = 'for task in $(seq 0 "${2##*-}"); do SLURM_ARRAY_TASK_ID=$task sh -c "$4" || exit; done'
 
 
-def install(folder, with_moses):
-    programs = {"sbatch": _SBATCH}
-    if with_moses:
-        programs |= {"moses": _MOSES, "CreateProbingPT": 'test -s "$2" && mkdir "$4"'}
+def install(folder):
     Path(folder).mkdir()
-    for name, script in programs.items():
+    for name, script in {"sbatch": _SBATCH, "moses": _MOSES}.items():
         Path(folder, name).write_text(f"#!/bin/sh\n{script}\n")
         Path(folder, name).chmod(0o755)
     return Path(folder).resolve()

@@ -1,0 +1,65 @@
+"""The tutorial's commands, run as written on the demo system."""
+
+import os
+import re
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+
+from tests.support import CAUSAL, DEMO, TAGGED, lines, stand_in_tools, write
+from tests.support.commands import ENVIRONMENT, run, succeed
+from tests.support.rewriting import binarised, system
+from tests.test_docs import FRENCH, blocks
+
+TUTORIAL = "docs/tutorial.md"
+# What a reader does by eye: wait until the server has loaded. It ends with the script.
+WAIT = """
+server=$!
+trap 'kill $server' EXIT
+until (: > /dev/tcp/127.0.0.1/8080) 2> /dev/null; do kill -0 $server; sleep 0.05; done
+"""
+
+
+def follow(commands, *folders, inside=()):
+    shutil.copy(DEMO / "document.txt", ".")
+    shutil.copy(DEMO / "input.en", "input.tok.en")
+    shutil.copy(DEMO / "reference.fr", "ref.fr")
+    env = {"PATH": os.pathsep.join([*map(str, folders), ENVIRONMENT["PATH"]]), "MOSES_ROOT": ""}
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    script = commands.replace(" &\n", f" &{WAIT}").replace("8080", port)
+    return succeed(*inside, "bash", "-euo", "pipefail", "-c", script, env=env)
+
+
+def test_the_tutorial():
+    """With text tables, and stand-ins for Moses and Slurm."""
+    system()
+    write("corpus.en", [CAUSAL] * 3)
+    output = follow(blocks(TUTORIAL, "sh").replace(" --corpus corpus.en", ""), stand_in_tools.install("bin"))
+    assert lines("document.fr") == FRENCH != lines("baseline.txt")
+    assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
+    assert "0 of 6" in output
+    assert "since,37,42,CAUSE,TEMPORAL" in Path("suspects.csv").read_text()
+    assert lines("corpus.tagged.en") == [TAGGED] * 3
+
+
+@pytest.mark.moses
+def test_the_first_screen_with_a_binarised_and_served_model(moses):
+    if b"Xmlrpc-c" not in run(moses, "--version").stdout:
+        pytest.skip("this Moses has no server")
+    # Moses listens on every interface, so it gets a network of its own.
+    if run("sh", "-c", "unshare -rn ip link set lo up").returncode:
+        pytest.skip("no network namespace can be made here")
+    system()
+    binarised(moses, "ProbingPT")
+    shutil.copy(DEMO / "document.txt", "corpus.en")
+    commands = "".join(blocks(TUTORIAL, "sh").partition("changes.html")[:2])
+    follow(f"ip link set lo up\n{commands}", moses.parent, inside=["unshare", "-rn"])
+    assert lines("document.fr") == FRENCH != lines("baseline.txt")
+
+
+def test_the_labeller_for_ems():
+    (command,) = re.findall(r'^source-labeller = "(.*)"', blocks(TUTORIAL, "ini"))
+    assert succeed(*command.split(), stdin=f"{CAUSAL}\n") == f"{TAGGED}\n"
