@@ -3,7 +3,7 @@ VENV ?= .venv
 export MTCONN_DATA ?= $(abspath ../shared)
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test test-lowest lint wheel-check clean
+.PHONY: demo test test-slow test-lowest lint wheel-check clean
 .DELETE_ON_ERROR:
 # Through env, so that every version of make finds commands on the PATH above.
 SHELL := env sh
@@ -12,7 +12,10 @@ demo: $(VENV)/installed
 	@sh examples/demo/run.sh build/demo
 
 test: $(VENV)/installed-dev
-	pytest
+	pytest -n auto -m "not slow"
+
+test-slow: $(VENV)/installed-dev
+	pytest -n auto -m slow
 
 lint: $(VENV)/installed-dev
 	ruff check .

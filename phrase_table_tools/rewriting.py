@@ -46,8 +46,10 @@ class RewriteSummary:
     added: Counter[tuple[str, str]]
 
     def __str__(self) -> str:
-        rows = [(connective, tag, count) for (connective, tag), count in sorted(self.added.items())]
-        return display.table(["connective", "tag", "entries added"], rows)
+        counts: dict[str, list[str]] = {}
+        for (connective, tag), count in sorted(self.added.items()):
+            counts.setdefault(connective, []).append(f"{tag} {count:,}")
+        return display.table(["connective", "entries added"], [(word, ", ".join(own)) for word, own in counts.items()])
 
 
 def rewrite_table(

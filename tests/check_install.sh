@@ -22,4 +22,4 @@ done
 echo "但是 他 没有 来 。" | mtconn-tag --model zh | grep _COMPARISON
 echo "since 1990" | mtconn-tag --model pt-full 2>&1 | grep "pip install '.\[parse\]'"
 python -c "import mtconn; mtconn.Tagger('pt-plus')"
-sh "$checkout/examples/demo/run.sh" demo | grep "2 of 5 lines changed"
+sh "$checkout/examples/demo/run.sh" demo | grep "3 of 5 lines changed"

@@ -9,5 +9,5 @@ environment=$PWD/build/lowest
 grep -oE '"[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml | sed -E 's/^"//; s/\[.*\]//; s/>=/==/' > "$environment/lowest.txt"
 PATH=$environment/bin:$PATH
 pip install --quiet --disable-pip-version-check --constraint "$environment/lowest.txt" \
-    --editable '.[plot,zh,dask]' hypothesis playwright pytest
-pytest -q -m "not moses" "$@"
+    --editable '.[plot,zh,dask]' hypothesis playwright pytest pytest-xdist
+pytest -q -n auto -m "not moses and not slow" "$@"

@@ -16,7 +16,6 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes most of a minute")
     # A shell's background job ignores Ctrl-C, and so would every command that a test starts and interrupts.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

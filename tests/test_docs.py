@@ -15,7 +15,7 @@ FRENCH = [
     "",
     '"Le prix est trop élevé." Le prix a baissé dans le nord, tandis que le prix a augmenté dans le sud.',
     "",
-    "Le projet n'est pas encore prêt.",
+    "Le projet n'est pas encore prêt. Le prix a augmenté après que la route était fermée.",
 ]
 
 
@@ -35,7 +35,8 @@ def test_the_demo_translates_the_document_better():
     assert lines("demo/document.fr") == FRENCH
     assert "[-Depuis-] la route" in output
     assert "[-pendant-] que le prix" in output
-    assert "2 of 5 lines changed" in output
+    assert "après {+que+} la route" in output
+    assert "3 of 5 lines changed" in output
 
 
 def test_the_demo_runs_the_commands_of_the_readme():

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The README's path, on a toy model and a toy corpus: run.sh WORK_DIR
+# The README's path, on a toy model: run.sh WORK_DIR
 # Without Moses, mtconn-translate warns and uses its stand-in decoder.
 set -eu
 demo=$(cd "$(dirname "$0")" && pwd)
@@ -17,8 +17,7 @@ step() {
     sh -c "$1" 2>&1
 }
 
-step "mtconn-learn corpus.en corpus.fr --languages en fr --alignment corpus.align -o my.model"
-step "mtconn-rewrite --model my.model model/moses.ini tagged/"
+step "mtconn-rewrite model/moses.ini tagged/"
 step "mtconn-translate model/ --languages en fr < document.txt > baseline.fr"
 step "mtconn-translate tagged/ < document.txt > document.fr"
 step "cat document.fr"
