@@ -14,6 +14,7 @@ from mtconn.text.casing import small_initial
 from mtconn.text.connectives import listed_connectives
 from mtconn.text.conventions import AS_WRITTEN, LOWER, TRUECASED, Conventions
 from mtconn.text.forms import looks_plain
+from mtconn.text.languages import check_language
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tokens import escape_reserved, split_tokens
 from phrase_table_tools import system
@@ -44,7 +45,7 @@ class Excerpt(TableFile):
         self._places = [given.index(factor) for factor in used if factor in given]
         self._is_factored = len(given) > 1
 
-        opening = next(read_chunks(corpus), [])
+        self._opening = opening = next(read_chunks(corpus), [])
         self._is_plain = not self._is_factored and bool(looks_plain(opening))
         words = list(dict.fromkeys(chain.from_iterable(self._sentences(opening, None))))[:_SAMPLE_WORDS]
         if not words:
@@ -57,6 +58,8 @@ class Excerpt(TableFile):
 
     def fill(self, rules: Rules, layout: Layout) -> None:
         """Ask for each word that can carry a tag, and for the corpus's phrases that can get a tagged entry."""
+        language = rules.tag_sets[0].language
+        check_language("--corpus", self._opening, language, "give text in the table's source language")
         phrases = Sorter(self._scratch)
         carriers = self._bare([token for word in rules.carriers for token in spellings(word)])
         phrases.add([to_bytes(token) for word in carriers for token in (word, word.capitalize())])
@@ -64,7 +67,7 @@ class Excerpt(TableFile):
         verb_phrases = rules.verb_phrases
         for lines in progress(read_chunks(self._corpus), "reading the corpus", "blocks"):
             wanted: list[str] = []
-            for tokens in self._sentences(lines, rules.tag_sets[0].language):
+            for tokens in self._sentences(lines, language):
                 for position, token in enumerate(tokens):
                     if carries_a_tag(token):
                         wanted += _phrases_around(tokens, position)

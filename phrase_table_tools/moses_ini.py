@@ -205,11 +205,18 @@ class MosesIni:
     def save(self, path: StrPath) -> None:
         for feature in self.features:
             options = [f"{key}={value}" for key, value in feature.options.items()]
-            # Moses's filter reads neither lattices nor a binary reordering table. It skips a line with a tab here.
-            is_filtered = feature.kind in (*TEXT_TABLES, "LexicalReordering")
-            gap = "\t" if is_filtered and (self.takes_lattices or self.is_binarised(feature)) else " "
+            # Moses's filter passes over a line with a tab here.
+            gap = "\t" if self._defeats_the_filter(feature) else " "
             self.replace_line(feature.line, f"{feature.kind}{gap}{' '.join(options)}".rstrip())
         write_lines(path, self._lines)
+
+    def _defeats_the_filter(self, feature: Feature) -> bool:
+        """It would empty the tables for lattices, and stops at a binary reordering table, whose path names no file."""
+        if self.takes_lattices:
+            return feature.kind in (*TEXT_TABLES, "LexicalReordering")
+        path = feature.options.get("path", "") if feature.kind == "LexicalReordering" else ""
+        # A new folder's tables are not in their place yet.
+        return bool(path) and not path.endswith(".gz") and (self.is_binarised(feature) or not self.places_of(path))
 
     def _read_features(self) -> Iterator[Feature]:
         seen: list[str] = []

@@ -40,9 +40,13 @@ def add_overlay(ini: MosesIni, originals: list[Feature]) -> dict[str, Feature]:
                 twin.options[key] = ",".join(twins[name].name if name in twins else name for name in names)
     places = {feature.name: str(place) for place, feature in enumerate(numbered_tables(ini))}
     _add_paths(ini, {places[each.name]: places[twins[each.name].name] for each in numbered if each.name in twins})
-    files = {feature.name: _first_place(ini, feature) for feature in originals}
-    ini.prepend([_NOTE.format(name, file.name, _digest(file)) for name, file in files.items() if file])
     return twins
+
+
+def notes_on(ini: MosesIni, originals: list[Feature]) -> list[str]:
+    """Comments for `check_originals`, which Moses's scripts copy."""
+    files = [(feature, ini.file_of(feature)) for feature in originals]
+    return [_NOTE.format(feature.name, file.name, _digest(feature, file)) for feature, file in files]
 
 
 def check_originals(ini: MosesIni) -> None:
@@ -53,9 +57,9 @@ def check_originals(ini: MosesIni) -> None:
         if not note:
             continue
         table = f"{feature.options['path']}, which this overlay adds to,"
-        if not (file := _first_place(ini, feature)):
+        if not (places := ini.places_of(feature.options["path"])):
             raise bad_line(ini.path, feature.line, f"{table} has moved; put it back, or write its new path here")
-        if _digest(file) != note[1]:
+        if _digest(feature, places[0]) != note[1]:
             raise bad_line(ini.path, feature.line, f"{table} has changed; run mtconn-rewrite again")
 
 
@@ -112,13 +116,11 @@ def _check_weights(ini: MosesIni, originals: list[Feature]) -> None:
         raise bad_line(ini.path, lines[0], "an overlay cannot repeat these weights; move them to [weight]")
 
 
-def _first_place(ini: MosesIni, feature: Feature) -> Path | None:
-    return next(iter(ini.places_of(feature.options.get("path", ""))), None)
-
-
-def _digest(table: Path) -> str:
+def _digest(feature: Feature, table: Path) -> str:
     """Of the size and both ends of each file, so that a table of any size is checked at once."""
-    named = (Path(f"{table}{suffix}") for suffix in (*BINARY_SUFFIXES, "", ".gz"))
+    suffixes = {"LexicalReordering": (".minlexr", ".binlexr.idx"), "PhraseDictionaryCompact": (".minphr",)}
+    # In the order in which Moses looks for them.
+    named = (Path(f"{table}{suffix}") for suffix in (*suffixes.get(feature.kind, ()), "", ".gz", *BINARY_SUFFIXES))
     digest = hashlib.sha256()
     for file in sorted(filter(Path.is_file, table.iterdir())) if table.is_dir() else [next(filter(Path.exists, named))]:
         size = file.stat().st_size

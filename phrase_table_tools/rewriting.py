@@ -24,7 +24,7 @@ from phrase_table_tools.excerpt import Excerpt
 from phrase_table_tools.fallback import add_one_word_entries, translatable_tags
 from phrase_table_tools.moses_ini import Feature, MosesIni, check_readable
 from phrase_table_tools.origin import SUMMARY, note_folder, tagged_folder
-from phrase_table_tools.overlay import add_overlay, default_scores
+from phrase_table_tools.overlay import add_overlay, default_scores, notes_on
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.plan import make_plan
 from phrase_table_tools.preparation import record_preparation
@@ -188,6 +188,7 @@ class _NewFolder:
     def __post_init__(self) -> None:
         """Settle moses.ini, which may be refused, before the long work."""
         originals = [feature for feature, _ in [*self.tables, *self.reorderings]]
+        self._notes = notes_on(self.ini, originals) if self.overlay else []
         self.ini.relocate(self.draft, self.final, [] if self.overlay else originals)
         # By the name of each original, the feature that loads its new table.
         self._loaders = add_overlay(self.ini, originals) if self.overlay else {each.name: each for each in originals}
@@ -217,6 +218,7 @@ class _NewFolder:
             # Tagged entries alone show too little of how the corpus was prepared.
             self.tables[0][1].file.conventions(rules.tag_sets[0].language).save(self.draft)
         write_lines(self.draft / SUMMARY, [str(summary)])
+        self.ini.prepend(self._notes)
         note_folder(self.ini, self.draft, self.final)
         self.ini.save(self.draft / "moses.ini")
         return summary

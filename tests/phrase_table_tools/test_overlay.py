@@ -172,7 +172,14 @@ def test_a_factored_compact_table(moses, tiny):
 def test_a_corpus_or_a_table_that_gives_nothing_is_named(moses, tiny):
     system(["zoo ||| parc ||| 1 1 1 1 ||| 0-0"])
     ini = binarised(moses, "ProbingPT")
-    for text, message in [("", "starts with no text"), ("xyz\n", "knows no word")]:
+    rewrite_model(ini, "listed", model=tiny, corpus=write("corpus", "zoo\n"))
+    assert translations(moses, "listed", "since_TEMPORAL zoo\n")[0][0] == "depuis parc"
+    french = "zoo\n" + (DEMO / "reference.fr").read_text() * 20
+    for text, message in [
+        ("", "starts with no text"),
+        ("xyz\n", "knows no word"),
+        (french, "--corpus .*source language"),
+    ]:
         with pytest.raises(MtconnError, match=message):
             rewrite_model(ini, "overlay", model=tiny, corpus=write("corpus", text))
     os.truncate("model/binary-table/TargetColl.dat", 9)
@@ -184,7 +191,7 @@ def test_a_corpus_or_a_table_that_gives_nothing_is_named(moses, tiny):
 @pytest.mark.parametrize("kind", [None, "PhraseDictionaryCompact"])
 def test_an_overlay_is_filtered_and_tuned(moses, tiny, kind):
     ini = system()
-    options = {"corpus": INPUT} if kind else {"overlay": True}
+    options = {"corpus": INPUT, "binarise": True} if kind else {"overlay": True}
     rewrite_model(binarised(moses, kind) if kind else ini, "overlay", model=tiny, **options)
     text = Path(write("tagged.en", succeed("mtconn-tag", "--model", "overlay", INPUT))).absolute()
     scripts, overlay = moses.parent.parent / "scripts/training", Path("overlay/moses.ini").absolute()
