@@ -11,9 +11,10 @@ from mtconn.errors import MtconnError
 from mtconn.evaluation.changes import diff_translations
 from mtconn.evaluation.comparison import Comparison
 from mtconn.evaluation.exports import write_page, write_suspects
+from mtconn.evaluation.faults import SUSPECT_THRESHOLD
 from mtconn.evaluation.judging import score_judging_sheets, write_judging_sheet
 from mtconn.evaluation.scores import evaluate
-from mtconn.evaluation.suspects import SUSPECT_THRESHOLD, check_connectives
+from mtconn.evaluation.suspects import check_connectives
 from mtconn.evaluation.tuning import METRICS, tune
 from mtconn.io.outputs import protect_inputs
 
@@ -23,7 +24,7 @@ def eval_command() -> None:
     parser = make_parser(
         "mtconn-eval",
         "Score translations with BLEU, chrF, ACT, ΔConnectives and word match. Files may be tokenised or plain.\n"
-        "With no reference, list the connectives whose translation contradicts their sense in the source.",
+        "With no reference, list the connectives whose translation does not suit their sense or frame in the source.",
         "mtconn-eval --source input.tok.en --reference ref.fr baseline.fr output.fr\n"
         "  mtconn-eval --source input.en output.fr --errors suspects.csv",
     )
@@ -35,7 +36,7 @@ def eval_command() -> None:
         help=f"with no reference: the least confidence of a suspect (default: {SUSPECT_THRESHOLD})",
     )
     add_json(parser)
-    parser.add_argument("--html", metavar="FILE", help="also write a page with every changed sentence")
+    parser.add_argument("--html", metavar="FILE", help="also write a page with every changed sentence or suspect")
     parser.add_argument("--errors", metavar="FILE", help="also write a table of every suspect connective")
     args = parser.parse_intermixed_args()
     if args.reference and args.threshold is not None:

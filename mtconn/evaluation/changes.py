@@ -8,8 +8,9 @@ from operator import eq
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, check_type
-from mtconn.evaluation.comparison import Comparison, decisions_on, tagger_for
-from mtconn.evaluation.items import by_line
+from mtconn.evaluation.comparison import Comparison, tagger_for
+from mtconn.evaluation.faults import Finding, findings_on
+from mtconn.evaluation.items import BETTER, WORSE, by_line
 from mtconn.evaluation.texts import Offsets, characters_of
 from mtconn.io.display import Display, harmless
 from mtconn.lexicon.lexicon import Hit
@@ -26,6 +27,8 @@ class SourceConnective:
     """A connective at characters `start` to `end` of the source, and where each output has a listed translation.
 
     `tag` is what the model writes on it, if anything. `confidence` is the probability of the likeliest tag.
+    Where there are frames, `baseline_fault` and `system_fault` say what is wrong with each translation, if anything.
+    `verdict` is then `better` for a fault that is mended, `worse` for a new one, and otherwise `equal`.
     """
 
     connective: str
@@ -35,6 +38,15 @@ class SourceConnective:
     confidence: float | None
     in_baseline: Offsets | None
     in_system: Offsets | None
+    baseline_fault: str | None = None
+    system_fault: str | None = None
+    verdict: str | None = None
+
+    @property
+    def remark(self) -> str:
+        if self.system_fault:
+            return f"{'new' if self.verdict == WORSE else 'a'} fault ({self.system_fault})"
+        return f"mended ({self.baseline_fault})" if self.verdict == BETTER else ""
 
     @property
     def label(self) -> str:
@@ -64,7 +76,8 @@ class Change:
                 source += harmless(piece.text)
         before = _with_changes(self.baseline, self.removed, "[-{}-]", _RED, colour)
         after = _with_changes(self.system, self.added, "{{+{}+}}", _GREEN, colour)
-        return f"line {self.line}\n  {source}\n- {before}\n+ {after}"
+        remarks = "".join(f"\n  {each.connective}: {each.remark}" for each in self.connectives if each.remark)
+        return f"line {self.line}\n  {source}\n- {before}\n+ {after}{remarks}"
 
 
 @dataclass
@@ -83,6 +96,9 @@ class DiffReport:
             f"{len(self.changes)} of {self.lines} lines changed from {self.baseline} to {self.system}, "
             f"{with_connective} of them with a connective"
         )
+        verdicts = [each.verdict for change in self.changes for each in change.connectives if each.verdict]
+        if verdicts:
+            summary += f"; faults mended: {verdicts.count(BETTER)}, new: {verdicts.count(WORSE)}"
         return Display(summary, [], [], self.warnings)
 
     def text(self, colour: bool = False) -> str:
@@ -106,19 +122,20 @@ def changes_of(comparison: Comparison, system: int) -> Iterator[Change]:
     baseline, output = comparison.systems[0], comparison.systems[system]
     items_on = dict(by_line(comparison.items))
     lines = [(line, items_on.get(line, [])) for line in range(len(comparison)) if output.differs(baseline, line)]
-    all_decisions = decisions_on(comparison, tagger_for(comparison), lines)
-    for (line, items), decisions in zip(lines, all_decisions, strict=True):
+    for (line, _), findings in zip(lines, findings_on(comparison, tagger_for(comparison), lines), strict=True):
         in_source, before, after = (text.offsets(line) for text in (comparison.source, baseline, output))
         connectives = []
-        for item, decision in zip(items, decisions, strict=True):
+        for finding in findings:
+            item, decision, _ = finding
             start, end = characters_of(in_source, item.span.start, item.span.end)
             tag = decision.tag if decision else None
             confidence = round(decision.tag_confidence, 4) if decision and decision.likeliest_tag else None
-            translations = (
-                characters_of_hit(before, item.outputs[0].hit),
-                characters_of_hit(after, item.outputs[system].hit),
-            )
-            connectives.append(SourceConnective(item.span.connective, start, end, tag, confidence, *translations))
+            places = characters_of_hit(before, _hit(finding, 0)), characters_of_hit(after, _hit(finding, system))
+            connective = SourceConnective(item.span.connective, start, end, tag, confidence, *places)
+            if comparison.has_frames and any(finding.doubts):
+                connective.baseline_fault, connective.system_fault = _fault(finding, 0), _fault(finding, system)
+                connective.verdict = finding.verdict(system)
+            connectives.append(connective)
         removed, added = _changed_tokens(baseline.spellings(line), output.spellings(line))
         yield Change(
             line + 1,
@@ -129,6 +146,16 @@ def changes_of(comparison: Comparison, system: int) -> Iterator[Change]:
             removed=[characters_of(before, tokens.start, tokens.stop) for tokens in removed],
             added=[characters_of(after, tokens.start, tokens.stop) for tokens in added],
         )
+
+
+def _hit(finding: Finding, system: int) -> Hit | None:
+    doubt = finding.doubts[system]
+    return doubt.hit if doubt else finding.item.outputs[system].hit
+
+
+def _fault(finding: Finding, system: int) -> str | None:
+    doubt = finding.doubts[system]
+    return doubt.reason if doubt and doubt.is_fault else None
 
 
 def characters_of_hit(offsets: list[Offsets], hit: Hit | None) -> Offsets | None:

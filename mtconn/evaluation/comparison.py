@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mtconn.classifier.model import Model
-from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
+from mtconn.classifier.storage import DEFAULT_MODEL, FRAMED_MODEL, load_model, model_file
 from mtconn.errors import MtconnError, check_list
 from mtconn.evaluation.inputs import InputReader
 from mtconn.evaluation.items import Item, ItemFinder
@@ -25,7 +25,7 @@ from mtconn.text.connectives import AMBIGUOUS, SCORED, Inventory, listed_connect
 from mtconn.text.languages import LanguagePair, check_language, other_language
 from mtconn.text.markup import find_markup
 from mtconn.text.sentences import split_sentences
-from mtconn.text.tags import is_safe_tag, tagged_word
+from mtconn.text.tags import frame_of, framed_tag_set, is_safe_tag, tagged_word
 from mtconn.text.tokens import split_tokens
 
 log = logging.getLogger(__name__)
@@ -97,9 +97,13 @@ class Comparison:
         self.source.tokenised |= any(text.links for text in translations)
         for text in (self.source, *translations):
             text.language = self.languages.source if text is self.source else self.languages.target
-        finder = ItemFinder(self.source, self._scored_words(), self.lexicon)
+        framed = self._framed_words()
+        # Whether the model finds frames, and the lexicon says which translations suit them.
+        self.has_frames = bool(framed)
+        self._without_senses = framed - self._words_with_senses()
+        finder = ItemFinder(self.source, self._scored_words(framed), self.lexicon)
         if align:
-            finder.learn_links(translations)
+            finder.learn_links(translations, self.references[:1])
         self.items = list(finder.items(self.references, self.systems))
         self._review(trusts_languages=languages is not None)
 
@@ -115,6 +119,10 @@ class Comparison:
     @property
     def has_links(self) -> bool:
         return bool(self.references) and all(text.links for text in (self.reference, *self.systems))
+
+    def has_senses(self, item: Item) -> bool:
+        """Whether ACT and ΔConnectives count an item. They leave out words that are scored only for their frames."""
+        return item.span.connective not in self._without_senses
 
     def by_connective(self) -> dict[str, list[Item]]:
         groups = defaultdict(list)
@@ -157,16 +165,26 @@ class Comparison:
             lines = mapped(untagged, lines)
         return Text(source.name, lines)
 
-    def _scored_words(self) -> Inventory:
-        """A model's own words, else those of ACT and the lexicon, else the language's list."""
+    def _framed_words(self) -> set[str]:
+        tags = (tag for each in self.lexicon.translations for tag in (*each.senses, *each.weights))
+        if not any(map(frame_of, tags)) or not (self.model or self.languages.source == "en"):
+            return set()
+        tag_set = self.model.writable if self.model else framed_tag_set()
+        return {connective for connective, tag in tag_set.pairs if frame_of(tag)}
+
+    def _words_with_senses(self) -> set[str]:
+        names = set(self.lexicon.senses)
+        if self.lexicon.source_language == "en":
+            return names.difference(AMBIGUOUS.connectives).union(SCORED.connectives)
+        return names
+
+    def _scored_words(self, framed: set[str]) -> Inventory:
+        """A model's own words, else those of ACT, the lexicon and the frames, else the language's list."""
         model, language = self.model, self.lexicon.source_language
         if model and (model.lexicon or language != "en"):
             return model.inventory
-        names = set(self.lexicon.senses)
-        if language == "en":
-            names = names.difference(AMBIGUOUS.connectives).union(SCORED.connectives)
-        names.update(model.connectives if model else ())
-        hiding = model.inventory.lookalikes if model else ()
+        names = self._words_with_senses().union(model.connectives if model else framed)
+        hiding = model.inventory.lookalikes if model else framed_tag_set().inventory.lookalikes if framed else ()
         return Inventory(names or listed_connectives(language).connectives, language, hiding)
 
     def _review(self, trusts_languages: bool) -> None:
@@ -213,10 +231,11 @@ class _Sentence(NamedTuple):
 
 
 def tagger_for(comparison: Comparison) -> Tagger | None:
-    """The comparison's model; without one, the default model if the source is in its language."""
+    """The comparison's model; for English without one, `en` if the lexicon has frames and otherwise `eu`."""
     if not comparison.model and comparison.languages.source != "en":
         return None
-    return Tagger(replace(comparison.model or load_model(DEFAULT_MODEL), lexicon=comparison.lexicon))
+    model = comparison.model or load_model(FRAMED_MODEL if comparison.has_frames else DEFAULT_MODEL)
+    return Tagger(replace(model, lexicon=comparison.lexicon))
 
 
 def decisions_on(

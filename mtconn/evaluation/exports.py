@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import astuple, fields
 
 from mtconn.errors import MtconnError, check_type
-from mtconn.evaluation.changes import Change, DiffReport, Piece, changes_of, characters_of_hit, pieces
+from mtconn.evaluation.changes import Change, DiffReport, Piece, SourceConnective, changes_of, characters_of_hit, pieces
 from mtconn.evaluation.comparison import Comparison
-from mtconn.evaluation.items import Item, by_line
+from mtconn.evaluation.items import BETTER, WORSE, Item, by_line
 from mtconn.evaluation.scores import EvaluationReport
 from mtconn.evaluation.suspects import CheckReport, Suspect
 from mtconn.io.lines import DATA, StrPath
 from mtconn.io.outputs import protect_inputs, write_file
 from mtconn.io.sheets import SheetFormat
+from mtconn.text.tokens import unescape
 
 Report = EvaluationReport | CheckReport | DiffReport
 _COLUMNS = ("system", *(field.name for field in fields(Suspect)))
@@ -28,10 +29,12 @@ def write_page(path: StrPath, comparison: Comparison, report: Report) -> None:
     protect_inputs([path], comparison.files)
     template = Environment(loader=FileSystemLoader(DATA), autoescape=True).get_template("report.html")
     parts = template.generate(
-        layout=report.display(),
+        layout=report.display(shown=0) if isinstance(report, CheckReport) else report.display(),
+        suspects=list(_suspects(report)) if isinstance(report, CheckReport) else [],
         systems=len(comparison.systems),
         has_reference=bool(comparison.references),
         connectives=list(comparison.by_connective()),
+        has_verdicts=bool(comparison.references) or comparison.has_frames,
         rows=_rows(comparison, report),
     )
     with write_file(path) as stream:
@@ -43,6 +46,13 @@ def write_suspects(path: StrPath, comparison: Comparison, report: EvaluationRepo
     protect_inputs([path], comparison.files)
     rows = ((system.name, *astuple(suspect)) for system in report.systems for suspect in system.suspects)
     _SUSPECTS.write(path, rows)
+
+
+def _suspects(report: CheckReport) -> Iterator[dict[str, object]]:
+    for system in report.systems:
+        for suspect in system.suspects:
+            source = pieces(suspect.source, [suspect.in_source()])
+            yield {"system": system.name, "suspect": suspect, "source": source, "output": unescape(suspect.translation)}
 
 
 def _rows(comparison: Comparison, report: Report) -> Iterator[dict[str, object]]:
@@ -57,7 +67,7 @@ def _row(comparison: Comparison, system: int, change: Change, items: list[Item])
     """A changed sentence for the template. `labels` are by the character at which each connective ends."""
     connectives = change.connectives
     in_baseline = [each.in_baseline for each in connectives if each.in_baseline]
-    verdicts = [_verdict(comparison, item, system) for item in items]
+    verdicts = [_verdict(comparison, item, system, each) for item, each in zip(items, connectives, strict=True)]
     return {
         "line": change.line,
         "system": comparison.systems[system].name,
@@ -70,13 +80,15 @@ def _row(comparison: Comparison, system: int, change: Change, items: list[Item])
     }
 
 
-def _verdict(comparison: Comparison, item: Item, system: int) -> str:
-    """By the lexicon, or else by word match; empty if neither can tell."""
-    if comparison.references and comparison.lexicon:
+def _verdict(comparison: Comparison, item: Item, system: int, connective: SourceConnective) -> str:
+    """By a fault that came or went, else by the reference's sense, else by word match; empty if none can tell."""
+    if connective.verdict in (BETTER, WORSE):
+        return connective.verdict
+    if comparison.references and comparison.lexicon and comparison.has_senses(item):
         return item.verdict(system)
     if comparison.has_links and item.references[0].linked_words:
         return item.verdict(system, Item.matches_word)
-    return ""
+    return connective.verdict or ""
 
 
 def _reference(comparison: Comparison, line: int, items: list[Item]) -> Iterator[Piece]:

@@ -15,7 +15,7 @@ from mtconn.lexicon.lexicon import Hit, Lexicon
 from mtconn.lexicon.spotter import Spotter
 from mtconn.text.bitext import pair_of
 from mtconn.text.connectives import MOST_ON_A_LINE, TOO_MANY_ON_A_LINE, ConnectiveSpan, Inventory
-from mtconn.text.links import Pair, align, format_links, links_on_line
+from mtconn.text.links import Links, Pair, align, format_links, links_on_line
 from mtconn.text.tags import COMPOSITE
 
 BETTER, EQUAL, WORSE = "better", "equal", "worse"
@@ -102,6 +102,11 @@ def by_line(items: Iterable[Item]) -> Iterator[tuple[int, list[Item]]]:
         yield line, list(group)
 
 
+def links_of(text: Text, line: int, source_length: int, length: int) -> Links:
+    given = text.links
+    return links_on_line(given.name, line + 1, given.lines[line], source_length, length) if given else []
+
+
 class ItemFinder:
     def __init__(self, source: Text, inventory: Inventory, lexicon: Lexicon) -> None:
         self._source = source
@@ -120,14 +125,18 @@ class ItemFinder:
             for span, *own in zip(spans, *renderings, strict=True):
                 yield Item(line, span, own[: len(references)], own[len(references) :], is_unchanged)
 
-    def learn_links(self, texts: Sequence[Text]) -> None:
-        """Give links to the texts that have none, learnt from the lines that hold a connective."""
+    def learn_links(self, texts: Sequence[Text], references: Sequence[Text]) -> None:
+        """Give links to each text that has none, learnt from its own lines with a connective and the references'.
+
+        No other system takes part, so a text gets the same links in every comparison.
+        """
         every_line = range(len(self._source.lines))
         lines = set(filter(self._spans_on, every_line))
-        unlinked = [text for text in texts if not text.links]
-        pairs = (self._pair(line, text) for text in unlinked for line in sorted(lines))
-        aligned = align(pairs, _PAIRS_TO_LEARN_FROM)
-        for text in unlinked:
+        for text in [text for text in texts if not text.links]:
+            teachers = dict.fromkeys([text, *references])
+            aligned = align(
+                (self._pair(line, each) for each in teachers for line in sorted(lines)), _PAIRS_TO_LEARN_FROM
+            )
             links = Scratch(format_links(next(aligned).links) if line in lines else "" for line in every_line)
             text.links = Text("the learnt links", links)
 
@@ -148,9 +157,7 @@ class ItemFinder:
         if not self._lexicon and not text.links:
             return [Rendering(None, (), ())] * len(spans)
         length, words = len(self._source.words(line)), text.words(line)
-        given = text.links
-        links = links_on_line(given.name, line + 1, given.lines[line], length, len(words)) if given else []
-        spotter = Spotter(self._lexicon, length, words, links)
+        spotter = Spotter(self._lexicon, length, words, links_of(text, line, length, len(words)))
         renderings = []
         for span in spans:
             hit = spotter.spot(span)

@@ -83,6 +83,8 @@ def _sample(comparison: Comparison, per_connective: int, chance: random.Random) 
     differing: list[Item] = []
     identical: list[Item] = []
     for items in comparison.by_connective().values():
+        if not comparison.model and not comparison.has_senses(items[0]):
+            continue
         chance.shuffle(items)
         wanted = len(differing) + per_connective
         for item in items:
@@ -108,7 +110,7 @@ def _row(comparison: Comparison, item: Item, system_is_first: bool) -> tuple[obj
 
 def _answer(comparison: Comparison, item: Item, system: str) -> tuple[object, ...]:
     automatic = ""
-    if comparison.references and comparison.lexicon:
+    if comparison.references and comparison.lexicon and comparison.has_senses(item):
         automatic = EQUAL if system == IDENTICAL else item.verdict(1)
     return item.line + 1, item.span.connective, system, automatic
 

@@ -1,6 +1,6 @@
-"""The scores of a comparison, overall and by connective: BLEU, chrF, ACT, ΔConnectives and word match."""
+"""The scores of a comparison, overall and by connective: BLEU, chrF, ACT, ΔConnectives, faults and word match."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,8 +8,9 @@ from scipy.stats import binomtest
 
 from mtconn.errors import check_type
 from mtconn.evaluation import overlap
-from mtconn.evaluation.comparison import Comparison
-from mtconn.evaluation.items import BETTER, EQUAL, WORSE, Item
+from mtconn.evaluation.comparison import Comparison, tagger_for
+from mtconn.evaluation.faults import Finding, findings_on
+from mtconn.evaluation.items import BETTER, EQUAL, WORSE, Item, by_line
 from mtconn.evaluation.overlap import RESAMPLES, Bleu, Counts
 from mtconn.evaluation.suspects import Suspect, against_reference
 from mtconn.io.display import Display, Table, p_value, percent
@@ -17,6 +18,9 @@ from mtconn.io.display import Display, Table, p_value, percent
 _TEXT_COLUMNS = ("BLEU", "mean", "p", "chrF")
 _LEXICON_COLUMNS = ("ACTa", "ACTa5+6", "sense errors", "not judged", "Δ +/=/−", "sign p")
 _MATCH_COLUMNS = ("word match", "+/=/−", "sign p")
+_FAULT_COLUMNS = ("faults", "+/=/−", "sign p")
+_SIGNIFICANT = 0.05
+_FAULT_NOTE = "A fault is a translation that does not suit the sense or the frame that the model finds in the source."
 _BLEU_NOTE = "BLEU is on detokenised text; mean and p are from 1,000 paired bootstrap resamples."
 _LEXICON_NOTE = "ACT and ΔConnectives use the lexicon; for labels made with it, the gain is partly circular."
 _NO_LEXICON_NOTE = "ACT, sense errors and ΔConnectives take a lexicon: give its file as --target, or a learnt --model."
@@ -83,10 +87,26 @@ class WordMatch:
 
 
 @dataclass
+class Faults:
+    """Among the `occurrences` with a listed translation, those that do not suit their sense or frame.
+
+    `delta` is None for the baseline.
+    """
+
+    occurrences: int
+    faults: int
+    percent: float | None
+    delta: Delta | None
+
+    def cells(self) -> tuple[str | None, ...]:
+        return _share(self.faults, self.occurrences, self.percent), *_delta_cells(self.delta)
+
+
+@dataclass
 class TranslationScores:
     """One system on some lines. `delta` is None for the baseline, and `word_match` without word links.
 
-    Without a lexicon, `act` and `sense_errors` count nothing and `delta` is None.
+    Without a lexicon, `act` and `sense_errors` count nothing and `delta` is None. `faults` takes frames.
     """
 
     bleu: Bleu
@@ -95,6 +115,7 @@ class TranslationScores:
     delta: Delta | None
     chrf: float | None = None
     word_match: WordMatch | None = None
+    faults: Faults | None = None
 
     def cells(self) -> tuple[object, ...]:
         """A row of the report's tables: the scores of the text, then those that take a lexicon."""
@@ -116,7 +137,8 @@ class TranslationScores:
 class SystemReport:
     """`leaked_tags` counts tags that reached the translation. A connective's BLEU is on the lines that hold it.
 
-    `suspects` are the sense errors, one by one.
+    `suspects` are the sense errors, one by one. `verdict` says in a sentence how it compares with the baseline.
+    `frames` has the faults by connective and tag, such as `since TIME-CLAUSE`.
     """
 
     name: str
@@ -124,6 +146,8 @@ class SystemReport:
     overall: TranslationScores
     connectives: dict[str, TranslationScores]
     suspects: list[Suspect] = field(default_factory=list)
+    verdict: str = ""
+    frames: dict[str, Faults] = field(default_factory=dict)
 
 
 @dataclass
@@ -150,21 +174,29 @@ class EvaluationReport:
         for connective in baseline.connectives:
             for system in self.systems:
                 scores = system.connectives[connective]
-                by_connective.append((connective, system.name, *scores.cells()[: len(columns)]))
+                if any(scores.act.cases) or not has_lexicon:
+                    by_connective.append((connective, system.name, *scores.cells()[: len(columns)]))
                 if scores.word_match:
                     matches_by_connective.append((connective, system.name, *_word_match_cells(scores.word_match)))
+        faults = [(each.name, *each.overall.faults.cells()) for each in self.systems if each.overall.faults]
+        by_frame = [(name, each.name, *each.frames[name].cells()) for name in baseline.frames for each in self.systems]
         tables = [
             Table("All lines", ("system", *columns, "tags"), overall),
+            Table("Faults of sense or frame", ("system", *_FAULT_COLUMNS), faults),
             Table("Word match", ("system", *_MATCH_COLUMNS), matches),
             Table("By connective", ("connective", "system", *columns), by_connective, True),
+            Table("Faults by frame", ("connective and tag", "system", *_FAULT_COLUMNS), by_frame, True),
             Table("Word match by connective", ("connective", "system", *_MATCH_COLUMNS), matches_by_connective, True),
         ]
-        notes = [_BLEU_NOTE]
+        notes = [_BLEU_NOTE, _FAULT_NOTE] if faults else [_BLEU_NOTE]
         if self.occurrences:
             notes.append(_LEXICON_NOTE if has_lexicon else _NO_LEXICON_NOTE)
             notes.append(_WORD_MATCH_NOTE if matches else _NO_LINKS_NOTE)
         notes += [f"BLEU signature: {self.bleu_signature}", f"chrF signature: {self.chrf_signature}"]
-        return Display(f"{self.lines} lines, {self.occurrences} connectives", tables, notes, self.warnings)
+        verdicts = [system.verdict for system in self.systems[1:] or self.systems]
+        return Display(
+            "\n".join([*verdicts, f"{self.lines} lines, {self.occurrences} connectives"]), tables, notes, self.warnings
+        )
 
     def __str__(self) -> str:
         return str(self.display())
@@ -175,16 +207,22 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
     check_type("comparison", comparison, Comparison)
     metric = overlap.bleu_metric(comparison)
     bleu, chrf = overlap.bleu_counts(comparison, metric), overlap.chrf_counts(comparison)
-    overall = _scores(comparison, comparison.items, bleu, chrf)
+    by_tag = _findings_by_tag(comparison)
+    findings = [finding for own in by_tag.values() for finding in own]
+    overall = _scores(comparison, comparison.items, findings, bleu, chrf)
     by_connective = {}
     for connective, items in comparison.by_connective().items():
         lines = sorted({item.line for item in items})
-        by_connective[connective] = _scores(comparison, items, bleu[:, lines], chrf[:, lines])
+        own = [finding for finding in findings if finding.item.span.connective == connective]
+        by_connective[connective] = _scores(comparison, items, own, bleu[:, lines], chrf[:, lines])
     systems = []
     for system, text in enumerate(comparison.systems):
         connectives = {connective: scores[system] for connective, scores in by_connective.items()}
         suspects = list(against_reference(comparison, system))
-        systems.append(SystemReport(text.name, comparison.leaked_tags(system), overall[system], connectives, suspects))
+        scored = SystemReport(text.name, comparison.leaked_tags(system), overall[system], connectives, suspects)
+        scored.frames = {name: _faults(by_tag[name], system) for name in sorted(by_tag)}
+        systems.append(scored)
+        scored.verdict = _verdict(scored, systems[0]) if system else _summary(scored)
     signature = metric.get_signature()
     signature.update("bs", RESAMPLES)
     signature.update("seed", str(overlap.bootstrap_seed()).lower())
@@ -192,18 +230,65 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
     return replace(report, chrf_signature=overlap.chrf_signature(comparison), warnings=comparison.warnings)
 
 
-def _scores(comparison: Comparison, items: Sequence[Item], bleu: Counts, chrf: Counts) -> list[TranslationScores]:
+def _findings_by_tag(comparison: Comparison) -> dict[str, list[Finding]]:
+    by_tag = defaultdict(list)
+    if comparison.has_frames:
+        for findings in findings_on(comparison, tagger_for(comparison), list(by_line(comparison.items))):
+            for finding in findings:
+                if finding.decision and any(finding.doubts):
+                    name = f"{finding.decision.connective} {finding.decision.likeliest_tag}"
+                    by_tag[name].append(finding._replace(decision=None))
+    return by_tag
+
+
+def _summary(system: SystemReport) -> str:
+    faults = system.overall.faults
+    about_faults = f", and faults in {faults.faults} of {faults.occurrences} connectives" if faults else ""
+    return f"{system.name} has a BLEU of {system.overall.bleu.score:.2f}{about_faults}."
+
+
+def _verdict(system: SystemReport, baseline: SystemReport) -> str:
+    """Each score is named under what its own test of significance says."""
+    scores, bleu, before = system.overall, system.overall.bleu, baseline.overall.bleu.score
+    counts = (
+        ("faults ({} mended, {} new)", scores.faults and scores.faults.delta),
+        ("ΔConnectives ({} better, {} worse)", scores.delta),
+        ("word match ({} better, {} worse)", scores.word_match and scores.word_match.delta),
+    )
+    tests = [
+        (form.format(delta.better, delta.worse), delta.better - delta.worse, delta.p_value)
+        for form, delta in counts
+        if delta and delta.better + delta.equal + delta.worse
+    ]
+    about_bleu = f"BLEU ({bleu.score:.2f} against {before:.2f})", bleu.score - before, bleu.p_value
+    named: dict[str, list[str]] = {"better than": [], "worse than": [], "not distinguishable from": []}
+    for name, gain, p in (*tests, about_bleu):
+        is_clear = p is not None and p < _SIGNIFICANT
+        named["not distinguishable from" if not is_clear else "better than" if gain > 0 else "worse than"].append(name)
+    clauses: list[str] = []
+    for outcome, names in named.items():
+        if names:
+            said = outcome.rpartition(" ")[0] if clauses else f"{outcome} {baseline.name}"
+            listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+            clauses.append(f"{said} by {listed}")
+    return f"{system.name} is {', but '.join(clauses)}."
+
+
+def _scores(
+    comparison: Comparison, items: Sequence[Item], findings: Sequence[Finding], bleu: Counts, chrf: Counts
+) -> list[TranslationScores]:
     """Each system's scores on some items, and on the lines that these counts are of."""
-    listed = items if comparison.lexicon else []
+    listed = list(filter(comparison.has_senses, items)) if comparison.lexicon else []
     linked = [item for item in items if item.references[0].linked_words] if comparison.has_links else []
     return [
         TranslationScores(
             score,
             _act(listed, system),
             _sense_errors(listed, system),
-            delta=Delta.of(item.verdict(system) for item in items) if system and comparison.lexicon else None,
+            delta=Delta.of(item.verdict(system) for item in listed) if system and comparison.lexicon else None,
             chrf=overlap.chrf_of(chrf[system].sum(axis=0).tolist()),
             word_match=_word_match(linked, system) if linked else None,
+            faults=_faults(findings, system) if findings else None,
         )
         for system, score in enumerate(overlap.bleu_scores(bleu))
     ]
@@ -221,6 +306,12 @@ def _sense_errors(items: Sequence[Item], system: int) -> SenseErrors:
     errors = sum(item.is_error(system) for item in clear)
     not_judged = sum(item.is_paraphrased(system) for item in clear)
     return SenseErrors(len(clear), errors, percent(errors, len(clear) - not_judged), not_judged)
+
+
+def _faults(findings: Sequence[Finding], system: int) -> Faults:
+    judged = [is_fault for finding in findings if (is_fault := finding.is_fault(system)) is not None]
+    delta = Delta.of(finding.verdict(system) for finding in findings) if system else None
+    return Faults(len(judged), sum(judged), percent(sum(judged), len(judged)), delta)
 
 
 def _word_match(items: Sequence[Item], system: int) -> WordMatch:

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from mtconn.errors import MtconnError, check_probability, check_type
-from mtconn.evaluation.comparison import Comparison, decisions_on, tagger_for
+from mtconn.evaluation.comparison import Comparison, tagger_for
+from mtconn.evaluation.faults import MISSING, SUSPECT_THRESHOLD, WRONG_SENSE, Doubt, findings_on
 from mtconn.evaluation.items import Item, by_line
-from mtconn.evaluation.texts import Text, characters_of
+from mtconn.evaluation.texts import Offsets, Text, characters_of
 from mtconn.io.display import Display, Table
 from mtconn.lexicon.lexicon import Hit
-from mtconn.tagging.decisions import TagDecision
-from mtconn.text.tags import COMPOSITE, TagSet
+from mtconn.text.tags import COMPOSITE
 from mtconn.text.tokens import unescape
 
 # Each suspect repeats its sentences, so a line that is a whole document is cut down.
@@ -22,10 +21,6 @@ _CUT = "…"
 _WORDS_BEFORE = 4
 _WORDS_ONWARDS = 7
 
-# Chosen on the tuning set of `make bench-checker`.
-SUSPECT_THRESHOLD = 0.4
-# Where an output has no listed translation, half the references of that set have none either.
-_MISSING_WEIGHT = 0.5
 _SHOWN_SUSPECTS = 20
 
 
@@ -34,7 +29,7 @@ class Suspect:
     """A connective at characters `start` to `end` of a 1-based source line.
 
     `expected_sense` is the reference's or, with a `confidence`, the model's. `found_sense` is that of the
-    `system_words`; both are None where the system has no listed translation.
+    `system_words`; both are None where the system has no listed translation. `reason` says what is wrong.
     """
 
     line: int
@@ -49,10 +44,16 @@ class Suspect:
     source: str
     reference: str | None
     translation: str
+    reason: str = WRONG_SENSE
 
-    def context(self) -> str:
+    def in_source(self) -> Offsets:
+        """The connective's characters in `source`, which may be an excerpt of the line."""
         is_excerpt = self.source.startswith(_CUT) and self.source.endswith(_CUT)
         start = min(self.start, _EXCERPT_REACH) + len(_CUT) if is_excerpt else self.start
+        return start, start + self.end - self.start
+
+    def context(self) -> str:
+        start, _ = self.in_source()
         before = self.source[:start].split()[-_WORDS_BEFORE:]
         onwards = self.source[start:].split()[:_WORDS_ONWARDS]
         return unescape(" ".join([*before, *onwards]))
@@ -69,10 +70,10 @@ class _SuspectLine:
         self._offsets = cache(lambda text: text.offsets(line))
         self._tokens = cache(lambda text: text.spellings(line))
 
-    def suspect(self, item: Item, expected_sense: str, confidence: float | None = None) -> Suspect:
+    def suspect(self, item: Item, expected_sense: str, doubt: Doubt | None = None) -> Suspect:
         start, end = characters_of(self._offsets(self._source), item.span.start, item.span.end)
         place = start / len(self._text(self._source))
-        output = item.outputs[self._system].hit
+        output = doubt.hit if doubt else item.outputs[self._system].hit
         reference_words = reference = None
         for translation, (hit, *_) in zip(self._references, item.references, strict=True):
             if hit and hit.translation.sense == expected_sense:
@@ -84,13 +85,14 @@ class _SuspectLine:
             start=start,
             end=end,
             expected_sense=expected_sense,
-            found_sense=COMPOSITE.join(output.translation.senses) if output else None,
-            confidence=confidence,
+            found_sense=COMPOSITE.join(output.translation.senses or output.translation.weights) if output else None,
+            confidence=round(doubt.confidence, 4) if doubt else None,
             reference_words=reference_words,
             system_words=self._words(self._output, output) if output else None,
             source=self._excerpt(self._source, place),
             reference=reference,
             translation=self._excerpt(self._output, place),
+            reason=doubt.reason if doubt else WRONG_SENSE if output else MISSING,
         )
 
     def _words(self, text: Text, hit: Hit) -> str:
@@ -105,7 +107,9 @@ class _SuspectLine:
 
 
 def against_reference(comparison: Comparison, system: int) -> Iterator[Suspect]:
-    for line, items in by_line(item for item in comparison.items if item.is_error(system)):
+    for line, items in by_line(
+        item for item in comparison.items if comparison.has_senses(item) and item.is_error(system)
+    ):
         on_line = _SuspectLine(comparison, line, system)
         for item in items:
             assert item.expected_sense
@@ -132,28 +136,26 @@ class CheckReport:
     systems: list[SystemCheck]
     warnings: list[str]
 
-    def display(self) -> Display:
+    def display(self, shown: int = _SHOWN_SUSPECTS) -> Display:
         counts = [(system.name, len(system.suspects), system.not_judged, system.leaked_tags) for system in self.systems]
         tables = [Table("Without a reference", ("system", "suspects", "not judged", "tags"), counts)]
+        summary = []
         for system in self.systems:
-            rows = list(map(_suspect_cells, system.suspects[:_SHOWN_SUSPECTS]))
+            judged = self.occurrences - system.not_judged
+            summary.append(
+                f"{system.name} has suspect translations for {len(system.suspects)} of {judged} connectives."
+            )
+            rows = list(map(_suspect_cells, system.suspects[:shown]))
             title = f"{system.name}: the surest {len(rows)} of {len(system.suspects)}"
-            tables.append(Table(title, ("line", "confidence", "source", "expected", "translation"), rows))
-        notes = [
-            f"Confidence is the probability of a sense that the translation lacks. Suspects reach {self.threshold}.",
-            "--errors FILE and --json list them all.",
-        ]
-        return Display(f"{self.lines} lines, {self.occurrences} connectives", tables, notes, self.warnings)
+            tables.append(Table(title, ("line", "confidence", "source", "expected", "translation", "reason"), rows))
+        notes = [f"Confidence is how sure the model is that a translation is wrong. Suspects reach {self.threshold}."]
+        if shown:
+            notes.append("--html FILE, --errors FILE and --json list them all.")
+        summary.append(f"{self.lines} lines, {self.occurrences} connectives")
+        return Display("\n".join(summary), tables, notes, self.warnings)
 
     def __str__(self) -> str:
         return str(self.display())
-
-
-class _Doubt(NamedTuple):
-    """How likely a translation is to be wrong, and the tag that it should then have had."""
-
-    confidence: float
-    expected: str
 
 
 def check_connectives(comparison: Comparison, *, threshold: float = SUSPECT_THRESHOLD) -> CheckReport:
@@ -170,40 +172,20 @@ def check_connectives(comparison: Comparison, *, threshold: float = SUSPECT_THRE
     for system, text in enumerate(comparison.systems):
         checks.append(SystemCheck(text.name, comparison.leaked_tags(system), not_judged=0, suspects=[]))
     lines = list(by_line(comparison.items))
-    for (line, items), decisions in zip(lines, decisions_on(comparison, tagger, lines), strict=True):
+    for (line, _), findings in zip(lines, findings_on(comparison, tagger, lines), strict=True):
         for system, check in enumerate(checks):
             on_line = _SuspectLine(comparison, line, system)
-            for item, decision in zip(items, decisions, strict=True):
-                doubt = None
-                if decision and decision.connective in lexicon.senses:
-                    doubt = _doubt(item, system, decision, tagger.model.tag_set)
-                if doubt is None:
+            for item, _, doubts in findings:
+                if (doubt := doubts[system]) is None:
                     check.not_judged += 1
                 elif doubt.confidence and doubt.confidence >= threshold:
-                    check.suspects.append(on_line.suspect(item, doubt.expected, round(doubt.confidence, 4)))
+                    check.suspects.append(on_line.suspect(item, doubt.expected, doubt))
     for check in checks:
         check.suspects.sort(key=lambda suspect: suspect.confidence or 0, reverse=True)
     return CheckReport(len(comparison), len(comparison.items), threshold, checks, comparison.warnings)
 
 
-def _doubt(item: Item, system: int, decision: TagDecision, tag_set: TagSet) -> _Doubt | None:
-    """None for a translation that cannot be judged."""
-    if not decision.likeliest_tag:
-        return None
-    hit, paraphrase, _ = item.outputs[system]
-    senses = hit.translation.senses if hit else paraphrase
-    tags = {tag_set.tag_for(decision.connective, sense) for sense in senses}
-    if not hit:
-        if decision.likeliest_tag in tags:
-            return None
-        return _Doubt(_MISSING_WEIGHT * sum(decision.tag_probabilities.values()), decision.likeliest_tag)
-    if tags.isdisjoint(decision.tag_probabilities):
-        # The model never gives this sense, so it has no say against it.
-        return None
-    others = {tag: probability for tag, probability in decision.tag_probabilities.items() if tag not in tags}
-    return _Doubt(sum(others.values()), max(others, key=others.__getitem__, default=""))
-
-
 def _suspect_cells(suspect: Suspect) -> tuple[object, ...]:
     found = f"{suspect.system_words} ({suspect.found_sense})" if suspect.system_words else "none found"
-    return suspect.line, suspect.confidence, suspect.context(), f"{suspect.connective}: {suspect.expected_sense}", found
+    expected = f"{suspect.connective}: {suspect.expected_sense}"
+    return suspect.line, suspect.confidence, suspect.context(), expected, found, suspect.reason

@@ -83,7 +83,7 @@ def _decisions(comparison: Comparison, model: Model) -> Iterator[list[TagDecisio
     baseline = iter(comparison.systems[0].tokenised_lines)
     for lines in in_chunks(comparison.source.tokenised_lines):
         translations = [next(baseline) for _ in lines] if tagger.needs_translation else None
-        yield from tagger.label_all(lines, translations)
+        yield from tagger.label_all(lines, translations, raw=False)
 
 
 def _act_counts(comparison: Comparison) -> Counts:
@@ -91,7 +91,7 @@ def _act_counts(comparison: Comparison) -> Counts:
     if not comparison.lexicon:
         raise MtconnError("ACT needs a lexicon for this language pair; give one with --target, or use --metric bleu")
     counts = np.zeros((2, len(comparison), 2), int)
-    for item in comparison.items:
+    for item in filter(comparison.has_senses, comparison.items):
         for system in (0, 1):
             counts[system, item.line] += item.agrees(system), 1
     return counts

@@ -34,27 +34,28 @@ def test_contradictions_are_ranked_by_confidence(comparison):
     baseline, system = check_connectives(comparison, threshold=0.5).systems
     assert suspects(baseline) == [
         (2, "TEMPORAL", "CAUSE", 0.9),
-        (3, "CONTRAST", "TEMPORAL", 0.9),
         (1, "CAUSE", "TEMPORAL", 0.6),
     ]
     assert system.suspects == []
-    assert len(check_connectives(comparison, threshold=0.7).systems[0].suspects) == 2
+    assert len(check_connectives(comparison, threshold=0.7).systems[0].suspects) == 1
 
 
 @pytest.mark.parametrize(
     ("source", "output", "expected", "not_judged"),
     [
-        ("since it rains .", "il pleut .", [(1, "CAUSE", None, 0.5)], 0),
-        ("since 1990 .", "faute de 1990 .", [(1, "TEMPORAL", None, 0.5)], 0),
+        ("since it rains .", "il pleut .", [(1, "CAUSE", None, 0.2)], 0),
+        ("since 1990 .", "faute de 1990 .", [(1, "TEMPORAL", None, 0.2)], 0),
         ("since it rains .", "faute de soleil .", [], 1),
         ("however , it rains .", "il pleut .", [], 1),
-        ("while it rains .", "bien que ça tombe .", [], 1),
+        ("while it rains .", "quoique ça tombe .", [], 1),
     ],
 )
 def test_a_missing_connective_is_a_weaker_suspect_and_the_unknown_is_not_judged(
     tiny, source, output, expected, not_judged
 ):
-    (system,) = check_connectives(Comparison([source], None, [[output]], model=tiny)).systems
+    comparison = Comparison([source], None, [[output]], model=tiny)
+    (system,) = check_connectives(comparison, threshold=0.2).systems
+    assert check_connectives(comparison).systems[0].suspects == []
     assert (suspects(system), system.not_judged) == (expected, not_judged)
 
 
@@ -74,8 +75,8 @@ def test_checking_needs_a_lexicon_a_model_and_a_probability(comparison):
 def test_eval_checks_plain_text_with_no_reference():
     write("source", ["They have lived here since 1990."]), write("output", ["Ils vivent ici puisque 1990."])
     shown = succeed("mtconn-eval", "--source", "source", "output", "--errors", "errors.tsv")
-    assert "since: TEMPORAL | puisque (CAUSE)" in shown
-    assert "output\t1\tsince\t21\t26\tTEMPORAL\tCAUSE\t" in Path("errors.tsv").read_text()
+    assert "since: TIME-NOUN | puisque (CAUSE)" in shown
+    assert "output\t1\tsince\t21\t26\tTIME-NOUN\tCAUSE\t" in Path("errors.tsv").read_text()
 
 
 def test_a_diff_lists_the_changed_lines_with_their_tags(comparison):
@@ -215,10 +216,13 @@ def test_the_eval_page_has_the_same_marks_and_filters_by_verdict(browser, tiny):
     assert "<img src=x onerror=alert(1)> <script>" in rows.inner_text()
 
 
-def test_the_checkers_page_lists_the_suspects(browser, tiny):
-    comparison = Comparison(SOURCE, None, [BASELINE], model=tiny)
+def test_the_checkers_page_lists_every_suspect_with_its_translation(browser, tiny):
+    comparison = Comparison(["since 1990 ."] * 25, None, [[f"car <b> {n} ." for n in range(25)]], model=tiny)
     page, _ = opened(browser, comparison, check_connectives(comparison))
-    assert "car (CAUSE)" in page.locator(".scores").last.inner_text()
+    rows = page.locator("#suspects tbody tr")
+    assert rows.count() == 25
+    assert "car <b> 24 ." in rows.last.inner_text()
+    assert rows.last.locator("mark, .tag").all_inner_texts() == ["since", "car", "TEMPORAL 0.90"]
 
 
 def test_each_sentence_of_a_document_is_labelled_after_the_one_before(tiny, monkeypatch):

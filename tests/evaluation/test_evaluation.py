@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -272,6 +273,23 @@ def test_missing_links_can_be_learnt():
     assert evaluate(comparison).systems[1].overall.word_match == WordMatch(4, 4, 100, Delta(4, 0, 0, 0.125))
 
 
+@pytest.mark.parametrize("align", [False, True])
+def test_word_match_does_not_depend_on_the_other_systems(align):
+    chance = random.Random(0)
+    source = [f"since {chance.choice('abc')} {chance.choice('def')}" for _ in range(30)]
+    reference, output, *others = (
+        [" ".join(chance.sample(["car", "puisque", "depuis", "x", "y"], 3)) for _ in source] for _ in range(5)
+    )
+
+    def last_of(*systems):
+        links = {} if align else {"reference_alignment": ["0-0"] * 30, "alignments": [["0-0"] * 30] * len(systems)}
+        comparison = Comparison(source, reference, systems, align=align, languages=("en", "xx"), **links)
+        match = evaluate(comparison).systems[-1].overall.word_match
+        return match.occurrences, match.matches, list(comparison.systems[-1].links.lines)
+
+    assert last_of(output) == last_of(*others, output) == last_of(reference, output)
+
+
 # Other words and languages
 
 
@@ -441,8 +459,8 @@ def test_a_source_given_twice_is_refused():
 def test_the_table_shows_each_score():
     rows = str(evaluate(compare(CASES[:1] * 9))).splitlines()
     cells = [[cell.strip() for cell in row.split("|")[1:-1]] for row in rows]
-    assert rows[0] == "9 lines, 9 connectives"
-    assert dict(zip(cells[3], cells[6], strict=True)) == {
+    assert rows[1] == "9 lines, 9 connectives"
+    assert dict(zip(cells[4], cells[7], strict=True)) == {
         "system": "system",
         "BLEU": "100.00",
         "mean": "100.00",
@@ -456,4 +474,4 @@ def test_the_table_shows_each_score():
         "sign p": "0.004",
         "tags": "0",
     }
-    assert ["since", *cells[6][:-1]] in cells
+    assert ["since", *cells[7][:-1]] in cells
