@@ -23,6 +23,7 @@ _MISSING_WEIGHT = 0.2
 # Pronouns may stand before a governed verb: *avant de le lui dire*.
 _WORDS_TO_A_GOVERNED_VERB = 3
 _WORDS_TO_A_FINITE_VERB = 12
+_WORDS_TO_A_NOUN = 2
 _MOODS = SheetFormat("moods", 1, ("pattern", "kind"), ("pattern", "kind"))
 WRONG_SENSE, WRONG_FRAME, WRONG_VERB, MISSING = "wrong sense", "wrong frame", "wrong verb form", "no translation found"
 
@@ -127,7 +128,10 @@ class _Judge:
         if not suited:
             # The model never gives this translation's sense, so it has no say against it.
             return None
-        if self._has_wrong_verb(hit.translation, words[hit.end : hit.end + _WORDS_TO_A_FINITE_VERB], likeliest):
+        following = words[hit.end : hit.end + _WORDS_TO_A_FINITE_VERB]
+        if f"{_sense_of(likeliest)}-NOUN" in suited and self._names_an_action(following):
+            suited.add(likeliest)
+        if self._has_wrong_verb(hit.translation, following, likeliest):
             return Doubt(sum(chances.values()), likeliest, WRONG_VERB if likeliest in suited else WRONG_FRAME, hit)
         others = {tag: chance for tag, chance in chances.items() if tag not in suited}
         expected = max(others, key=others.__getitem__, default=likeliest)
@@ -138,9 +142,19 @@ class _Judge:
         if translation.verb:
             return not any(word.endswith(translation.verb) for word in following[:_WORDS_TO_A_GOVERNED_VERB])
         if translation.inflects and frame_of(tag) == "CLAUSE":
-            kinds = (kind for word in following for pattern, kind in self._moods if pattern.fullmatch(word))
-            return next(kinds, None) == "indicative"
+            return self._mood(following) == "indicative"
         return False
+
+    def _names_an_action(self, following: Sequence[str]) -> bool:
+        """Whether a noun stands for the source's clause: *depuis sa création*."""
+        return "action" in self._kinds(following[:_WORDS_TO_A_NOUN]) and self._mood(following) == "end"
+
+    def _mood(self, following: Sequence[str]) -> str:
+        """That of the first verb, or `end` if the clause ends before any."""
+        return next((kind for kind in self._kinds(following) if kind != "action"), "end")
+
+    def _kinds(self, words: Sequence[str]) -> Iterator[str]:
+        return (kind for word in words for pattern, kind in self._moods if pattern.fullmatch(word))
 
     def _spotted_for(self, name: str, tag: str | None) -> Lexicon:
         """A word's translations, each with the tags that it suits as its senses; empty if none suits `tag`.

@@ -271,7 +271,8 @@ def _verdict(system: SystemReport, baseline: SystemReport) -> str:
             said = outcome.rpartition(" ")[0] if clauses else f"{outcome} {baseline.name}"
             listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
             clauses.append(f"{said} by {listed}")
-    return f"{system.name} is {', but '.join(clauses)}."
+    others = f", but {', and '.join(clauses[1:])}" if clauses[1:] else ""
+    return f"{system.name} is {clauses[0]}{others}."
 
 
 def _scores(

@@ -16,6 +16,8 @@ WHILE = "We must cut costs while protecting the poor."
 REASONS = {
     (AFTER, WRONG): "wrong frame",
     (AFTER, RIGHT): None,
+    (AFTER, "Il a démissionné après la disparition des fonds."): None,
+    (AFTER, "Il a démissionné après la direction a perdu les fonds."): "wrong frame",
     (AFTER, "Il a démissionné, la banque ayant perdu."): None,
     (ALTHOUGH, "Nous sommes restés, mais la salle était froide."): None,
     (ALTHOUGH, "Nous sommes restés, bien que la salle était froide."): "wrong verb form",
