@@ -1,8 +1,9 @@
 """The linear classifier: one score for "is it a connective?", and one for each sense."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import repeat
 from typing import Any, ClassVar
 
 import numpy as np
@@ -45,19 +46,17 @@ class Weights:
     def __init__(self, features: Sequence[str], matrix: NDArray[Any]) -> None:
         self.features = features
         self.matrix = matrix
-        # Row 0 stands for no feature, so that a sum is never empty.
+        # Row 0 stands for an unknown feature.
         self._rows = dict(zip(features, range(1, len(features) + 1), strict=True))
-        self._padded = np.vstack([np.zeros(matrix.shape[1], np.float32), matrix.astype(np.float32)])
+        self._padded = np.vstack([np.zeros(matrix.shape[1], np.float32), matrix], dtype=np.float32)
 
-    def scores(self, examples: Iterable[Iterable[str]]) -> Scores:
-        """A row of sums for each example. Double precision adds the weights exactly, in any order."""
-        rows: list[int] = []
-        starts = []
-        for features in examples:
-            starts.append(len(rows))
-            rows.append(0)
-            rows += filter(None, map(self._rows.get, features))
-        return np.add.reduceat(self._padded.take(rows, axis=0), starts, dtype=np.float64)
+    def scores(self, features: Sequence[str], starts: Sequence[int]) -> Scores:
+        """A row of sums for each example, whose features begin at one of the `starts`.
+
+        Double precision adds the weights exactly, in any order.
+        """
+        rows = np.fromiter(map(self._rows.get, features, repeat(0)), np.intp, len(features))
+        return np.add.reduceat(self._padded.take(rows, axis=0).astype(np.float64), starts)
 
 
 @dataclass
@@ -88,8 +87,8 @@ class LinearClassifier:
         for connective, positions in by_connective.items():
             profile = self.profiles.get(connective)
             if profile and profile.senses:
-                features = [self._features(occurrences[position]) for position in positions]
-                rows = probabilities_of(self._scores(connective, features), profile.always_connective)
+                scores = self._scores(connective, [occurrences[position] for position in positions])
+                rows = probabilities_of(scores, profile.always_connective)
                 classes = profile.classes
                 for position, row in zip(positions, rows.tolist(), strict=True):
                     answers[position] = dict(zip(classes, row, strict=False))
@@ -106,19 +105,21 @@ class LinearClassifier:
         matrices = [weights.matrix.astype(STORED_FLOAT).tobytes() for weights in self.weights.values()]
         return header, {WEIGHTS_FILE: b"".join(matrices)}
 
-    def _features(self, occurrence: Occurrence) -> list[str]:
-        occurrence.clusters = self.clusters
-        features = [BIAS]
-        for name in self.groups:
-            features += GROUPS[name].extract(occurrence)
-        return features
-
-    def _scores(self, connective: str, features: list[list[str]]) -> Scores:
+    def _scores(self, connective: str, occurrences: list[Occurrence]) -> Scores:
+        extractors = [GROUPS[name].extract for name in self.groups]
+        features: list[str] = []
+        starts = []
+        for occurrence in occurrences:
+            occurrence.clusters = self.clusters
+            starts.append(len(features))
+            features.append(BIAS)
+            for extract in extractors:
+                features += extract(occurrence)
         profile = self.profiles[connective]
-        scores = np.zeros((len(features), 1 + len(profile.senses)))
+        scores = np.zeros((len(occurrences), 1 + len(profile.senses)))
         for scope in (connective, SHARED) if profile.shares_weights else (connective,):
             if scope in self.weights:
-                scores += self.weights[scope].scores(features)
+                scores += self.weights[scope].scores(features, starts)
         return scores * profile.trust
 
 

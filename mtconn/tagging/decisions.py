@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from mtconn.classifier.model import Probabilities, best_class
@@ -49,12 +50,11 @@ class Policy:
     def decide(self, span: ConnectiveSpan, probabilities: Probabilities, may_tag: bool = True) -> TagDecision:
         """The tag of the likeliest sense is written if all the senses behind that tag together reach the threshold."""
         tag_probabilities: dict[str, float] = {}
-        for name, probability in probabilities.items():
-            tag = self.tag_set.tag_for(span.connective, name)
-            if tag and may_tag:
-                tag_probabilities[tag] = tag_probabilities.get(tag, 0.0) + probability
+        tags = self._tags(span.connective, tuple(probabilities)) if may_tag else {}
+        for name, tag in tags.items():
+            tag_probabilities[tag] = tag_probabilities.get(tag, 0.0) + probabilities[name]
         best = best_class(probabilities)
-        likeliest = self.tag_set.tag_for(span.connective, best) if may_tag else None
+        likeliest = tags.get(best)
         is_sure = likeliest is not None and self._reaches_threshold(span.connective, tag_probabilities[likeliest])
         return TagDecision(
             start=span.start,
@@ -84,6 +84,18 @@ class Policy:
             if decision.likeliest_tag
         ]
         return bool(verdicts) and all(verdicts)
+
+    def _tags(self, connective: str, classes: tuple[str, ...]) -> dict[str, str]:
+        """The tag of each class that has one."""
+        tags = self._known_tags.get((connective, classes))
+        if tags is None:
+            tags = {name: tag for name in classes if (tag := self.tag_set.tag_for(connective, name))}
+            self._known_tags[connective, classes] = tags
+        return tags
+
+    @cached_property
+    def _known_tags(self) -> dict[tuple[str, tuple[str, ...]], dict[str, str]]:
+        return {}
 
     def _reaches_threshold(self, connective: str, probability: float) -> bool:
         return probability >= self.thresholds.get(connective, 0.0)

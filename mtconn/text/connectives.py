@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from itertools import compress, count, pairwise
 from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mtconn.io.lines import DATA, TextInput, read_lines, read_saved_lines
 
@@ -17,8 +20,10 @@ LONGEST_GAP = 30
 # A line's connectives are all in memory at once.
 MOST_ON_A_LINE = 120_000
 TOO_MANY_ON_A_LINE = f"more than {MOST_ON_A_LINE:,} connectives; put one sentence on each line"
-# With more words than this, nearly every line holds one, and a scan only costs time.
-_MOST_SCANNED_KEYS = 25
+# Lowers ASCII letters, and makes a zero of every other ASCII character.
+_LETTERS_ONLY = bytes(byte if byte > 127 or chr(byte).isalpha() else 0 for byte in range(256)).lower()
+_CODE_BYTES = 8
+_CODE_MASKS = np.array([256**length - 1 for length in range(_CODE_BYTES + 1)], np.uint64)
 # By language: phrases that hold a connective's word and are no use of it.
 _LOOKALIKES = {
     "en": "as though, rather than, worth while, worth-while, "
@@ -40,7 +45,8 @@ class PhraseFinder(Generic[T]):
     def __init__(self, phrases: Mapping[str, T], unspaced: bool = False) -> None:
         self._unspaced = unspaced
         self._values = {reduce(self._join, phrase.split()): value for phrase, value in phrases.items()}
-        self._prefixes = {key[:end] for key in self._values for end in range(1, len(key) + 1)}
+        cut = re.compile(r"." if unspaced else r"['-]|.(?=[ '-]|$)")
+        self._prefixes = {key[: last.end()] for key in self._values for last in cut.finditer(key)}
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, T]]:
         """Start, end and value of each phrase. The leftmost and then the longest wins an overlap."""
@@ -110,6 +116,7 @@ class Inventory:
         keys = {name[0] if self.unspaced else _search_key(name) for name in self.connectives}
         # A key that holds another finds no more lines than that one.
         self._keys = [key for key in sorted(keys) if not any(other in key for other in keys - {key})]
+        self._is_ascii = all(name.replace(GAP, "").isascii() for name in self.connectives)
 
     def may_occur(self, line: str) -> bool:
         """A quick scan that rules out most lines before they are split."""
@@ -117,20 +124,14 @@ class Inventory:
 
     def lines_to_search(self, lines: Sequence[str]) -> list[int]:
         """The indices of the lines that may hold a connective, found by scanning them all as one text."""
-        if len(self._keys) > _MOST_SCANNED_KEYS or "" in self._keys:
-            return list(range(len(lines)))
+        if self._codes is None:
+            return [index for index, line in enumerate(lines) if self.may_occur(line)]
         text = "\n".join(lines)
         # Bytes are lowered many times faster, but only their ASCII letters.
-        if not all(key.isascii() for key in self._keys):
-            text = text.lower()
-        data = text.encode(errors="surrogatepass").lower()
-        indices = []
-        index = counted_to = 0
-        for line_end in sorted(self._ends_of_lines_with_a_key(data)):
-            index += data.count(b"\n", counted_to, line_end)
-            counted_to = line_end
-            indices.append(index)
-        return indices
+        data = _as_bytes(text if self._is_ascii else unicodedata.normalize("NFC", text.lower()))
+        starts, codes = _coded_words(data)
+        line_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        return list(dict.fromkeys(line_ends.searchsorted(starts[np.isin(codes, self._codes)]).tolist()))
 
     def find(self, words: Sequence[str]) -> list[ConnectiveSpan]:
         parts = list(self._finder.find(words))
@@ -155,17 +156,26 @@ class Inventory:
                 return ConnectiveSpan(name, start, end, (closer_start, closer_end))
         return None
 
-    def _ends_of_lines_with_a_key(self, data: bytes) -> set[int]:
-        ends = set()
-        for key in map(str.encode, self._keys):
-            found = data.find(key)
-            while found >= 0:
-                line_end = data.find(b"\n", found)
-                if line_end < 0:
-                    line_end = len(data)
-                ends.add(line_end)
-                found = data.find(key, line_end)
-        return ends
+    @cached_property
+    def _codes(self) -> list[np.uint64] | None:
+        """One word of each connective, as `_coded_words` gives it. None if one need not stand as a word."""
+        words = [_coded_words(_as_bytes(name.partition(GAP)[0]))[1] for name in self.connectives]
+        # The greatest code is that of a longest word, which is mostly the rarest.
+        return None if self.unspaced or not all(map(len, words)) else sorted({own.max() for own in words})
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.replace("’", "'").encode(errors="surrogatepass")
+
+
+def _coded_words(data: bytes) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+    """Where each run of letters starts, and its first bytes as one number."""
+    letters = b"\0" + data.translate(_LETTERS_ONLY) + bytes(_CODE_BYTES)
+    edges = np.flatnonzero(np.diff(np.frombuffer(letters, np.uint8) > 0))
+    starts, ends = edges[::2], edges[1::2]
+    # The number at each place is read from the bytes that start there.
+    numbers: NDArray[np.uint64] = np.ndarray(len(data), "<u8", letters, offset=1, strides=(1,))
+    return starts, numbers[starts] & _CODE_MASKS.take(ends - starts, mode="clip")
 
 
 def _search_key(connective: str) -> str:

@@ -4,6 +4,7 @@ Tense and time are found by rule, where the 2012 paper used Tarsqi.
 """
 
 import re
+from itertools import repeat
 
 from mtconn.classifier.features.occurrence import FINITE, Clause, Occurrence
 
@@ -57,8 +58,10 @@ _LETTERS = {
     **dict.fromkeys(("WDT", "WP", "WRB"), "w"),
     **dict(zip("VBD VBN VBG VB TO IN CC , . :".split(), "DEGBtpc,..", strict=True)),
 }
-_AUXILIARIES = frozenset("is are was were has have had will would can could did does do should must may might".split())
-_REPEATS = re.compile(r"(.)\1+")
+_AUXILIARIES = dict.fromkeys(
+    "is are was were has have had will would can could did does do should must may might".split(), "A"
+)
+_REPEATED = re.compile(r"(.)(?=\1)")
 _NOUN_PHRASE = re.compile(r"d?n(?:[pc]d?n)*|[sd]")
 _FRAME_REACH = 22
 
@@ -101,10 +104,8 @@ def frame(occurrence: Occurrence) -> list[str]:
 
 def _shape_of(words: list[str], classes: list[str]) -> str:
     """Adverbs and quotes are left out. An auxiliary is a surer sign of a clause than another verb, and is an A."""
-    letters = [
-        "A" if word in _AUXILIARIES else _LETTERS.get(name, "") for word, name in zip(words, classes, strict=True)
-    ]
-    return _REPEATS.sub(r"\1", "".join(letters))
+    letters = map(_AUXILIARIES.get, words, map(_LETTERS.get, classes, repeat("")))
+    return _REPEATED.sub("", "".join(letters))
 
 
 def shape(occurrence: Occurrence) -> list[str]:
