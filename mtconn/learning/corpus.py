@@ -15,7 +15,7 @@ from mtconn.io.display import progress
 from mtconn.io.lines import in_chunks
 from mtconn.io.scratch import Reservoir, Scratch
 from mtconn.learning.translations import Background, Use, find_translations
-from mtconn.text.bitext import Bitext, Row, peek
+from mtconn.text.bitext import Bitext, Row, pair_of, peek
 from mtconn.text.connectives import ConnectiveSpan, Inventory
 from mtconn.text.languages import LanguagePair, check_language
 from mtconn.text.links import Pair, align, format_links, parse_links
@@ -63,7 +63,8 @@ class LearningCorpus:
         if not self._rows:
             raise MtconnError(f"{name}: no sentence pairs; check the paths")
         if not bitext.aligned:
-            self._rows = Scratch(map(_packed, align(map(_unpacked, self._rows), _ALIGNER_PAIRS)))
+            unlinked = (pair_of(0, row[:2]) for row in self._rows)
+            self._rows = Scratch(map(_packed, align(unlinked, _ALIGNER_PAIRS)))
         self.size = len(self._rows)
         drawn = Reservoir(_BACKGROUND_PAIRS, range(self.size)).sample()
         self.sample = list(map(_unpacked, dict.fromkeys(self._rows[index] for index in drawn)))

@@ -100,12 +100,12 @@ class Aligner:
 
     def __init__(self, examples: Sequence[Pair]) -> None:
         self._sources, self._targets = _Stems(), _Stems()
-        for pair in filter(_is_alignable, examples):
+        for pair in filter(_is_alignable, progress(examples, "counting words")):
             self._sources.count(pair.source)
             self._targets.count(pair.target)
         self._together = np.ones((_NUMBERS, _NUMBERS), np.float32)
         self._of_source = self._of_target = np.full(_NUMBERS, _NUMBERS, np.float32)
-        batches = [(sources, targets) for _, sources, targets in self._batches(examples)]
+        batches = [(sources, targets) for _, sources, targets in self._batches(progress(examples, "numbering words"))]
         for _ in progress(range(_ROUNDS), "learning links", "rounds"):
             self._learn(batches)
 
@@ -154,7 +154,7 @@ class Aligner:
 def align(pairs: Iterable[Pair], sample: int, agreed_only: bool = False) -> Iterator[Pair]:
     """All the pairs with links, from an `Aligner` that learns from the first `sample` of them."""
     pairs = iter(pairs)
-    first = Scratch(islice(pairs, sample))
+    first = Scratch(progress(islice(pairs, sample), "sampling"))
     aligner = Aligner(first)
     for batch in in_chunks(progress(chain(first, pairs), "aligning")):
         yield from aligner.linked(batch, agreed_only)
@@ -165,12 +165,13 @@ class _Stems:
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
+        self._number_of_word = lru_cache(2**15)(lambda word: self._number(word[:_STEM]))
 
     def count(self, sentence: Sentence) -> None:
         self._counts.update([word[:_STEM] for word in sentence.words])
 
     def numbers(self, sentence: Sentence) -> Numbers:
-        return np.array([self._number(word[:_STEM]) for word in sentence.words], np.int32)
+        return np.fromiter(map(self._number_of_word, sentence.words), np.int32)
 
     @cached_property
     def shares(self) -> Floats:
