@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-import socket
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -20,24 +20,37 @@ server=$!
 trap 'kill $server' EXIT
 until (: > /dev/tcp/127.0.0.1/8080) 2> /dev/null; do kill -0 $server; sleep 0.05; done
 """
+# A command that needs no shell, and so starts at once.
+PLAIN_COMMAND = re.compile(r"(mtconn-[^<>|]*)(?:< (\S+) > (\S+))?")
 
 
-def follow(commands, *folders, inside=()):
+@pytest.fixture(autouse=True)
+def files(in_own_folder):
+    system()
     shutil.copy(DEMO / "document.txt", ".")
     shutil.copy(DEMO / "input.en", "input.tok.en")
     shutil.copy(DEMO / "reference.fr", "ref.fr")
-    env = {"PATH": os.pathsep.join([*map(str, folders), ENVIRONMENT["PATH"]]), "MOSES_ROOT": ""}
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    script = commands.replace(" &\n", f" &{WAIT}").replace("8080", port)
+
+
+def in_bash(script, programs, inside=()):
+    env = {"PATH": os.pathsep.join([str(programs), ENVIRONMENT["PATH"]]), "MOSES_ROOT": ""}
     return succeed(*inside, "bash", "-euo", "pipefail", "-c", script, env=env)
 
 
 def test_the_tutorial():
     """With text tables, and stand-ins for Moses and Slurm."""
-    system()
     write("corpus.en", [CAUSAL] * 3)
-    output = follow(blocks(TUTORIAL, "sh").replace(" --corpus corpus.en", ""), stand_in_tools.install("bin"))
+    programs, output, port = stand_in_tools.install("bin"), "", None
+    with ExitStack() as stack:
+        for line in blocks(TUTORIAL, "sh").replace(" --corpus corpus.en", "").splitlines():
+            if line.endswith("&"):
+                port = stack.enter_context(stand_in_tools.served(line.split()[2]))
+            elif not (plain := PLAIN_COMMAND.fullmatch(line.replace("8080", str(port)))):
+                output += in_bash(line, programs)
+            elif plain[2]:
+                write(plain[3], succeed(*plain[1].split(), stdin=Path(plain[2]).read_bytes()))
+            else:
+                output += succeed(*plain[1].split())
     assert lines("document.fr") == FRENCH != lines("baseline.txt")
     assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
     assert "0 of 6" in output
@@ -52,11 +65,10 @@ def test_the_first_screen_with_a_binarised_and_served_model(moses):
     # Moses listens on every interface, so it gets a network of its own.
     if run("sh", "-c", "unshare -rn ip link set lo up").returncode:
         pytest.skip("no network namespace can be made here")
-    system()
     binarised(moses, "ProbingPT")
     shutil.copy(DEMO / "document.txt", "corpus.en")
     commands = "".join(blocks(TUTORIAL, "sh").partition("changes.html")[:2])
-    follow(f"ip link set lo up\n{commands}", moses.parent, inside=["unshare", "-rn"])
+    in_bash("ip link set lo up\n" + commands.replace(" &\n", f" &{WAIT}"), moses.parent, ["unshare", "-rn"])
     assert lines("document.fr") == FRENCH != lines("baseline.txt")
 
 
