@@ -171,8 +171,9 @@ class Lexicon:
         if _is_said_twice(hit, hits, span, links):
             return {}
         weights = hit.translation.weights_in(tag_set)
-        if hit.translation.verb and not hit.translation.takes(target[hit.end :]):
-            weights |= {tag: weight * _LAST_RESORT for tag, weight in hit.translation.weights.items()}
+        if hit.translation.verb:
+            share = _share_by_verb(hit, span, target, links)
+            weights |= {tag: weight * share for tag, weight in hit.translation.weights.items()}
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights
@@ -216,6 +217,15 @@ def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
 
     touched = filter(overlap, hits)
     return max(touched, key=lambda hit: (not hit.translation.weak, overlap(hit), -hit.order), default=None)
+
+
+def _share_by_verb(hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links) -> float:
+    """A verb that translates no source word would be made up: `while ||| tout en préservant`."""
+    if not hit.translation.takes(target[hit.end :]):
+        return _LAST_RESORT
+    verb = hit.end + (target[hit.end] in _REFLEXIVES)
+    is_translated = any(place == verb and source not in span.positions for source, place in links)
+    return 1 if is_translated or not links else 0
 
 
 def _is_said_twice(hit: Hit, hits: list[Hit], span: ConnectiveSpan, links: Links) -> bool:

@@ -65,3 +65,10 @@ def test_a_lexicon_without_frames_gets_the_model_without_them():
     lexicon = write("own.csv", ["connective,translation,senses", "since,car,cause", "since,depuis,temporal"])
     rewrite_model(system(SINCE), "tagged", target=lexicon)
     assert Tagger("tagged").tag("since it rained , we left .") == "since_CAUSE it rained , we left ."
+
+
+def test_a_verb_that_translates_no_source_word_is_not_made_up():
+    linked = entry("while keeping", "tout en préservant", "0-0 0-1 1-2")
+    table = rewritten([*SINCE, entry("while", "tout en préservant", "0-0 0-1"), linked])
+    assert "tout en préservant" not in entries(table, "while_TIME-ING")
+    assert "tout en préservant" in entries(table, "while_TIME-ING keeping")
