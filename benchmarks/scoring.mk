@@ -1,4 +1,4 @@
-# The figures in docs/evaluation.md.
+# The figures in docs/results.md.
 
 .PHONY: bench-checker bench-scoring
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import os
 import re
 import stat
@@ -70,7 +71,9 @@ def read_saved_text(path: StrPath) -> str:
     """A whole file, in UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(b"".join(read_bytes(path)), cp_isolation=_SAVED_ENCODINGS).best()
+    # Valid UTF-8 is UTF-8, however little it looks like prose.
+    readings = from_bytes(b"".join(read_bytes(path)), cp_isolation=_SAVED_ENCODINGS, threshold=math.inf)
+    text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if text is None:
         raise MtconnError(f"{describe(path)} is no plain text; save it as UTF-8 text, or a table as CSV in UTF-8")
     return str(text)

@@ -56,6 +56,12 @@ def test_a_saved_file_may_have_another_encoding_and_a_corpus_may_not(encoding):
             list(read_lines("text"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_a_saved_file_that_looks_like_no_prose_keeps_its_encoding(encoding):
+    text = ["où|fût|eût|êtes|été|déjà|entrée|arrivée", "(?:ét|av)ai[st]|[,;:.!?()]"]
+    assert list(read_saved_lines(write("text", "\n".join(text).encode(encoding)))) == text
+
+
 @pytest.mark.parametrize("lines", [["a\rb", "c"], ["a\0b"], ["a\rb", "c" * 200_000], ["a"] * 9 + ["\0\0\0"]])
 def test_a_stray_cr_or_nul_in_a_corpus_is_text(lines):
     assert list(read_lines(write("text", lines))) == lines

@@ -69,6 +69,7 @@ def test_a_lexicon_without_frames_gets_the_model_without_them():
 
 def test_a_verb_that_translates_no_source_word_is_not_made_up():
     linked = entry("while keeping", "tout en préservant", "0-0 0-1 1-2")
-    table = rewritten([*SINCE, entry("while", "tout en préservant", "0-0 0-1"), linked])
-    assert "tout en préservant" not in entries(table, "while_TIME-ING")
+    bare = [entry("while", target, "0-0 0-1") for target in ("tout en", "tout en préservant")]
+    table = rewritten([*SINCE, *bare, linked])
+    assert entries(table, "while_TIME-ING").keys() == {"tout en"}
     assert "tout en préservant" in entries(table, "while_TIME-ING keeping")
