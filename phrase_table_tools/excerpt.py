@@ -12,7 +12,7 @@ from mtconn.io.display import progress
 from mtconn.io.lines import StrPath, in_chunks, read_chunks
 from mtconn.text.casing import small_initial
 from mtconn.text.connectives import listed_connectives
-from mtconn.text.conventions import AS_WRITTEN, LOWER, TRUECASED, Conventions
+from mtconn.text.conventions import Conventions
 from mtconn.text.forms import looks_plain
 from mtconn.text.languages import check_language
 from mtconn.text.preparation import tokeniser
@@ -29,8 +29,6 @@ from phrase_table_tools.table_file import TableFile, write_table
 _LONGEST_PHRASE = 7
 # A few entries of some words show a table's scores and its languages.
 _SAMPLE_WORDS, _SAMPLE_ENTRIES = 300, 5
-# Any corpus has some of these, and most languages spell one of them so.
-_NAMES = "Europe Europa English French London Monday January America China Germany Deutschland Allemagne Chine".split()
 
 
 class Excerpt(TableFile):
@@ -79,15 +77,10 @@ class Excerpt(TableFile):
         write_table(self.path, in_chunks(chain.from_iterable(counted)))
 
     def conventions(self, language: str) -> Conventions:
-        """The table's letter case, from which spellings of common words and of names it knows."""
-        common = [word for word in listed_connectives(language).connectives if word.isalpha()]
-        words = [*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES)]
-        known = {entries[0].source[0] for entries in self._ask(self._bare(words))}
-        small, capitalised = (len(known.intersection(map(case, common))) for case in (str.lower, str.capitalize))
-        if 3 * capitalised > small:
-            return Conventions(AS_WRITTEN)
-        is_lower = known.isdisjoint(_NAMES) and not known.isdisjoint(map(str.lower, _NAMES))
-        return Conventions(LOWER if is_lower else TRUECASED)
+        return Conventions.by_asking(language, self._known_among)
+
+    def _known_among(self, words: list[str]) -> set[str]:
+        return {entries[0].source[0] for entries in self._ask(self._bare(words))}
 
     def _ask(self, words: list[str]) -> Iterator[list[Entry]]:
         return self._asker.entries(map(to_bytes, dict.fromkeys(words)))

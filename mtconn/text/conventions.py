@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -13,6 +13,7 @@ from mtconn.errors import MtconnError, newer_format
 from mtconn.io.lines import StrPath, read_blocks
 from mtconn.io.outputs import write_lines
 from mtconn.text.casing import Truecaser, small_initial
+from mtconn.text.connectives import listed_connectives
 from mtconn.text.preparation import Cuts, moses_tokeniser
 from mtconn.text.tokens import unescape
 
@@ -45,6 +46,8 @@ _PERFECT = {
     "'d": ("had", re.compile(r" (?:been|got|had|better|[a-z]+[^e ]ed)\b")),
     "'s": ("has", re.compile(r" (?:been|got|had)\b")),
 }
+# Any corpus has some of these, and most languages spell one of them so.
+_NAMES = "Europe Europa English French London Monday January America China Germany Deutschland Allemagne Chine".split()
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,17 @@ class Conventions:
         bare = sum(count for word, count in counts.items() if "'" in word or '"' in word or word == "&")
         words = sorted(counts, key=lambda word: (-counts[word], word))
         return cls(_casing(counts), escaped >= bare, _cuts(counts), sorted(negations), words)
+
+    @classmethod
+    def by_asking(cls, language: str, known_among: Callable[[list[str]], set[str]]) -> "Conventions":
+        """The case of a table that cannot be read, from which spellings of common words and of names it knows."""
+        common = [word for word in listed_connectives(language).connectives if word.isalpha()]
+        known = known_among([*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES)])
+        small, capitalised = (len(known.intersection(map(case, common))) for case in (str.lower, str.capitalize))
+        if 3 * capitalised > small:
+            return cls(AS_WRITTEN)
+        is_lower = known.isdisjoint(_NAMES) and not known.isdisjoint(map(str.lower, _NAMES))
+        return cls(LOWER if is_lower else TRUECASED)
 
     def save(self, folder: Path) -> None:
         record = {"version": _VERSION} | asdict(self) | {"cuts": self.cuts._asdict()}

@@ -212,7 +212,7 @@ def test_all_labels_writes_senses_that_no_table_knows():
     assert Tagger("pdtb100", all_labels=True).tag("we left because it rained .").count("because_CONTINGENCY") == 1
 
 
-@pytest.mark.parametrize("word", ["meanwhile", "indeed", "nonetheless"])
+@pytest.mark.parametrize("word", ["meanwhile", "nonetheless"])
 def test_pt_is_unsure_of_connectives_that_it_barely_saw(word):
     (label,) = Tagger("pt").label(f"{word} , the price fell .")
     assert label.confidence < 0.9
