@@ -11,8 +11,13 @@ TEACHER_TEXTS = $(patsubst %,$(DATA)/en-zh/%.en.gz,wmt newscomm ted_eval ted_sam
 
 models: model-eu model-eu-wide model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
-model-pt: $(GUM) build/labels/meanwhile.tsv build/labels/teacher-pt.tsv
-	mtconn-train $(GUM_TRAINING) --extra build/labels/teacher-pt.tsv --recipe pt --no-report -o $(MODELS)/pt.mtconn
+model-pt: $(GUM) build/labels/meanwhile.tsv build/labels/teacher-pt.tsv build/labels/yet-another.tsv
+	mtconn-train $(GUM_TRAINING) --extra build/labels/teacher-pt.tsv --extra build/labels/yet-another.tsv \
+		--recipe pt --no-report -o $(MODELS)/pt.mtconn
+
+# "Yet" that starts a sentence is nearly always a connective, so the exception needs examples in that place.
+build/labels/yet-another.tsv: build/labels/teacher-pt.tsv
+	awk -F '\t' -v OFS='\t' '/^(#|line\t)/; tolower($$4) == "yet" && $$5 ~ /^another / { $$3 = ""; print; print; $$4 = "Yet"; print; print }' $< > $@
 
 model-pdtb100: $(GUM) build/labels/teacher-pdtb100.tsv
 	mtconn-train $< --format gum --extra $(word 2,$^) --recipe pdtb100 --no-report -o $(MODELS)/pdtb100.mtconn

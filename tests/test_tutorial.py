@@ -54,7 +54,7 @@ def test_the_tutorial():
     assert lines("document.fr") == FRENCH != lines("baseline.txt")
     assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
     assert "0 of 6" in output
-    assert "since,37,42,CAUSE,TEMPORAL" in Path("suspects.csv").read_text()
+    assert "since,37,42,CAUSE-CLAUSE,TEMPORAL" in Path("suspects.csv").read_text()
     assert lines("corpus.tagged.en") == [TAGGED] * 3
 
 
