@@ -1,4 +1,4 @@
-# The figures in docs/results.md and docs/experiments.md. Reports go to standard output, or to build/reports.
+# The figures in docs/results.md. Reports go to standard output, or to build/reports.
 
 REPORTS = build/reports
 

@@ -1,4 +1,4 @@
-# The figures of docs/projection.md.
+# The scores of the Chinese model, and the tables of the 2014 paper.
 
 # The paper's tables are measured on the paper's harvest.
 PAPER_PROJECTION = build/projection/zh-paper.jsonl.gz

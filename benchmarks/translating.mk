@@ -1,4 +1,4 @@
-# The figures in docs/translating.md. For another English-French system: make bench-translating SYSTEM=path/to/folder
+# mtconn-translate against Moses's own scripts. For another English-French system: make bench-translating SYSTEM=path/to/folder
 
 .PHONY: bench-translating
 

@@ -32,7 +32,7 @@ _OTHERS_KEYED_ON_SOURCE = (
     "WordTranslationFeature",
 )
 
-# The weight of an arc's probability, as a share of all the other weights together. docs/results.md has its tuning.
+# The weight of an arc's probability, as a share of all the other weights together. More mends little, and costs BLEU.
 LATTICE_WEIGHT = 0.1
 _INPUT_FEATURE = "InputFeature num-features=1 num-input-features=1 real-word-count=0"
 # They take the input for a plain sentence, and abort the decoder.

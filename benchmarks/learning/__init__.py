@@ -1,1 +1,1 @@
-"""The figures in docs/learning.md."""
+"""Moses systems for several language pairs, with the models that mtconn-learn makes for them."""
