@@ -131,7 +131,7 @@ class Inventory:
         data = _as_bytes(text if self._is_ascii else unicodedata.normalize("NFC", text.lower()))
         starts, codes = _coded_words(data)
         line_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        return list(dict.fromkeys(line_ends.searchsorted(starts[np.isin(codes, self._codes)]).tolist()))
+        return list(dict.fromkeys(line_ends.searchsorted(starts[np.isin(codes, self._codes, kind="sort")]).tolist()))
 
     def find(self, words: Sequence[str]) -> list[ConnectiveSpan]:
         parts = list(self._finder.find(words))
