@@ -144,8 +144,9 @@ def _ask(idle: queue.SimpleQueue[Connection], chunk: Any) -> Any:
 
 
 def _serve(function: Callable[[Any], Any], parent: Connection) -> None:
-    # Ctrl-C reaches every process of the terminal, and is the parent's to handle.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # These can reach every process of a job, and are the parent's to handle.
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with threadpool_limits(1), suppress(EOFError, OSError, MemoryError):
         while True:
