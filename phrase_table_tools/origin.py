@@ -28,7 +28,7 @@ _TAGGED_ENTRY = re.compile(rb"\n([^ _|\n]+)_[^ a-z|\n]+ \|\|\|")
 
 
 def note_folder(ini: MosesIni, draft: Path, final: Path) -> None:
-    """Call this last, when `draft` has its summary."""
+    """Call this last, when `draft` has its summary and its model."""
     ini.prepend([_EXPLANATION, f"# mtconn folder: {final} {_fingerprint(draft)}"])
 
 
@@ -80,9 +80,9 @@ def _phrase_tables(ini: MosesIni) -> list[Feature]:
 
 
 def _fingerprint(folder: Path) -> str:
-    """The summary counts every tag's entries, so it tells a folder from another that has taken its name."""
+    """The count of every tag's entries, with the model, tells a folder from another that has taken its name."""
     try:
-        return hashlib.sha256((folder / SUMMARY).read_bytes()).hexdigest()[:16]
+        return hashlib.sha256((folder / SUMMARY).read_bytes() + (folder / FOLDER_MODEL).read_bytes()).hexdigest()[:16]
     except OSError:
         return ""
 

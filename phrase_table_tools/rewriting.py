@@ -146,9 +146,8 @@ def rewrite_model(
             table.draft(workers)
         add_one_word_entries(paths, rules)
         stored_model = replace(stored_model, tag_set=_without_leaks(paths, stored_model.tag_set, _LEFT_BARE))
-        summary = new.fill(rules, askers, binariser)
         save_model(stored_model, draft / FOLDER_MODEL)
-    return summary
+        return new.fill(rules, askers, binariser)
 
 
 def _check_sources(
