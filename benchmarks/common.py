@@ -32,22 +32,20 @@ class Errors(NamedTuple):
         return [f"{self.after} of {self.occurrences}", f"{fewer:.0%}", f"{self.better} : {self.worse}"]
 
 
-def yardstick(name: str, output: Path, alignment: Path, shared: Path = SHARED) -> str:
-    """The line that sense_errors.py prints for a translation of one of its texts."""
-    command = [sys.executable, shared / "sense_errors.py", name, output, alignment]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-
 def sense_errors(name: str, output: Path, alignment: Path, shared: Path = SHARED) -> Errors:
-    """The same line as numbers."""
-    counts = _COUNTS.match(yardstick(name, output, alignment, shared))
+    """What sense_errors.py counts in a translation of one of its texts."""
+    counts = _COUNTS.match(_printed_by(shared / "sense_errors.py", name, output, alignment))
     assert counts
     return Errors(*map(int, counts.groups()))
 
 
 def faults(name: str, output: Path, alignment: Path) -> Errors:
     """The totals of connective_faults.py, which judges grammar as well as sense."""
-    command = [sys.executable, SHARED / "connective_faults.py", name, output, alignment]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    lines = _printed_by(SHARED / "connective_faults.py", name, output, alignment).splitlines()
     totals = next(line for line in lines if line.startswith("all\t"))
     return Errors(*map(int, totals.split("\t")[1:]))
+
+
+def _printed_by(script: Path, name: str, output: Path, alignment: Path) -> str:
+    command = [sys.executable, script, name, output, alignment]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

@@ -9,6 +9,7 @@ from mtconn.classifier.model import Model
 from mtconn.classifier.storage import FOLDER_MODEL, load_model, model_of_folder
 from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath
+from mtconn.text.conventions import FOLDER_TABLES
 from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, other_language
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
 from phrase_table_tools.origin import follow_move, tagged_folder
@@ -44,7 +45,7 @@ class System:
     def text_tables(self) -> list[Path]:
         """The phrase tables that can be read: the model's own, or else those that lie beside a binarised one."""
         named = [self.ini.file_of(feature) for feature in self.ini.features if feature.kind in TEXT_TABLES]
-        return named or sorted(self.folder.glob("phrase-table*.gz"))
+        return named or sorted(self.folder.glob(FOLDER_TABLES))
 
     @property
     def files(self) -> list[Path]:

@@ -26,13 +26,6 @@ class ThreadedServer(ThreadingMixIn, SimpleXMLRPCServer):
     request_queue_size = 15
 
 
-@pytest.fixture(scope="module")
-def tagged(tmp_path_factory, tiny):
-    folder = tmp_path_factory.mktemp("served") / "tagged"
-    rewrite_model(DEMO / "model/moses.ini", folder, model=tiny)
-    return folder
-
-
 @pytest.fixture
 def serve():
     """Gives the URL of a server that translates with a function."""

@@ -23,13 +23,6 @@ def no_moses(monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
 
 
-@pytest.fixture(scope="module")
-def tagged(tmp_path_factory, tiny):
-    folder = tmp_path_factory.mktemp("translating") / "tagged"
-    rewrite_model(DEMO / "model/moses.ini", folder, model=tiny)
-    return folder
-
-
 @pytest.fixture
 def echo():
     """A decoder that answers with its input without tags, and notes that and each start of its own."""
