@@ -12,7 +12,6 @@ from mtconn.io.display import progress
 from mtconn.io.lines import StrPath, in_chunks, read_chunks
 from mtconn.text.casing import small_initial
 from mtconn.text.connectives import listed_connectives
-from mtconn.text.conventions import Conventions
 from mtconn.text.forms import looks_plain
 from mtconn.text.languages import check_language
 from mtconn.text.preparation import tokeniser
@@ -76,10 +75,7 @@ class Excerpt(TableFile):
         counted = (_with_counts(entries, layout) for entries in progress(found, "reading the table", "phrases"))
         write_table(self.path, in_chunks(chain.from_iterable(counted)))
 
-    def conventions(self, language: str) -> Conventions:
-        return Conventions.by_asking(language, self._known_among)
-
-    def _known_among(self, words: list[str]) -> set[str]:
+    def known_among(self, words: list[str]) -> set[str]:
         return {entries[0].source[0] for entries in self._ask(self._bare(words))}
 
     def _ask(self, words: list[str]) -> Iterator[list[Entry]]:

@@ -1,13 +1,20 @@
 """The one-word entry that every tagged token needs: Moses copies an unknown token, tag and all, to its output."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
+from mtconn.errors import MtconnError
 from mtconn.lexicon.lexicon import Lexicon
-from mtconn.text.tags import TagSet, attach_tag, frame_of, tagged_word
+from mtconn.text.tags import attach_tag, frame_of
 from mtconn.text.tokens import as_word, escape
+from phrase_table_tools import system
 from phrase_table_tools.entries import Entry, Layout, to_bytes
+from phrase_table_tools.moses_ini import MosesIni
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.rules import Carriers, Mark, Rules, spellings, tagged_copies
+from phrase_table_tools.table_file import write_table
 
 # The tables of one decoding path. Moses translates a phrase only if every table of some path has it.
 DecodingPath = Sequence[PhraseTable]
@@ -16,6 +23,9 @@ _LISTED_SCORE = "0.1"
 _RARE_SCORE = "0.01"
 _FRAMES_WITH_FEW_FORMS = ("CLAUSE", "PHRASE")
 _PHRASE_PENALTY = "2.718"
+_LAST_RESORT_FILE = "tagged-words.gz"
+# Under its fixed weight of 1, this loses to any entry of the model's own.
+_LAST_RESORT_SCORE = "1e-20"
 
 
 def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
@@ -28,7 +38,31 @@ def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
             _add(table, token, mark, table.survey.entries_by_token.get(token, []))
     for table in tables:
         for token, mark in _missing(table, rules.carriers, paths):
-            _add(table, token, mark, _listed_entries(token, mark, rules.lexicon, table.layout))
+            _add(table, token, mark, _listed_entries(token, mark.tag, rules.lexicon, table.layout))
+
+
+def add_last_resort(ini: MosesIni, rules: Rules, layout: Layout, draft: Path, final: Path) -> None:
+    """A table of tagged words alone, on a path of its own, for a token whose other factors or steps find no entry."""
+    if ini.takes_lattices:
+        raise MtconnError(
+            f"{ini.path}: Moses reads lattices on one decoding path, where a factored table would let a tag through; "
+            "rewrite a system for plain input, without --lattice"
+        )
+    factors = system.output_factors(ini)
+    target = [layout.target.delimiter.join(["word"] * len(factors)), *layout.sample.target[-1:]]
+    like = replace(layout, sample=Entry(layout.sample.source, target, [_LAST_RESORT_SCORE], ["0-0"]))
+    lines = []
+    for word, tags in rules.carriers.items():
+        for token, tag in product(spellings(word), tags):
+            entry = _listed_entries(token, tag, rules.lexicon, like, _LAST_RESORT_SCORE)[0]
+            entry.source[0] = attach_tag(token, tag)
+            lines.append(entry.line())
+    write_table(draft / _LAST_RESORT_FILE, [sorted(lines)])
+    options = {"name": "TaggedWords", "num-features": "1", "tuneable": "false", "path": str(final / _LAST_RESORT_FILE)}
+    options |= {"input-factor": "0", "output-factor": ",".join(map(str, factors))}
+    ini.add_feature("PhraseDictionaryMemory", options)
+    ini.extend("weight", ["TaggedWords= 1"])
+    system.add_path(ini, [("T", str(len(system.numbered_tables(ini)) - 1))])
 
 
 def _add_missing_forms(table: PhraseTable, rules: Rules) -> None:
@@ -36,7 +70,7 @@ def _add_missing_forms(table: PhraseTable, rules: Rules) -> None:
     for word, tag in (pair for tag_set in rules.tag_sets for pair in tag_set.pairs):
         if frame_of(tag) not in _FRAMES_WITH_FEW_FORMS or not table.survey.entries_by_token.get(word):
             continue
-        for entry in _listed_entries(word, Mark(0, word, tag), rules.lexicon, table.layout, _RARE_SCORE):
+        for entry in _listed_entries(word, tag, rules.lexicon, table.layout, _RARE_SCORE):
             for draft in rules.copies(entry, rules.spans([word]), table.layout):
                 if draft.endswith(to_bytes(f"\t{word}\t{tag}")) and entry.target != [word]:
                     table.add([draft])
@@ -64,12 +98,10 @@ def _add(table: PhraseTable, token: str, mark: Mark, entries: list[Entry]) -> No
         table.survey.translatable.add(table.layout.source.with_tag(token, mark.tag))
 
 
-def _listed_entries(
-    token: str, mark: Mark, lexicon: Lexicon, layout: Layout, score: str = _LISTED_SCORE
-) -> list[Entry]:
+def _listed_entries(token: str, tag: str, lexicon: Lexicon, layout: Layout, score: str = _LISTED_SCORE) -> list[Entry]:
     """Entries with the lexicon's translations, or else with the word itself, as Moses would copy it."""
     word = _word_of(token, layout)
-    options = lexicon.options(word, mark.tag)[:_LISTED_TRANSLATIONS]
+    options = lexicon.options(word, tag)[:_LISTED_TRANSLATIONS]
     forms = [form for option in options for form in option.free_forms]
     return [_entry_like_sample(token, escape(form).split(), layout, score) for form in forms or [word]]
 
@@ -86,22 +118,6 @@ def _entry_like_sample(token: str, words: list[str], layout: Layout, score: str)
     alignment = " ".join(f"0-{position}" for position in range(len(words)))
     rest = [alignment, "1 1 1", "", ""]
     return Entry(source, target, scores, rest[: len(sample.rest)])
-
-
-def translatable_tags(paths: Sequence[DecodingPath], tag_set: TagSet) -> TagSet:
-    """The tags that cannot leak. A word that a factored table lacks gets no entry, as its other factors are unknown."""
-    known: set[tuple[str, str]] = set()
-    for path in paths:
-        if factored := [table for table in path if _is_factored(table.layout)]:
-            known |= set.intersection(*map(_tagged_words, factored))
-        else:
-            return tag_set
-    return tag_set.only({(name, tag) for name, tag in tag_set.pairs if (tagged_word(name), tag) in known})
-
-
-def _tagged_words(table: PhraseTable) -> set[tuple[str, str]]:
-    parts = (table.layout.source.word(token).rpartition("_") for token in table.survey.translatable)
-    return {(as_word(word), tag) for word, _, tag in parts}
 
 
 def _is_factored(layout: Layout) -> bool:

@@ -164,6 +164,10 @@ class MosesIni:
         self.change_paths(note)
         return files
 
+    def folders(self) -> list[Path]:
+        """Where its files lie, its own folder first."""
+        return list(dict.fromkeys(path.parent for path in self.files()))
+
     def change_paths(self, change: Callable[[str, int], str], but: Collection[Feature] = ()) -> None:
         """Pass each path, with its line, through a function. The tables of the features in `but` are left alone."""
         for feature in self.features:

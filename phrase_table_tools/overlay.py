@@ -5,19 +5,16 @@ A phrase table gets a decoding path of its own. Reordering tables add up, as a p
 
 import hashlib
 import re
-from collections import defaultdict
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import read_lines
 from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, Feature, MosesIni
-from phrase_table_tools.system import GROUP_OPTIONS, numbered_tables
+from phrase_table_tools.system import GROUP_OPTIONS, add_path, numbered_tables, steps_by_path
 
 _SUFFIX = "Tagged"
 # What a text table takes of a binary one's options.
 _TEXT_OPTIONS = ("num-features", "input-factor", "output-factor", "table-limit", "tuneable")
-# They have one line for each decoding path.
-_SECTIONS_BY_PATH = {"decoding-graph-backoff": "0", "max-chart-span": "10"}
 _NOTE = "# mtconn overlay on: {} {} {}"
 _ENDS_BYTES = 2**22
 
@@ -39,7 +36,12 @@ def add_overlay(ini: MosesIni, originals: list[Feature]) -> dict[str, Feature]:
             for key, names in lists.items():
                 twin.options[key] = ",".join(twins[name].name if name in twins else name for name in names)
     places = {feature.name: str(place) for place, feature in enumerate(numbered_tables(ini))}
-    _add_paths(ini, {places[each.name]: places[twins[each.name].name] for each in numbered if each.name in twins})
+    twin_steps = {
+        ("T", places[each.name]): ("T", places[twins[each.name].name]) for each in numbered if each.name in twins
+    }
+    for place, steps in enumerate(steps_by_path(ini)):
+        if not twin_steps.keys().isdisjoint(steps):
+            add_path(ini, [twin_steps.get(step, step) for step in steps], like=place)
     return twins
 
 
@@ -86,23 +88,6 @@ def _add_twin(ini: MosesIni, feature: Feature) -> Feature:
 
 def _owns(feature: Feature, weight: str) -> bool:
     return f"{weight}_".startswith(f"{feature.name}_")
-
-
-def _add_paths(ini: MosesIni, twin_of: dict[str, str]) -> None:
-    """Repeat each decoding path that has a table with a twin. Tables go by their numbers."""
-    paths: dict[str, list[list[str]]] = defaultdict(list)
-    for step in ini.section("mapping").values():
-        path, kind, index = ["", "", *step.split()][-3:]
-        paths[path or "0"].append([kind, index])
-    copied = [place for place, steps in enumerate(paths.values()) if any(["T", each] in steps for each in twin_of)]
-    for number, place in enumerate(copied, len(paths)):
-        steps = list(paths.values())[place]
-        indices = [twin_of.get(index, index) if kind == "T" else index for kind, index in steps]
-        ini.extend("mapping", [f"{number} {kind} {index}" for (kind, _), index in zip(steps, indices, strict=True)])
-    for section, default in _SECTIONS_BY_PATH.items():
-        if given := list(ini.section(section).values()):
-            values = [*given, *[default] * len(paths)][: len(paths)]
-            ini.set_section(section, [*values, *(values[place] for place in copied)])
 
 
 def _check_weights(ini: MosesIni, originals: list[Feature]) -> None:

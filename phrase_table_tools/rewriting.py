@@ -1,11 +1,12 @@
 """From a trained Moses system, or one of its phrase tables, to one that knows mtconn's tags."""
 
 import logging
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,19 +16,18 @@ from mtconn.io import display
 from mtconn.io.lines import StrPath
 from mtconn.io.outputs import is_stream, protect_inputs, real_path, write_folder, write_lines
 from mtconn.io.workers import Workers
-from mtconn.text.tags import TagSet
+from mtconn.text.conventions import Conventions, truecase_models
 from phrase_table_tools import system
 from phrase_table_tools.asking import Asker
 from phrase_table_tools.binarising import Binariser
 from phrase_table_tools.entries import Columns, Factors, Layout, check_columns, column_by_table
 from phrase_table_tools.excerpt import Excerpt
-from phrase_table_tools.fallback import add_one_word_entries, translatable_tags
+from phrase_table_tools.fallback import add_last_resort, add_one_word_entries
 from phrase_table_tools.moses_ini import Feature, MosesIni, check_readable
 from phrase_table_tools.origin import SUMMARY, note_folder, tagged_folder
 from phrase_table_tools.overlay import add_overlay, default_scores, notes_on
 from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.plan import make_plan
-from phrase_table_tools.preparation import record_preparation
 from phrase_table_tools.reordering import KeyedTable, reordering_excerpt, rewrite_reordering
 from phrase_table_tools.rules import Rules, may_carry_a_tag
 from phrase_table_tools.table_file import TableFile, rereadable
@@ -36,7 +36,6 @@ log = logging.getLogger(__name__)
 _CHART_SEARCHES = ("3", "5", "6", "7", "9")
 # Their entries are drawn from a corpus at each look-up, with scores of their own.
 _SAMPLED_TABLES = ("Mmsapt", "PhraseDictionaryBitextSampling")
-_LEFT_BARE = "which the folder's model will leave untagged"
 
 
 @dataclass
@@ -83,7 +82,9 @@ def rewrite_table(
         table = PhraseTable(file, layout, rules, scratch)
         table.draft(workers)
         add_one_word_entries([[table]], rules)
-        _without_leaks([[table]], rules.tag_sets[0], "whose tags would leak")
+        if layout.source.delimiter in layout.sample.source[0]:
+            problem = "is factored, so alone it cannot know a tag with unseen factors; rewrite its moses.ini"
+            log.warning("warning: %s %s", describe(source), problem)
         return RewriteSummary(table.write(output, overlay))
 
 
@@ -139,13 +140,14 @@ def rewrite_model(
         overlay = overlay or is_binarised
         new = _NewFolder(ini, list(zip(features, tables, strict=True)), reorderings, overlay, draft, final, scratch)
         binariser = Binariser(moses, ini, new.phrase_tables, scratch) if binarise else None
+        if not system.reads_words_alone(ini):
+            add_last_resort(ini, rules, layouts[0], draft, final)
         system.warn_of_other_features(ini)
         for table in tables:
             if isinstance(table.file, Excerpt):
                 table.file.fill(rules, table.layout)
             table.draft(workers)
         add_one_word_entries(paths, rules)
-        stored_model = replace(stored_model, tag_set=_without_leaks(paths, stored_model.tag_set, _LEFT_BARE))
         save_model(stored_model, draft / FOLDER_MODEL)
         return new.fill(rules, askers, binariser)
 
@@ -166,14 +168,6 @@ def _check_sources(
             raise bad_line(ini.path, feature.line, f"this table is binarised; {mend}")
 
 
-def _without_leaks(paths: list[list[PhraseTable]], tag_set: TagSet, outcome: str) -> TagSet:
-    kept = translatable_tags(paths, tag_set)
-    if lost := sorted({word for word, _ in set(tag_set.pairs) - set(kept.pairs)}):
-        name = describe(paths[0][0].file.name)
-        log.warning("warning: the factored table %s lacks %s, %s", name, ", ".join(lost), outcome)
-    return kept
-
-
 @dataclass
 class _NewFolder:
     ini: MosesIni
@@ -187,6 +181,7 @@ class _NewFolder:
     def __post_init__(self) -> None:
         """Settle moses.ini, which may be refused, before the long work."""
         originals = [feature for feature, _ in [*self.tables, *self.reorderings]]
+        self._truecasers = truecase_models(self.ini.folders())
         self._notes = notes_on(self.ini, originals) if self.overlay else []
         self.ini.relocate(self.draft, self.final, [] if self.overlay else originals)
         # By the name of each original, the feature that loads its new table.
@@ -212,15 +207,22 @@ class _NewFolder:
             defaults = default_scores(self.ini, feature) if self.overlay else []
             rewrite_reordering(original, file, keyed, concerns, self.scratch, self.overlay, defaults)
             self._name(self._loaders[feature.name], binariser.reordering_table(file) if binariser else file)
-        record_preparation(self.ini, self.draft)
-        if self.overlay:
-            # Tagged entries alone show too little of how the corpus was prepared.
-            self.tables[0][1].file.conventions(rules.tag_sets[0].language).save(self.draft)
+        self._record_preparation(rules.tag_sets[0].language)
         write_lines(self.draft / SUMMARY, [str(summary)])
         self.ini.prepend(self._notes)
         note_folder(self.ini, self.draft, self.final)
         self.ini.save(self.draft / "moses.ini")
         return summary
+
+    def _record_preparation(self, language: str) -> None:
+        """Text must be prepared for a rewritten folder as for its original."""
+        for truecaser in self._truecasers:
+            shutil.copyfile(truecaser, self.draft / truecaser.name)
+        files = [table.file for _, table in self.tables]
+        if isinstance(files[0], Excerpt):
+            Conventions.by_asking(language, files[0].known_among).save(self.draft)
+        else:
+            Conventions.of_tables([Path(file.path) for file in files]).save(self.draft)
 
     def _keyed(self, reordering: Feature) -> Iterator[KeyedTable]:
         """The phrase tables that have every factor on which a reordering table is keyed."""

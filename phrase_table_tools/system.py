@@ -12,6 +12,10 @@ from phrase_table_tools.moses_ini import BINARY_TABLES, LATTICE_INPUT, TEXT_TABL
 log = logging.getLogger(__name__)
 # Each with its text file; a binarised one has none.
 Tables = list[tuple[Feature, Path | None]]
+# A line of [mapping] without its path: T or G, and the number of a table.
+Step = tuple[str, str]
+# They have one line for each decoding path. With each are the value of a path that has no line, and of a last resort.
+_SECTIONS_BY_PATH = {"decoding-graph-backoff": ("0", "1"), "max-chart-span": ("10", "10")}
 # The tagger writes on the first factor.
 _WORD_FACTOR = 0
 # The options with which a table names the tables that it combines.
@@ -83,22 +87,46 @@ def is_in_a_group(ini: MosesIni, table: Feature) -> bool:
     return any(table.name in names.split(",") for names in lists)
 
 
-def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
-    """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
-    numbered = numbered_tables(ini)
-    paths: dict[str, list[int]] = defaultdict(list)
+def steps_by_path(ini: MosesIni) -> list[list[Step]]:
+    paths: dict[str, list[Step]] = defaultdict(list)
     for line, step in ini.section("mapping").items():
         # `1 T 2` is table 2 on path 1; `T 2` is on path 0.
         path, kind, index = ["", "", *step.split()][-3:]
-        if kind != "T":
-            continue
-        if not index.isdecimal() or int(index[:6]) >= len(numbered):
+        if kind == "T" and (not index.isdecimal() or int(index[:6]) >= len(numbered_tables(ini))):
             raise bad_line(ini.path, line, f"no phrase table {index[:20]}; [mapping] counts them from 0")
-        if numbered[int(index)] in tables:
-            paths[path or "0"].append(tables.index(numbered[int(index)]))
-    mapped = {index for path in paths.values() for index in path}
-    unmapped = [[index] for index in range(len(tables)) if index not in mapped]
-    return [*paths.values(), *unmapped]
+        paths[path or "0"].append((kind, index))
+    return list(paths.values())
+
+
+def add_path(ini: MosesIni, steps: list[Step], like: int | None = None) -> None:
+    """Add a decoding path, with the settings of the path `like`, or else as one that comes after all others."""
+    number = len(steps_by_path(ini))
+    ini.extend("mapping", [f"{number} {kind} {index}" for kind, index in steps])
+    for section, (usual, last) in _SECTIONS_BY_PATH.items():
+        if given := list(ini.section(section).values()):
+            values = [*given, *[usual] * number][:number]
+            ini.set_section(section, [*values, last if like is None else values[like]])
+
+
+def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
+    """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
+    numbered = numbered_tables(ini)
+    used = [[numbered[int(index)] for kind, index in steps if kind == "T"] for steps in steps_by_path(ini)]
+    paths = [[tables.index(table) for table in path if table in tables] for path in used]
+    unmapped = [[index] for index in range(len(tables)) if not any(index in path for path in paths)]
+    return [*filter(None, paths), *unmapped]
+
+
+def reads_words_alone(ini: MosesIni) -> bool:
+    """Whether a one-word entry is all that Moses needs to translate a token, with no other factor or step."""
+    has_one_step = all(len(steps) == 1 for steps in steps_by_path(ini))
+    return has_one_step and all(ini.numbers(table, "input-factor") == [_WORD_FACTOR] for table in numbered_tables(ini))
+
+
+def output_factors(ini: MosesIni) -> list[int]:
+    """Every factor that some step gives a target word."""
+    steps = [*numbered_tables(ini), *(feature for feature in ini.features if feature.kind == "Generation")]
+    return sorted({factor for feature in steps for factor in ini.numbers(feature, "output-factor")})
 
 
 def factors_of(ini: MosesIni, feature: Feature, option: str) -> Factors:

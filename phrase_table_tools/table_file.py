@@ -11,7 +11,6 @@ from pathlib import Path
 from mtconn.errors import MtconnError, bad_line, describe
 from mtconn.io.lines import StrPath, read_blocks
 from mtconn.io.outputs import STANDARD_INPUT, is_stream, write_file
-from mtconn.text.conventions import Conventions
 from phrase_table_tools.entries import Entry, Factors, Layout, read_table, to_text
 from phrase_table_tools.sorting import Block, Sorter, join_block, split_block
 
@@ -53,9 +52,6 @@ class TableFile:
 
     def words(self, side: int, factors: Factors) -> list[str]:
         return list(map(factors.word, table_words(self.path, side, self.name)))
-
-    def conventions(self, language: str) -> Conventions:
-        return Conventions.of_tables([Path(self.path)])
 
     def search(
         self, is_wanted: Callable[[str], bool], phrases: re.Pattern[bytes] | None = None

@@ -10,7 +10,7 @@ from mtconn.text.conventions import FOLDER_TABLES, Conventions, Preparation
 
 def preparation_of(system: System, decoder: Decoder, language: str, truecase_model: StrPath | None) -> Preparation:
     """A truecasing model that is given, or that lies with the system, comes first."""
-    truecase_model = truecase_model or system.truecase_model(language)
+    truecase_model = truecase_model or next(iter(system.truecase_models(language)), None)
     # A filtered copy of a rewritten table shows less than the folder's own.
     tables = (sorted(system.folder.glob(FOLDER_TABLES)) if system.model else []) or system.text_tables
     conventions = Conventions.of_tables(tables)

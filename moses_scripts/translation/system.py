@@ -9,7 +9,7 @@ from mtconn.classifier.model import Model
 from mtconn.classifier.storage import FOLDER_MODEL, load_model, model_of_folder
 from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath
-from mtconn.text.conventions import FOLDER_TABLES
+from mtconn.text.conventions import FOLDER_TABLES, truecase_models
 from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, other_language
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
 from phrase_table_tools.origin import follow_move, tagged_folder
@@ -49,13 +49,10 @@ class System:
 
     @property
     def files(self) -> list[Path]:
-        return [*self.ini.files(), *self.text_tables, self.folder / FOLDER_MODEL, *self._truecase_models()]
+        return [*self.ini.files(), *self.text_tables, self.folder / FOLDER_MODEL, *self.truecase_models()]
 
-    def truecase_model(self, language: str) -> Path | None:
-        for path in self._truecase_models():
-            if path.name.split(".")[1] == language:
-                return path
-        return None
+    def truecase_models(self, language: str | None = None) -> list[Path]:
+        return truecase_models([self.folder, *self.ini.folders()], language)
 
     def languages(self, given: Sequence[str] | None) -> tuple[str, str]:
         """The source and target language: those given, or those that the folder records, or those of its table."""
@@ -69,8 +66,3 @@ class System:
             target = other_language(targets, DEFAULT_TARGET) or DEFAULT_TARGET
             log.info("taking this for a model from %s to %s; if it is not, give --languages", source, target)
         return source, target
-
-    def _truecase_models(self) -> list[Path]:
-        # A rewritten folder leaves the language model where it was, with the original's other files.
-        folders = dict.fromkeys([self.folder, *(path.parent for path in self.ini.files())])
-        return [path for folder in folders for path in sorted(folder.glob("truecase-model.*"))]

@@ -129,8 +129,7 @@ class Preparation:
         if not folder:
             return cls(language, None, truecase_model)
         conventions = Conventions.of_tables(sorted(folder.glob(FOLDER_TABLES)))
-        own = (path for name in (language, f"{language}.*") for path in sorted(folder.glob(f"truecase-model.{name}")))
-        return cls(language, conventions, truecase_model or next(own, None))
+        return cls(language, conventions, truecase_model or next(iter(truecase_models([folder], language)), None))
 
     def tokenised(self, plain: str) -> str:
         """The tokens, still in their own case, and with every letter that the text has."""
@@ -174,6 +173,16 @@ class Preparation:
     @cached_property
     def _vocabulary(self) -> frozenset[str]:
         return frozenset(unescape(word).lower() for word in self._conventions.words)
+
+
+def truecase_models(folders: Iterable[Path], language: str | None = None) -> list[Path]:
+    """The truecasing models that lie with a system, for one language or all. Of two with one name, the first counts."""
+    found: dict[str, Path] = {}
+    for path in (path for folder in folders for path in sorted(folder.glob("truecase-model.*"))):
+        # EMS puts the number of its run before the language.
+        if path.is_file() and (language is None or language in path.name.split(".")):
+            found.setdefault(path.name, path)
+    return list(found.values())
 
 
 def _source_phrases(table: Path) -> Iterator[str]:

@@ -181,14 +181,14 @@ def test_hierarchical_rules():
     assert entries(table, "yet_TEMPORAL [X]") == entries(table, "yet_CONTRAST [X]") == {"encore [X]": "1 1 1 1"}
 
 
-def test_factors_are_kept_and_a_word_that_they_hide_is_named(caplog):
+def test_factors_are_kept(caplog):
     table = rewritten(
         ["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0", "yet|RB so|RB ||| pourtant|ADV ||| 1 1 1 1"], model="eu"
     )
     assert entries(table, "since_CAUSE|IN") == {"car|KON": "1 1 1 1"}
     assert "pourtant|pourtant" in entries(table, "yet_CONTRAST|RB")
     assert all("|" in source for source in sources(table))
-    assert "lacks although, even though, however, meanwhile, still, then, though," in caplog.text
+    assert "rewrite its moses.ini" in caplog.text
 
 
 def test_other_lines_pass_whatever_bytes_they_hold():

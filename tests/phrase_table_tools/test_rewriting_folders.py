@@ -17,6 +17,7 @@ from phrase_table_tools.cli import columns
 from phrase_table_tools.moses_ini import MosesIni
 from phrase_table_tools.system import LATTICE_WEIGHT
 from tests.support import DATA, DEMO, lines, needs_data, tiny_model, write
+from tests.support.commands import succeed
 from tests.support.rewriting import (
     SINCE,
     added_feature,
@@ -350,8 +351,23 @@ def test_a_line_of_a_folders_table_without_scores_is_named(tiny):
         rewrite_model(system([*SINCE, "yes ||| oui"]), "tagged", model=tiny)
 
 
-def test_the_folders_model_tags_no_word_that_a_factored_table_lacks(tiny, caplog):
+def test_a_factored_system_gets_a_table_of_tagged_words_without_factors(tiny):
     edits = [("[input-factors]\n0\n", "[input-factors]\n0\n1\n"), ("table input-factor=0", "table input-factor=0,1")]
-    rewrite_model(system([line.replace("since", "since|IN") for line in SINCE], edits=edits), "tagged", model=tiny)
-    assert set(load_model(tiny).writable.tags_by_word) > set(load_model("tagged").writable.tags_by_word) == {"since"}
-    assert "leave untagged" in caplog.text
+    ini = system([line.replace("since", "since|IN") for line in SINCE], edits=edits)
+    rewrite_model(ini, "tagged", model=tiny)
+    assert list(MosesIni("tagged/moses.ini").section("mapping").values()) == ["0 T 0", "1 T 1"]
+    known = sources(lines(options_of("TaggedWords")["path"]))
+    assert known >= {
+        f"{word}_{tag}" for word, tags in load_model("tagged").writable.tags_by_word.items() for tag in tags
+    }
+    assert {"yet_TEMPORAL", "although_CONCESSION"} < known
+    with pytest.raises(MtconnError, match="factored table would let a tag through"):
+        rewrite_model(ini, "lattices", model=tiny, lattice=True)
+
+
+def test_a_truecaser_beside_the_language_model_serves_the_tagger_too(tiny):
+    ini = system(edits=[("path=lm.arpa", "path=../lm/lm.arpa")])
+    write("lm/lm.arpa", lines("model/lm.arpa"))
+    write("lm/truecase-model.en", "THE (1/1)\n")
+    rewrite_model(ini, "tagged", model=tiny)
+    assert succeed("mtconn-tag", "--model", "tagged", stdin="The end.\n") == "THE end .\n"

@@ -65,6 +65,31 @@ def test_factored_input(moses, tiny, delimiter, binarise):
     ]
     rewrite_model(system(table, edits=edits), "tagged", model=tiny, binarise=binarise)
     assert translate(moses, BOTH_SENSES.replace("\n", f"{delimiter}IN\n")) == TRANSLATED
+    # The table has neither this word, nor that one with this factor.
+    assert translate(moses, f"yet_TEMPORAL{delimiter}RB\nsince_TEMPORAL{delimiter}RB\n") == ["encore", "depuis"]
+
+
+@pytest.mark.parametrize("overlay", [False, True])
+def test_a_generation_step_that_lacks_a_translation_leaks_no_tag(moses, tiny, overlay):
+    write("model/classes", ["puisque KON 1", "depuis PRP 1"])
+    generation = "Generation name=Classes num-features=1 path=classes input-factor=0 output-factor=1"
+    edits = [
+        *added_feature(generation, "Classes= 0.1"),
+        ("0 T 0\n", "0 T 0\n0 G 0\n"),
+        ("LM0 factor=0", "LM0 factor=1"),
+    ]
+    rewrite_model(system(SINCE, edits=edits), "tagged", model=tiny, overlay=overlay)
+    assert translate(moses, f"{BOTH_SENSES}yet_TEMPORAL\n") == [*TRANSLATED, "encore"]
+
+
+def test_the_users_own_back_off_table_comes_before_the_lexicon(moses, tiny):
+    edits = [
+        ("[input-factors]\n0\n", "[input-factors]\n0\n1\n[decoding-graph-backoff]\n0\n1\n"),
+        ("phrase-table input-factor=0", "phrase-table input-factor=0,1"),
+        *second_table(["since ||| comme ||| 1 1 1 1 ||| 0-0"]),
+    ]
+    rewrite_model(system([line.replace("since", "since|IN") for line in SINCE], edits=edits), "tagged", model=tiny)
+    assert translate(moses, "since_CAUSE|IN\nsince_CAUSE|RB\n") == ["puisque", "comme"]
 
 
 def test_an_operation_sequence_model_works_but_not_with_lattices(moses, tiny):
