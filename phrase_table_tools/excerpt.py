@@ -75,8 +75,8 @@ class Excerpt(TableFile):
         counted = (_with_counts(entries, layout) for entries in progress(found, "reading the table", "phrases"))
         write_table(self.path, in_chunks(chain.from_iterable(counted)))
 
-    def known_among(self, words: list[str]) -> set[str]:
-        return {entries[0].source[0] for entries in self._ask(self._bare(words))}
+    def known_among(self, phrases: list[str]) -> set[str]:
+        return {" ".join(entries[0].source) for entries in self._ask(phrases if len(self._places) == 1 else [])}
 
     def _ask(self, words: list[str]) -> Iterator[list[Entry]]:
         return self._asker.entries(map(to_bytes, dict.fromkeys(words)))

@@ -7,9 +7,9 @@ from contextlib import closing
 from itertools import islice
 from typing import Self
 
-from moses_scripts.translation.casing import preparation_of
 from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.pipeline import Pipeline, SourceParagraph
+from moses_scripts.translation.preparation import preparation_of
 from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath, TextInput, read_saved_chunks

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import tee
 from typing import NamedTuple, TypeVar
 
 from mtconn.classifier.storage import DEFAULT_MODEL, model_file
@@ -18,7 +19,9 @@ from mtconn.tagging.decisions import TagDecision
 from mtconn.tagging.formats import FORMATS, LabelledLines, Writer
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.bitext import Row
+from mtconn.text.documents import read_paragraphs
 from mtconn.text.forms import SAMPLE_LINES, looks_plain, refuse_xml
+from mtconn.text.languages import check_stream_language
 from mtconn.text.markup import find_markup
 from mtconn.text.tokens import (
     BAR,
@@ -150,6 +153,7 @@ def checked_chunks(
 
 def _check_opening(lines: list[str], tagging: Tagging, name: object, tagger: Tagger) -> None:
     refuse_xml(name, lines)
+    check_stream_language(name, lines, tagger.language, "check the file, or give a --model for its language")
     if lines and lines[0].startswith(_OWN_OUTPUTS):
         raise bad_line(name, 1, "a lattice or JSON, as mtconn-tag writes it; give the text that it was made from")
     delimiter = other_delimiter(lines[0]) if lines and tagging.factor_delimiter == BAR else None
@@ -170,12 +174,16 @@ def _checks_for(tagging: Tagging) -> list[_Check]:
 
 
 class _Job(NamedTuple):
-    """All that a worker needs to label a chunk. `before` is the line before the chunk."""
+    """All that a worker needs to label a chunk. `before` is the line before the chunk.
+
+    `code` has the indices of the lines that a document holds as code, if that matters.
+    """
 
     lines: list[str]
     translations: list[str] | None
     before: str
     raw: bool
+    code: frozenset[int] = frozenset()
 
 
 class TaggingRun:
@@ -226,7 +234,10 @@ class TaggingRun:
         if self.tagger.needs_translation:
             baseline = BaselineTranslations(self.settings.translator, self.settings.translations)
             translated = baseline.translate(checked, lambda line: self._decoder_input(line, bool(raw)))
-        return workers.map(partial(self._label_chunk, finish), _jobs(translated, lambda: bool(raw)))
+        jobs = _jobs(translated, lambda: bool(raw))
+        if self.settings.keep_text:
+            jobs = _with_code(jobs, self.tagger.language)
+        return workers.map(partial(self._label_chunk, finish), jobs)
 
     def label_rows(
         self, rows: Iterable[Row], workers: Workers, name: object = "-", is_tokenised: bool = False
@@ -255,7 +266,7 @@ class TaggingRun:
         if self.settings.keep_text:
             # A segmenter cuts a tag off its word, so the tagger cannot see that a plain line has one.
             for index, line in enumerate(job.lines):
-                if self.tagger.is_tagged(line):
+                if index in job.code or self.tagger.is_tagged(line):
                     decisions[index] = []
         return finish(self, LabelledLines(lines[1:], decisions, job.lines if job.raw else None))
 
@@ -273,6 +284,15 @@ def _jobs(translated: Iterable[tuple[list[str], list[str] | None]], is_raw: Call
         yield _Job(lines, translations, before, is_raw())
         if lines:
             before = lines[-1]
+
+
+def _with_code(jobs: Iterable[_Job], language: str) -> Iterator[_Job]:
+    """A block of code may span chunks, so it is found before they go to the workers."""
+    jobs, copies = tee(jobs)
+    chunks = read_paragraphs((job.lines for job in copies), language, wrapped=False)
+    for job, lines in zip(jobs, chunks, strict=True):
+        code = (index for index, passages in enumerate(lines) if not any(text for _, text in passages))
+        yield job._replace(code=frozenset(code))
 
 
 def _written(run: TaggingRun, chunk: LabelledLines) -> list[str]:

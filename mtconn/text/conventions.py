@@ -15,7 +15,7 @@ from mtconn.io.outputs import write_lines
 from mtconn.text.casing import Truecaser, small_initial
 from mtconn.text.connectives import listed_connectives
 from mtconn.text.preparation import Cuts, moses_tokeniser
-from mtconn.text.tokens import unescape
+from mtconn.text.tokens import escape, unescape
 
 RECORD = "preparation.json"
 FOLDER_TABLES = "phrase-table*.gz"
@@ -49,6 +49,9 @@ _PERFECT = {
 # Any corpus has some of these, and most languages spell one of them so.
 _NAMES = "Europe Europa English French London Monday January America China Germany Deutschland Allemagne Chine".split()
 
+# What each way of tokenising makes of some common words.
+_CUT_WORDS = "'s, l', it's, d'un, n't, @-@, long @-@ term, so @-@ called, peut @-@ être, ex @-@ ministro".split(", ")
+
 
 @dataclass(frozen=True)
 class Conventions:
@@ -80,21 +83,20 @@ class Conventions:
                 counts = Counter(dict(counts.most_common(_MOST_WORDS)))
         if not counts:
             return cls()
-        escaped = sum(count for word, count in counts.items() if "&apos;" in word or "&quot;" in word)
-        bare = sum(count for word, count in counts.items() if "'" in word or '"' in word or word == "&")
         words = sorted(counts, key=lambda word: (-counts[word], word))
-        return cls(_casing(counts), escaped >= bare, _cuts(counts), sorted(negations), words)
+        return cls(_casing(counts), _is_escaped(counts), _cuts(counts), sorted(negations), words)
 
     @classmethod
     def by_asking(cls, language: str, known_among: Callable[[list[str]], set[str]]) -> "Conventions":
-        """The case of a table that cannot be read, from which spellings of common words and of names it knows."""
+        """For a table that cannot be read: from which spellings of common words, names and cut words it knows."""
         common = [word for word in listed_connectives(language).connectives if word.isalpha()]
-        known = known_among([*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES)])
+        cut = list(dict.fromkeys([*_CUT_WORDS, *map(escape, _CUT_WORDS)]))
+        known = known_among([*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES), *cut])
         small, capitalised = (len(known.intersection(map(case, common))) for case in (str.lower, str.capitalize))
-        if 3 * capitalised > small:
-            return cls(AS_WRITTEN)
         is_lower = known.isdisjoint(_NAMES) and not known.isdisjoint(map(str.lower, _NAMES))
-        return cls(LOWER if is_lower else TRUECASED)
+        casing = AS_WRITTEN if 3 * capitalised > small else LOWER if is_lower else TRUECASED
+        pieces = Counter(token for phrase in known.intersection(cut) for token in phrase.split())
+        return cls(casing, _is_escaped(pieces), _cuts(pieces))
 
     def save(self, folder: Path) -> None:
         record = {"version": _VERSION} | asdict(self) | {"cuts": self.cuts._asdict()}
@@ -153,8 +155,8 @@ class Preparation:
         return word.lower() in self._vocabulary
 
     def written_out(self, plain: str) -> str:
-        """English with the contractions that the table lacks in full: *has not* for *hasn't*."""
-        if self.language != "en" or not self._conventions.words or ("'" not in plain and "’" not in plain):
+        """English with the contractions that the table does not show in full: *has not* for *hasn't*."""
+        if self.language != "en" or not self._conventions.casing or ("'" not in plain and "’" not in plain):
             return plain
         return _CONTRACTION.sub(self._in_full, plain)
 
@@ -195,6 +197,11 @@ def _source_phrases(table: Path) -> Iterator[str]:
 
 def _spelt_whole(contraction: str) -> str:
     return unescape(contraction).lower().replace(" ", "").replace("’", "'")
+
+
+def _is_escaped(counts: Counter[str]) -> bool:
+    escaped = sum(count for word, count in counts.items() if "&apos;" in word or "&quot;" in word)
+    return escaped >= sum(count for word, count in counts.items() if "'" in word or '"' in word or word == "&")
 
 
 def _casing(counts: Counter[str]) -> str:

@@ -18,6 +18,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 _SAMPLE_CHARACTERS = 100_000
 # So many of a language's connectives show it, and spare the identifier's half a second and 100 MB.
 _TELLING_CONNECTIVES = 8
+# Languages share a few, such as *also*, but never so large a part.
+_OUTNUMBERING = 4
 # With fewer different words than the first number the identifier only guesses, and up to the second it often errs.
 _FEWEST_WORDS, _AMPLE_WORDS = 6, 50
 _SURE = 0.7
@@ -75,14 +77,36 @@ def other_language(lines: Iterable[str], expected: str | None, *, guess: bool = 
     Without `guess`, a stray connective of another language, such as *car*, shows nothing.
     """
     text = as_word(" ".join(lines)[:_SAMPLE_CHARACTERS])
-    found = _language_by_script(text) or _language_by_words(re.findall(r"[^\W\d_]+'?", text), expected, guess)
+    found = _language_by_script(text) or _language_by_words(_words_of(text), expected, guess)
     return None if found == expected else found
 
 
 def check_language(name: object, lines: Iterable[str], expected: str | None, mend: str, *, guess: bool = True) -> None:
     """Refuse a text whose sample is evidently in another language, where one is expected."""
     if expected and (found := other_language(lines, expected, guess=guess)):
-        raise MtconnError(f"the language of {describe(name)} looks like {found}, not {expected}; {mend}")
+        raise _wrong_language(name, found, expected, mend)
+
+
+def check_stream_language(name: object, lines: Iterable[str], expected: str, mend: str) -> None:
+    """`check_language` for a filter, which may be given any scrap: only many foreign connectives count."""
+    found = _connectives_by_language(_words_of(as_word(" ".join(lines)[:_SAMPLE_CHARACTERS])))
+    leader = max(found, key=found.__getitem__)
+    if expected in found and found[leader] >= max(_TELLING_CONNECTIVES, _OUTNUMBERING * found[expected]):
+        raise _wrong_language(name, leader, expected, mend)
+
+
+def _wrong_language(name: object, found: str, expected: str, mend: str) -> MtconnError:
+    return MtconnError(f"the language of {describe(name)} looks like {found}, not {expected}; {mend}")
+
+
+def _words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+'?", text)
+
+
+def _connectives_by_language(words: list[str]) -> dict[str, int]:
+    """How many different ones of each language there are."""
+    spans = {name: listed_connectives(name).find(words) for name in listed_languages()}
+    return {name: len({span.connective for span in own}) for name, own in spans.items()}
 
 
 def _language_by_script(text: str) -> str | None:
@@ -95,8 +119,7 @@ def _language_by_script(text: str) -> str | None:
 
 
 def _language_by_words(words: list[str], expected: str | None, guess: bool) -> str | None:
-    spans = {name: listed_connectives(name).find(words) for name in listed_languages()}
-    found = {name: len({span.connective for span in own}) for name, own in spans.items()}
+    found = _connectives_by_language(words)
     leader = max(found, key=lambda language: (found[language], language == expected))
     different = len(set(words))
     if leader == expected and found[leader] >= (_TELLING_CONNECTIVES if different >= _AMPLE_WORDS else 1):

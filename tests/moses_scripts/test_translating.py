@@ -8,7 +8,7 @@ import pytest
 from moses_scripts import Translator, decode_file
 from mtconn import MtconnError, Tagger, Tagging, tag_file
 from phrase_table_tools import rewrite_model
-from tests.support import BOM, DEMO, lines, tiny_model, write
+from tests.support import BOM, DEMO, lines, rewriting, tiny_model, write
 from tests.support.commands import fail, run
 from tests.test_release_1 import copy_release
 
@@ -325,3 +325,14 @@ def test_the_decoder_shows_the_case_of_a_binarised_table(tiny):
     rewrite_model(DEMO / "model/moses.ini", "tagged", model=tiny, binarise=True)
     Path("tagged/phrase-table.gz").unlink()
     assert translate("tagged", DOCUMENT) == FRENCH.format("Puisque")
+
+
+@pytest.mark.moses
+@pytest.mark.parametrize("folder", ["model", "overlay"])
+def test_a_binarised_table_shows_how_its_corpus_was_cut(folder, moses, tiny):
+    pairs = ["long @-@ term ||| durable", "@-@ ||| @-@", "'s ||| de", "has not ||| pas"]
+    rewriting.system([*rewriting.SINCE, *(f"{pair} ||| 1 1 1 1 ||| 0-0" for pair in pairs)])
+    rewrite_model(
+        rewriting.binarised(moses, "ProbingPT"), "overlay", model=tiny, corpus=write("corpus", ["since it rained"])
+    )
+    assert translate(folder, "long-term\n\nTom's\n\nhasn't").split() == ["durable", "Tom", "de", "pas"]

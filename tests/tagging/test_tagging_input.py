@@ -10,7 +10,7 @@ from mtconn.classifier.linear import LinearClassifier
 from mtconn.classifier.storage import load_model
 from mtconn.text.preparation import token_offsets
 from tests.support import TINY, lines, tiny_model, write
-from tests.support.commands import succeed
+from tests.support.commands import fail, succeed
 
 FORCED = '<n translation="since 1990 > [x]">since 1990</n>'
 MARKED = f"{FORCED} <wall /> prices rose , since <wall/> 1990 [a]"
@@ -246,3 +246,19 @@ def test_a_single_line_is_tagged_with_its_translation(monkeypatch):
     monkeypatch.setattr(LinearClassifier, "needs", frozenset({"translation"}))
     monkeypatch.setattr(LinearClassifier, "predict", by_translation)
     assert Tagger(TINY).tag("since it", "depuis il") == "since_TEMPORAL it"
+
+
+def test_keep_text_leaves_a_block_of_code_alone():
+    text = "Since it rained, we left.\n\n```\nwhile true; do sleep 1; done\n```\n\n    since = {}\n\nNot yet.\n"
+    tagged = succeed("mtconn-tag", "--model", TINY, "--keep-text", stdin=text)
+    assert tagged == text.replace("Since", "Since_CAUSE").replace("yet", "yet_TEMPORAL")
+
+
+def test_a_text_in_another_language_is_refused_but_a_quotation_in_one_is_not():
+    german = [
+        f"{word} es regnet , bleiben wir zu Hause ."
+        for word in "weil obwohl wenn sobald falls bevor nachdem solange seitdem während".split()
+    ]
+    assert "looks like de, not en" in fail("mtconn-tag", write("german", german))
+    english = [f"{word} it rains , we stay ." for word in ("because", "although", "unless", "whereas")]
+    assert len(succeed("mtconn-tag", write("mixed", german + english)).splitlines()) == 14

@@ -5,6 +5,7 @@ from functools import partial
 from moses_scripts.translation.decoder import Decoder
 from moses_scripts.translation.system import System
 from mtconn.io.lines import StrPath
+from mtconn.tagging.formats import lattice
 from mtconn.text.conventions import FOLDER_TABLES, Conventions, Preparation
 
 
@@ -14,13 +15,14 @@ def preparation_of(system: System, decoder: Decoder, language: str, truecase_mod
     # A filtered copy of a rewritten table shows less than the folder's own.
     tables = (sorted(system.folder.glob(FOLDER_TABLES)) if system.model else []) or system.text_tables
     conventions = Conventions.of_tables(tables)
-    if not tables and not truecase_model:
+    if not tables:
         conventions = Conventions.by_asking(language, partial(_known_among, decoder))
     return Preparation(language, conventions, truecase_model)
 
 
-def _known_among(decoder: Decoder, words: list[str]) -> set[str]:
-    """A binarised table cannot be read, but the decoder shows which words it knows: it copies the others."""
-    lines = [f"((('{word}',1,1),),)" for word in words] if decoder.reads_lattices else words
+def _known_among(decoder: Decoder, phrases: list[str]) -> set[str]:
+    """A binarised table cannot be read, but the decoder shows which phrases it knows: it copies unknown tokens."""
+    lines = [lattice(phrase, []) for phrase in phrases] if decoder.reads_lattices else phrases
     ((_, answers),) = decoder.translate([(None, lines)])
-    return {word for word, answer in zip(words, answers, strict=True) if answer.strip() not in (word, "")}
+    answered = zip(phrases, map(str.split, answers), strict=True)
+    return {phrase for phrase, tokens in answered if tokens and set(tokens).isdisjoint(phrase.split())}
