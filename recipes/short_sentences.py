@@ -7,7 +7,8 @@ import random
 import sys
 from collections.abc import Iterator
 
-from mtconn.classifier.features.occurrence import FINITE, Clause, Occurrence
+from mtconn.classifier.features.batch import Batch, Stretch
+from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.lexicon.labels import LabelRow, read_labels, write_labels
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tokens import Sentence
@@ -16,15 +17,17 @@ SHARE_SHORTENED = 0.3
 SHARE_MOVED_TO_THE_FRONT = 0.3
 
 
-def around_verb(clause: Clause, chance: random.Random) -> list[str]:
+def around_verb(batch: Batch, clause: Stretch, chance: random.Random) -> list[str]:
     """A clause up to a few words after its finite verb, or after its first word."""
-    verb = next((position for position, name in enumerate(clause.classes) if name in FINITE), 0)
-    return clause.words[max(0, verb - chance.randint(2, 4)) : verb + chance.randint(2, 4)]
+    (words,), (is_finite,) = clause.slices(batch.words.tolist()), clause.slices(batch.is_finite.tolist())
+    verb = is_finite.index(True) if any(is_finite) else 0
+    return words[max(0, verb - chance.randint(2, 4)) : verb + chance.randint(2, 4)]
 
 
 def shortened(row: LabelRow, chance: random.Random) -> LabelRow:
-    main, own, fronted = Occurrence(row.sentence, row.span).clauses
-    main_words, own_words = around_verb(main, chance), around_verb(own, chance)
+    batch = Batch([Occurrence(row.sentence, row.span)], {})
+    main, own, (fronted,) = batch.clauses
+    main_words, own_words = around_verb(batch, main, chance), around_verb(batch, own, chance)
     if main_words and (fronted or chance.random() < SHARE_MOVED_TO_THE_FRONT):
         before, after = [], [*own_words, ",", *main_words]
     else:

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 import spacy
 
-from mtconn.classifier.features.occurrence import guess_readings
+from mtconn.classifier.features.word_classes import guess_readings
 from mtconn.io.lines import read_lines
 from mtconn.io.outputs import write_lines
 

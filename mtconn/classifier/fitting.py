@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -19,6 +19,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
+from mtconn.classifier.features.batch import batches
+from mtconn.classifier.features.columns import Column, stacked
 from mtconn.classifier.features.groups import GROUPS, needs_of
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.linear import BIAS, SHARED, LinearClassifier, Profile, Weights
@@ -101,17 +103,15 @@ def check_some_sense(examples: Iterable[LabelledOccurrence]) -> None:
 def vectorise(occurrences: Sequence[Occurrence], groups: Sequence[str], clusters: Mapping[str, str]) -> FeatureMatrix:
     value_of = {BIAS: _BIAS_VALUE}
 
-    def features_of(occurrence: Occurrence) -> list[str]:
-        occurrence.clusters = clusters
-        features = [BIAS]
-        for name in groups:
-            own = list(GROUPS[name].extract(occurrence))
-            value_of.update(dict.fromkeys(own, GROUPS[name].weight))
-            features += own
-        return features
+    def feature_lists() -> Iterator[list[str]]:
+        for batch in batches(occurrences, clusters):
+            bags = [stacked(GROUPS[name].extract(batch)) for name in groups]
+            for name, bag in zip(groups, bags, strict=True):
+                value_of.update(dict.fromkeys(bag.values.tolist(), GROUPS[name].weight))
+            yield from stacked([Column.of([BIAS] * len(batch.occurrences)), *bags]).bags()
 
-    vectoriser = CountVectorizer(analyzer=features_of, min_df=min(_FEWEST_USES, len(occurrences)), dtype=np.float64)
-    counts = vectoriser.fit_transform(occurrences)
+    vectoriser = CountVectorizer(analyzer=list, min_df=min(_FEWEST_USES, len(occurrences)), dtype=np.float64)
+    counts = vectoriser.fit_transform(feature_lists())
     features = sorted(vectoriser.vocabulary_, key=lambda feature: (feature != BIAS, feature))
     values = np.array([value_of[feature] for feature in features])
     matrix = counts[:, [vectoriser.vocabulary_[feature] for feature in features]] @ sparse.diags(values)

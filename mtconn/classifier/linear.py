@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import repeat
-from typing import Any, ClassVar
+from functools import cached_property
+from itertools import chain, count, repeat
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mtconn.classifier.features.batch import Batch, batches
+from mtconn.classifier.features.columns import Column, Numbers, distinct, stacked
 from mtconn.classifier.features.groups import GROUPS, needs_of
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.model import Packed, Probabilities, read_floats, softmax
@@ -40,23 +43,25 @@ class Profile:
         return self.senses if self.always_connective else [*self.senses, NOT_CONNECTIVE]
 
 
-class Weights:
+class Weights(NamedTuple):
     """A row for each feature. Column 0 is the log-odds of being a connective, and the others score its senses."""
 
-    def __init__(self, features: Sequence[str], matrix: NDArray[Any]) -> None:
-        self.features = features
-        self.matrix = matrix
-        # Row 0 stands for an unknown feature.
-        self._rows = dict(zip(features, range(1, len(features) + 1), strict=True))
-        self._padded = np.vstack([np.zeros(matrix.shape[1], np.float32), matrix], dtype=np.float32)
+    features: Sequence[str]
+    matrix: NDArray[Any]
 
-    def scores(self, features: Sequence[str], starts: Sequence[int]) -> Scores:
-        """A row of sums for each example, whose features begin at one of the `starts`.
 
-        Double precision adds the weights exactly, in any order.
-        """
-        rows = np.fromiter(map(self._rows.get, features, repeat(0)), np.intp, len(features))
-        return np.add.reduceat(self._padded.take(rows, axis=0).astype(np.float64), starts)
+class _Table:
+    """A scope's weights, by the numbers that a classifier gives its features."""
+
+    def __init__(self, numbers: Numbers, matrix: NDArray[Any]) -> None:
+        order = numbers.argsort()
+        # The last row stands for an unknown feature.
+        self._numbers = np.append(numbers[order], np.iinfo(np.intp).max)
+        self._matrix = np.vstack([matrix[order], np.zeros(matrix.shape[1])], dtype=np.float32)
+
+    def weights_of(self, numbers: Numbers) -> NDArray[np.float32]:
+        rows = self._numbers.searchsorted(numbers)
+        return self._matrix.take(np.where(self._numbers[rows] == numbers, rows, -1), axis=0)
 
 
 @dataclass
@@ -80,19 +85,7 @@ class LinearClassifier:
         return needs_of(self.groups)
 
     def predict(self, occurrences: Sequence[Occurrence]) -> list[Probabilities]:
-        by_connective = defaultdict(list)
-        for position, occurrence in enumerate(occurrences):
-            by_connective[occurrence.span.connective].append(position)
-        answers = [{NOT_CONNECTIVE: 1.0} for _ in occurrences]
-        for connective, positions in by_connective.items():
-            profile = self.profiles.get(connective)
-            if profile and profile.senses:
-                scores = self._scores(connective, [occurrences[position] for position in positions])
-                rows = probabilities_of(scores, profile.always_connective)
-                classes = profile.classes
-                for position, row in zip(positions, rows.tolist(), strict=True):
-                    answers[position] = dict(zip(classes, row, strict=False))
-        return answers
+        return [answer for batch in batches(occurrences, self.clusters) for answer in self._answers(batch)]
 
     def pack(self) -> Packed:
         header = {
@@ -105,22 +98,47 @@ class LinearClassifier:
         matrices = [weights.matrix.astype(STORED_FLOAT).tobytes() for weights in self.weights.values()]
         return header, {WEIGHTS_FILE: b"".join(matrices)}
 
-    def _scores(self, connective: str, occurrences: list[Occurrence]) -> Scores:
-        extractors = [GROUPS[name].extract for name in self.groups]
-        features: list[str] = []
-        starts = []
-        for occurrence in occurrences:
-            occurrence.clusters = self.clusters
-            starts.append(len(features))
-            features.append(BIAS)
-            for extract in extractors:
-                features += extract(occurrence)
+    def _answers(self, batch: Batch) -> list[Probabilities]:
+        bias = Column.of([BIAS] * len(batch.occurrences))
+        features = stacked([bias, *(column for name in self.groups for column in GROUPS[name].extract(batch))])
+        numbers = self._numbered(features.values.tolist()).take(features.codes)
+        by_connective = defaultdict(list)
+        for position, occurrence in enumerate(batch.occurrences):
+            by_connective[occurrence.span.connective].append(position)
+        answers = [{NOT_CONNECTIVE: 1.0} for _ in batch.occurrences]
+        for connective, positions in by_connective.items():
+            profile = self.profiles.get(connective)
+            if profile and profile.senses:
+                scores = self._scores(connective, numbers.take(positions, axis=1))
+                rows = probabilities_of(scores, profile.always_connective)
+                classes = profile.classes
+                for position, row in zip(positions, rows.tolist(), strict=True):
+                    answers[position] = dict(zip(classes, row, strict=False))
+        return answers
+
+    def _scores(self, connective: str, numbers: Numbers) -> Scores:
+        """`numbers` has a column for each occurrence. Double precision adds their weights exactly, in any order."""
         profile = self.profiles[connective]
-        scores = np.zeros((len(occurrences), 1 + len(profile.senses)))
+        used, places = distinct(numbers, len(self._numbers) + 1)
+        weights = np.zeros((len(used), 1 + len(profile.senses)))
         for scope in (connective, SHARED) if profile.shares_weights else (connective,):
             if scope in self.weights:
-                scores += self.weights[scope].scores(features, starts)
+                weights += self._tables[scope].weights_of(used)
+        scores: Scores = weights.take(places, axis=0).sum(axis=0)
         return scores * profile.trust
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """A number from 1 for each feature, so that its name is looked up once for all scopes."""
+        features = dict.fromkeys(chain.from_iterable(weights.features for weights in self.weights.values()))
+        return dict(zip(features, count(1)))
+
+    @cached_property
+    def _tables(self) -> dict[str, _Table]:
+        return {scope: _Table(self._numbered(features), matrix) for scope, (features, matrix) in self.weights.items()}
+
+    def _numbered(self, features: Sequence[str]) -> Numbers:
+        return np.fromiter(map(self._numbers.get, features, repeat(0)), np.intp, len(features))
 
 
 def probabilities_of(scores: Scores, always_connective: bool = False) -> Scores:

@@ -105,14 +105,12 @@ def _is_whole(pair: Pair) -> bool:
 
 
 def _packed(pair: Pair) -> Row:
-    return " ".join(pair.source.tokens), " ".join(pair.target.tokens), format_links(pair.links)
+    return pair.source.line, pair.target.line, format_links(pair.links)
 
 
 def _unpacked(row: Row) -> Pair:
     # A sample repeats its words many times over, and holds each only once this way.
-    source, target = (
-        Sentence(list(map(sys.intern, side.split(" "))), list(map(sys.intern, plain_words(side)))) for side in row[:2]
-    )
+    source, target = (Sentence(side, list(map(sys.intern, plain_words(side)))) for side in row[:2])
     return Pair(0, source, target, parse_links(row[2], len(source.words), len(target.words)))
 
 

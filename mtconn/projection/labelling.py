@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from mtconn.classifier.features.occurrence import classify_words
 from mtconn.classifier.features.syntax import add_trees
+from mtconn.classifier.features.word_classes import classify_words
 from mtconn.classifier.storage import model_file
 from mtconn.classifier.treebanks.documents import parse_tree
 from mtconn.errors import MtconnError, bad_line, check_type, describe

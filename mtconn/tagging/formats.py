@@ -38,14 +38,13 @@ def suffix(line: str, decisions: list[TagDecision]) -> str:
     tags = _tags_by_position(decisions)
     if not tags:
         return line
-    text = find_markup(line).text
-    tokens = text.split(" ")
+    tokens = line.split(" ", max(tags) + 1)
     # The usual line has no markup and single spaces, and can be split and joined, which is much faster.
-    if text == line and all(tokens) and line.isprintable():
+    if all(tokens) and not ("<" in line or "\t" in line or line.endswith(("\r", "\n"))):
         for position, tag in tags.items():
             tokens[position] = attach_tag(tokens[position], tag)
         return " ".join(tokens)
-    spans = token_spans(text)
+    spans = token_spans(find_markup(line).text)
     replacements = []
     for position, tag in tags.items():
         start, end = spans[position]
@@ -194,10 +193,10 @@ class Writer:
     def write(self, chunk: LabelledLines) -> list[str]:
         if chunk.plain is not None and (self.keep_text or self.format == "jsonl"):
             return list(map(self._with_offsets, chunk.plain, chunk.lines, chunk.decisions))
-        if self.format == "suffix":
+        if self.format == "suffix" and self.factor_delimiter == BAR:
             # Most lines have no connective, and a call for each would double their cost.
             pairs = zip(chunk.lines, chunk.decisions, strict=True)
-            return [self.write_line(line, decisions) if decisions else line for line, decisions in pairs]
+            return [suffix(line, decisions) if decisions else line for line, decisions in pairs]
         return list(map(self.write_line, chunk.lines, chunk.decisions))
 
     def write_line(self, line: str, decisions: list[TagDecision]) -> str:

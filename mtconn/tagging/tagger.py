@@ -1,11 +1,12 @@
 """Labelling the connectives of lines: find them, classify them, and apply the policy."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from mtconn.classifier.features.batch import BATCH_SIZE
 from mtconn.classifier.features.groups import add_translation
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.features.syntax import add_trees
@@ -25,8 +26,6 @@ from mtconn.text.tags import TagSet, default_tag_set
 from mtconn.text.tokens import Sentence, escape, has_pieces, piece_positions, split_tokens
 from mtconn.text.verbatim import find_verbatim, hide, restore
 
-# Bounds the memory that a line with very many connectives takes.
-_BATCH_SIZE = 256
 # Python's `open` leaves it on a file's first line.
 _BOM = "\ufeff"
 # An address, a path or code holds one of these. A date or `1999/62/EC` is cut, as it was in the corpus.
@@ -40,7 +39,7 @@ class _Found(NamedTuple):
     index_in_chunk: int
     sentence: Sentence
     spans: list[ConnectiveSpan]
-    kept_bare: set[ConnectiveSpan]
+    kept_bare: Container[ConnectiveSpan]
 
 
 class Tagger:
@@ -157,8 +156,8 @@ class Tagger:
         self._annotate(found, translations, previous)
         decisions: list[list[TagDecision]] = [[] for _ in lines]
         waiting = [(line, span) for line in found for span in line.spans]
-        for first in range(0, len(waiting), _BATCH_SIZE):
-            batch = waiting[first : first + _BATCH_SIZE]
+        for first in range(0, len(waiting), BATCH_SIZE):
+            batch = waiting[first : first + BATCH_SIZE]
             answers = self.model.classifier.predict([Occurrence(line.sentence, span) for line, span in batch])
             for (line, span), probabilities in zip(batch, answers, strict=True):
                 decision = self.policy.decide(span, probabilities, may_tag=span not in line.kept_bare)
@@ -206,7 +205,7 @@ class Tagger:
         if spans and has_pieces(markup.text):
             pieces = piece_positions(sentence.tokens)
             spans = [span for span in spans if pieces.isdisjoint(span.positions)]
-        return _Found(index, sentence, spans, self._kept_bare(spans, markup))
+        return _Found(index, sentence, spans, self._kept_bare(spans, markup) if "_" in line or markup.tags else ())
 
     def _kept_bare(self, spans: list[ConnectiveSpan], markup: Markup) -> set[ConnectiveSpan]:
         # A tag hides its word from the features of others, so a tagged line is left as it is.

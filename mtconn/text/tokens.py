@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 _ENTITIES = {
@@ -36,7 +36,6 @@ _JOINS_NEXT = ("@@", "￭")
 _JOINS_PREVIOUS = ("##", "￭")
 _WORD_START = "▁"
 SUBWORD_MARKS = ("@@", "##", "￭", _WORD_START)
-_FIRST_CHARACTERS = tuple(mark[0] for mark in SUBWORD_MARKS)
 _PIECE_SIGN = re.compile(r"\w(?:@@|￭)[ \t]|[ \t](?:##|￭)\w|▁\w")
 
 
@@ -113,9 +112,9 @@ def as_listed(text: str) -> str:
 
 @dataclass(slots=True)
 class Sentence:
-    """`tokens` are as written; `words` are the same as dictionaries list them."""
+    """`line` has the tokens as they are written; `words` are the same as dictionaries list them."""
 
-    tokens: list[str]
+    line: str
     words: list[str]
     # Its leaves are the tokens, one each.
     tree: Tree | None = None
@@ -123,14 +122,20 @@ class Sentence:
     translations: dict[int, tuple[str, str]] | None = None
     # The sentence before, where the text is read in context.
     previous: Sentence | None = None
-    # Coarse word classes, filled in once by the feature groups that use them.
-    classes: list[str] | None = None
-    # Where each token is in the tree, likewise.
+    # Where each token is in the tree, filled in once by the feature groups that use it.
     leaf_paths: list[tuple[int, ...]] | None = None
+    _tokens: list[str] | None = field(default=None, init=False, compare=False, repr=False)
 
     @classmethod
     def of(cls, line: str) -> Sentence:
-        return cls(split_tokens(line), plain_words(line))
+        return cls(line, plain_words(line))
+
+    @property
+    def tokens(self) -> list[str]:
+        """Split when they are first asked for, since most classifiers read only the words."""
+        if self._tokens is None:
+            self._tokens = split_tokens(self.line)
+        return self._tokens
 
     def tree_and_paths(self) -> tuple[Tree, list[tuple[int, ...]]]:
         assert self.tree is not None
@@ -157,7 +162,8 @@ def other_delimiter(line: str) -> str | None:
 
 
 def has_pieces(line: str) -> bool:
-    return any(map(line.__contains__, _FIRST_CHARACTERS)) and _PIECE_SIGN.search(line) is not None
+    has_a_mark = "@" in line or "#" in line or "￭" in line or _WORD_START in line
+    return has_a_mark and _PIECE_SIGN.search(line) is not None
 
 
 def piece_positions(tokens: Sequence[str]) -> set[int]:

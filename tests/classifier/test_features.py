@@ -2,11 +2,14 @@ import pytest
 from nltk import Tree
 
 from mtconn import MtconnError
+from mtconn.classifier.features.batch import Batch
+from mtconn.classifier.features.columns import stacked
 from mtconn.classifier.features.groups import GROUPS, add_translation
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.features.syntax import add_trees
+from mtconn.classifier.recipes import ANY_LANGUAGE_GROUPS, RECIPES
 from mtconn.lexicon.lexicon import load_lexicon
-from mtconn.text.connectives import AMBIGUOUS
+from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan
 from mtconn.text.tokens import Sentence
 from tests.support import FIXTURES, needs_parser, needs_wordnet
 from tests.support.commands import fail
@@ -16,7 +19,8 @@ TREE = "(S (NP (PRP We)) (VP (VBD left) (, ,) (SBAR (IN since) (S (NP (PRP it)) 
 
 def features(group, sentence):
     sentence = Sentence.of(sentence) if isinstance(sentence, str) else sentence
-    return set(GROUPS[group].extract(Occurrence(sentence, AMBIGUOUS.find(sentence.words)[0])))
+    batch = Batch([Occurrence(sentence, AMBIGUOUS.find(sentence.words)[0])], {})
+    return set(stacked(GROUPS[group].extract(batch)).bags()[0])
 
 
 @pytest.mark.parametrize(
@@ -46,6 +50,24 @@ def test_each_group_alone(group, expected):
     sentence = Sentence.of("We left , since it rained .")
     sentence.tree = Tree.fromstring(TREE)
     assert features(group, sentence) >= expected
+
+
+@pytest.mark.parametrize("group", sorted({*RECIPES["en"].groups, *RECIPES["eu"].groups, *ANY_LANGUAGE_GROUPS}))
+def test_a_neighbour_in_the_batch_changes_no_feature(group):
+    sentences = map(
+        Sentence.of, ["since", "While he has been eating , we left since 1990", "yet , yet that while", "it has"]
+    )
+    occurrences = [
+        Occurrence(sentence, ConnectiveSpan(word, start, start + 1))
+        for sentence in sentences
+        for start, word in enumerate(sentence.words)
+    ]
+    occurrences.append(occurrences[3]._replace(arguments=(["prices", "rose"], [])))
+
+    def extracted(own):
+        return list(map(sorted, stacked(GROUPS[group].extract(Batch(own, {"we": "1"}))).bags()))
+
+    assert extracted(occurrences) == [extracted([occurrence])[0] for occurrence in occurrences]
 
 
 def test_a_fronted_clause_is_the_second_one():

@@ -4,9 +4,12 @@ Tense and time are found by rule, where the 2012 paper used Tarsqi.
 """
 
 import re
-from itertools import repeat
 
-from mtconn.classifier.features.occurrence import FINITE, Clause, Occurrence
+import numpy as np
+
+from mtconn.classifier.features.batch import Batch, Stretch
+from mtconn.classifier.features.columns import Column, Flags, Numbers, each, first_that_holds, named
+from mtconn.classifier.features.word_classes import FINITE
 
 _VERBS = FINITE | {"VB", "VBG", "VBN"}
 _CONTENT = frozenset({"NN", "NNS", "JJ", "JJR", "VB", "VBG", "VBN", "VBD", "VBZ"})
@@ -58,222 +61,211 @@ _LETTERS = {
     **dict.fromkeys(("WDT", "WP", "WRB"), "w"),
     **dict(zip("VBD VBN VBG VB TO IN CC , . :".split(), "DEGBtpc,..", strict=True)),
 }
-_AUXILIARIES = dict.fromkeys(
-    "is are was were has have had will would can could did does do should must may might".split(), "A"
-)
-_REPEATED = re.compile(r"(.)(?=\1)")
+_AUXILIARIES = frozenset("is are was were has have had will would can could did does do should must may might".split())
 _NOUN_PHRASE = re.compile(r"d?n(?:[pc]d?n)*|[sd]")
+_ONLY_VERBS = str.maketrans("", "", "NndsEGBtpc.")
 _FRAME_REACH = 22
 
 
-def word_classes(occurrence: Occurrence) -> list[str]:
-    (left1, left2, left3), (right1, right2, right3) = occurrence.around(occurrence.classes, 3)
+def word_classes(batch: Batch) -> list[Column]:
+    left1, left2, left3, right1, right2, right3 = batch.around(batch.classes)
     return [
-        f"c-1={left1}",
-        f"c+1={right1}",
-        f"c+2={right2}",
-        f"c-2-1={left2} {left1}",
-        f"c-1+1={left1} {right1}",
-        f"c+1+2={right1} {right2}",
-        f"c-3-2-1={left3} {left2} {left1}",
-        f"c+1+2+3={right1} {right2} {right3}",
+        named("c-1={}", left1),
+        named("c+1={}", right1),
+        named("c+2={}", right2),
+        named("c-2-1={} {}", left2, left1),
+        named("c-1+1={} {}", left1, right1),
+        named("c+1+2={} {}", right1, right2),
+        named("c-3-2-1={} {} {}", left3, left2, left1),
+        named("c+1+2+3={} {} {}", right1, right2, right3),
     ]
 
 
-def frame(occurrence: Occurrence) -> list[str]:
+def frame(batch: Batch) -> list[Column]:
     """The shape of what follows, to tell a clause from a phrase; and whether the words before have a verb."""
-    words, classes, start, end = occurrence.words, occurrence.classes, occurrence.start, occurrence.end
-    earlier = max(0, start - _FRAME_REACH)
-    after = _shape_of(words[end : end + _FRAME_REACH], classes[end : end + _FRAME_REACH]).partition(".")[0]
-    before = _shape_of(words[earlier:start], classes[earlier:start]).rpartition(".")[2]
+    # Adverbs and quotes get no letter. An auxiliary is a surer sign of a clause than another verb, and is an A.
+    letters = batch.classes.map(_LETTERS.get).where(~batch.words.among(_AUXILIARIES), "A")
+    is_stop = letters.among({"."})
+    earlier, later = batch.before.tail(_FRAME_REACH), batch.after.head(_FRAME_REACH)
+    earlier, later = earlier.starting_at(earlier.last(is_stop) + 1), later.up_to(later.first(is_stop))
+    shapes = later.spelt(letters)
+    place = first_that_holds({"V": earlier.has(letters.among({"A", "V", "D"}))}, "first")
     # Each noun phrase, with the phrases that hang on it, becomes one N.
-    phrases = _NOUN_PHRASE.sub("N", after) + "."
+    phrases = (_NOUN_PHRASE.sub("N", ".\n".join(shapes)) + ".").split("\n")
+    shape_start, phrases_start = (Column.of([shape[:4] for shape in own]) for own in (shapes, phrases))
+    own_verbs = Column.of(phrases).map(_own_verbs)
+    last_letters = Column.of([shape[-2:] for shape in earlier.spelt(letters)])
+    repeats = [
+        own.connective in sentence.words[max(0, own.start - 6) : own.start] for sentence, own, _ in batch.occurrences
+    ]
+    return [
+        *[named(template, shape_start) for template in ("f2={:.2}", "f3={:.3}", "f4={}")],
+        *[named(template, phrases_start) for template in ("F2={:.2}", "F3={:.3}", "F4={}")],
+        named("{} F={:.3}", place, phrases_start),
+        named("{0} verbs={1[0]} {1[1]}", place, own_verbs),
+        named("{0} verbs={1[0]:.1} then={1[2]}", place, own_verbs),
+        named("{} before={} {:.2}", place, last_letters, phrases_start),
+        named("earlier {}", np.array(repeats)),
+    ]
+
+
+def _own_verbs(phrases: str) -> tuple[str, str, str]:
+    """The first verbs before a comma, that comma, and how the words after it start."""
     own, comma, rest = phrases.partition(",")
-    place = "V" if "A" in before or "V" in before or "D" in before else "first"
-    verbs = "".join([letter for letter in own if letter in "AVDw"][:3])
-    return [
-        *[f"f{size}={after[:size]}" for size in (2, 3, 4)],
-        *[f"F{size}={phrases[:size]}" for size in (2, 3, 4)],
-        f"{place} F={phrases[:3]}",
-        f"{place} verbs={verbs} {comma}",
-        f"{place} verbs={verbs[:1]} then={rest[:2]}",
-        f"{place} before={before[-2:]} {phrases[:2]}",
-        f"earlier {occurrence.span.connective in words[max(0, start - 6) : start]}",
-    ]
+    return own.translate(_ONLY_VERBS)[:3], comma, rest[:2]
 
 
-def _shape_of(words: list[str], classes: list[str]) -> str:
-    """Adverbs and quotes are left out. An auxiliary is a surer sign of a clause than another verb, and is an A."""
-    letters = map(_AUXILIARIES.get, words, map(_LETTERS.get, classes, repeat("")))
-    return _REPEATED.sub("", "".join(letters))
-
-
-def shape(occurrence: Occurrence) -> list[str]:
+def shape(batch: Batch) -> list[Column]:
     """Where the connective's clause stands, how each clause opens, and what the two have in common."""
-    first, second, fronted = occurrence.clauses
-    comma = occurrence.start > 0 and occurrence.words[occurrence.start - 1] == ","
-    place = "fronted" if fronted else "comma" if comma else "inside"
-    opening1, verb1, form1 = _opening(first)
-    opening2, verb2, form2 = _opening(second)
-    kinds1 = {_KIND_OF[word] for word in first.words if word in _KIND_OF}
-    kinds2 = {_KIND_OF[word] for word in second.words if word in _KIND_OF}
-    shared = _content(first) & _content(second)
-    numbers = f"{'CD' in first.classes}{'CD' in second.classes}"
-    previous_verb = "" if fronted else _first_of(_VERBS, first.classes[::-1])
+    words, classes = batch.words, batch.classes
+    first, second, fronted = batch.clauses
+    place = first_that_holds({"fronted": fronted, "comma": batch.before.tail(1).has(batch.is_comma)}, "inside")
+    is_verb, is_number, kinds = classes.among(_VERBS), classes.among({"CD"}), words.map(_KIND_OF.get)
+    opening1, verb1, form1 = _opening(batch, first, first.first(is_verb))
+    opening2, verb2, form2 = _opening(batch, second, second.first(is_verb))
+    stems = words.map(lambda word: word[:5]).where(classes.among(_CONTENT))
+    shared = first.bag(stems).count_shared(second.bag(stems))
+    previous_verb = first.at(classes, first.last(is_verb)).where(~fronted, "")
+    next_class = _as_list(second.nth(classes, 0))
     return [
-        f"place={place}",
-        f"opening2={opening2}",
-        f"{place} opening2={opening2}",
-        f"{place} opening1={opening1}",
-        f"{place} next={second.classes[:1]}",
-        f"openings={opening1} {opening2}",
-        f"verb1={verb1}",
-        f"verb2={verb2}",
-        f"form2={form2}",
-        f"{place} form2={form2}",
-        f"forms={form1} {form2}",
-        f"verbs={previous_verb} {second.classes[:1]}",
-        f"{place} finite={not FINITE.isdisjoint(second.classes)}",
-        f"{place} shared={min(len(shared), 3)}",
-        f"{place} numbers={numbers}",
-        f"{place} same start={first.words[:1] == second.words[:1]}",
-        f"length2={len(second.words).bit_length()}",
-        f"{place} length1={len(first.words).bit_length()}",
-        *[f"{fronted} kind1={kind}" for kind in kinds1],
-        *[f"{fronted} kind2={kind}" for kind in kinds2],
+        named("place={}", place),
+        named("opening2={}", opening2),
+        named("{} opening2={}", place, opening2),
+        named("{} opening1={}", place, opening1),
+        named("{} next={}", place, next_class),
+        named("openings={} {}", opening1, opening2),
+        named("verb1={}", verb1),
+        named("verb2={}", verb2),
+        named("form2={}", form2),
+        named("{} form2={}", place, form2),
+        named("forms={} {}", form1, form2),
+        named("verbs={} {}", previous_verb, next_class),
+        named("{} finite={}", place, second.has(batch.is_finite)),
+        named("{} shared={}", place, np.minimum(shared, 3)),
+        named("{} numbers={}{}", place, first.has(is_number), second.has(is_number)),
+        named("{} same start={}", place, first.nth(words, 0).codes == second.nth(words, 0).codes),
+        named("length2={}", each(int.bit_length, second.length)),
+        named("{} length1={}", place, each(int.bit_length, first.length)),
+        named("{1} kind1={0}", first.set(kinds), fronted),
+        named("{1} kind2={0}", second.set(kinds), fronted),
     ]
 
 
-def _opening(clause: Clause) -> tuple[str, str, str]:
+def _opening(batch: Batch, clause: Stretch, verb_at: Numbers) -> tuple[Column, Column, Column]:
     """What precedes the first verb, that verb, and the form of its verb group."""
-    words, classes = clause
-    for position, word_class in enumerate(classes):
-        if word_class in _VERBS:
-            subject = classes[0] if position else "none"
-            if subject == "PRP":
-                subject = words[0]
-            form = " ".join([c for c in classes[position : position + 3] if c in _VERBS])
-            return f"{subject} {'finite' if word_class in FINITE else word_class}", words[position], form
-    return f"{classes[0] if classes else ''} verbless", "", ""
+    first_class = clause.nth(batch.classes, 0)
+    subject = clause.nth(batch.words, 0).where(first_class.among({"PRP"}), first_class)
+    group = [clause.at(batch.classes, verb_at + offset) for offset in range(3)]
+    with_verb = named(
+        "{} {}", subject.where(verb_at > clause.start, "none"), group[0].where(~group[0].among(FINITE), "finite")
+    )
+    opening = with_verb.where(verb_at < clause.end, named("{} verbless", first_class))
+    form = each(lambda *classes: " ".join(filter(_VERBS.__contains__, classes)), *group)
+    return opening, clause.at(batch.words, verb_at), form
 
 
-def _content(clause: Clause) -> set[str]:
-    classes = clause.classes
-    return {word[:5] for position, word in enumerate(clause.words) if classes[position] in _CONTENT}
+def _as_list(column: Column) -> Column:
+    """Stored models have some values as a list of one or none: `['DT']`."""
+    return each(lambda value: str([value] if value else []), column)
 
 
-def cues(occurrence: Occurrence) -> list[str]:
+def cues(batch: Batch) -> list[Column]:
     """Whether a clause or a phrase follows, its head noun and verb, and a perfect in the main clause."""
-    main, own, fronted = occurrence.clauses
-    words, classes = occurrence.words, occurrence.classes
-    start, end = occurrence.start, occurrence.end
-    left, right = occurrence.segment
-    governed, verb_at = _governed(own)
-    verb = tense = after_verb = ""
-    if governed == "clause":
-        verb, tense = own.words[verb_at], own.classes[verb_at]
-        after_verb = str(own.classes[verb_at + 1 : verb_at + 2])
-    head, after_head = _head(own)
-    perfect = _has_perfect(main)
-    main_tense = _first_of(FINITE, main.classes)
-    comma = start > 0 and words[start - 1] == ","
-    finite_before = not FINITE.isdisjoint(classes[left:start])
-    finite_after = len([name for name in classes[end:right] if name in FINITE])
-    features = [
-        f"finite verbs={finite_before} {min(finite_after, 2)}",
-        f"ends={words[right : right + 1]}",
-        f"governs={governed}",
-        f"perfect={perfect}",
-        f"governs={governed} {fronted} {comma}",
-        f"governs={governed} {tense} perfect={perfect}",
-        f"governs={governed} {tense} main={main_tense} {fronted}",
-        f"head={head}",
-        f"head ending={head[-3:]}",
-        f"after head={after_head} {governed}",
-        f"verb={verb} {after_verb}",
-    ]
-    for word in _OPENERS.intersection(words[left:start]):
-        features += [f"earlier={word}", f"earlier={word} {tense} {main_tense}"]
-    return features
-
-
-def _governed(clause: Clause) -> tuple[str, int]:
-    """What kind of thing follows the connective, and where its verb is."""
-    words, classes = clause.words, clause.classes
-    for position, word in enumerate(words):
-        if position and word in _RELATIVES:
-            return "relative", position
-        if classes[position] in FINITE:
-            return "clause", position
-    if not words:
-        return "nothing", 0
-    if len(words) > 3 and "VBN" in classes:
-        return "participle", 0
-    return ("gerund" if classes[0] == "VBG" else "phrase"), 0
-
-
-def _head(clause: Clause) -> tuple[str, str]:
-    head = ""
-    for word, word_class in zip(clause.words, clause.classes, strict=True):
-        if word_class not in _NOMINAL:
-            return head, word_class
-        head = word
-    return head, "$"
-
-
-def _has_perfect(clause: Clause) -> bool:
-    for position, word in enumerate(clause.words):
-        if word in _PERFECT and not _PARTICIPLES.isdisjoint(clause.classes[position + 1 : position + 4]):
-            return True
-    return False
-
-
-def _first_of(wanted: frozenset[str], classes: list[str]) -> str:
-    return next(filter(wanted.__contains__, classes), "")
-
-
-def temporal(occurrence: Occurrence) -> list[str]:
-    """Tense, aspect and time expressions of both clauses, and which clause's event comes first."""
-    first, second, _ = occurrence.clauses
-    (tense1, progressive1), (tense2, progressive2) = _tense(first), _tense(second)
-    if tense1 in _TIMES and tense2 in _TIMES:
-        gap = _TIMES[tense2] - _TIMES[tense1]
-        order = "after" if gap > 0 else "before" if gap else "same"
-    else:
-        order = "unknown"
+    words, classes = batch.words, batch.classes
+    main, own, fronted = batch.clauses
+    before, after = batch.segment
+    governed = _governed(batch, own)
+    governs_clause = governed.among({"clause"})
+    verb_at = np.where(governs_clause, own.first(batch.is_finite), own.end)
+    tense, after_verb = own.at(classes, verb_at), _as_list(own.at(classes, verb_at + 1)).where(governs_clause, "")
+    head_end = own.first(~classes.among(_NOMINAL))
+    head = own.at(words, head_end - 1)
+    perfect = _has_perfect(batch, main)
+    main_tense = main.at(classes, main.first(batch.is_finite))
+    two_verbs_after = after.starting_at(after.first(batch.is_finite) + 1).has(batch.is_finite)
+    finite_after = after.has(batch.is_finite).astype(np.intp) + two_verbs_after
+    openers = before.set(words.where(words.among(_OPENERS)))
     return [
-        f"tense1={tense1}",
-        f"tense2={tense2}",
-        f"tenses={tense1} {tense2}",
-        f"progressive={progressive1} {progressive2}",
-        f"aspect2={tense2} {progressive2}",
-        f"order={order}",
-        *[f"time1={kind}" for kind in _expressions(first.words)],
-        *[f"time2={kind}" for kind in _expressions(second.words)],
-        *[f"time next={kind}" for kind in _expressions(second.words[:3])],
+        named("finite verbs={} {}", before.has(batch.is_finite), finite_after),
+        named("ends={}", _as_list(batch.after.at(words, after.end))),
+        named("governs={}", governed),
+        named("perfect={}", perfect),
+        named("governs={} {} {}", governed, fronted, batch.before.tail(1).has(batch.is_comma)),
+        named("governs={} {} perfect={}", governed, tense, perfect),
+        named("governs={} {} main={} {}", governed, tense, main_tense, fronted),
+        named("head={}", head),
+        each(lambda word: f"head ending={word[-3:]}", head),
+        named("after head={} {}", own.at(classes, head_end, "$"), governed),
+        named("verb={} {}", own.at(words, verb_at), after_verb),
+        named("earlier={}", openers),
+        named("earlier={} {} {}", openers, tense, main_tense),
     ]
 
 
-def _tense(clause: Clause) -> tuple[str, bool]:
-    words, classes = clause
-    for position, word_class in enumerate(classes):
-        if word_class in FINITE:
-            group = classes[position + 1 : position + 4]
-            if word_class == "MD":
-                tense = "future" if words[position] in _FUTURE else "modal"
-            else:
-                tense = "past" if word_class == "VBD" else "present"
-                if words[position] in _HAVE and "VBN" in group:
-                    tense += " perfect"
-            return tense, "VBG" in group[:2]
-    return "none", "VBG" in classes[:2]
+def _governed(batch: Batch, clause: Stretch) -> Column:
+    """What kind of thing follows the connective."""
+    relative_at = clause.starting_at(clause.start + 1).first(batch.words.among(_RELATIVES))
+    verb_at = clause.first(batch.is_finite)
+    cases = {
+        "relative": (relative_at < clause.end) & (relative_at <= verb_at),
+        "clause": verb_at < clause.end,
+        "nothing": clause.length == 0,
+        "participle": (clause.length > 3) & clause.has(batch.classes.among({"VBN"})),
+        "gerund": clause.nth(batch.classes, 0).among({"VBG"}),
+    }
+    return first_that_holds(cases, "phrase")
 
 
-def _expressions(words: list[str]) -> set[str]:
-    kinds = set()
-    for word in words:
-        if word in _EXPRESSION_OF:
-            kinds.add(_EXPRESSION_OF[word])
-        elif "1" <= word < "3" and _YEAR.fullmatch(word):
-            kinds.add("year")
-    return kinds
+def _has_perfect(batch: Batch, clause: Stretch) -> Flags:
+    """Whether a participle follows a form of *have* within three words."""
+    is_have, is_participle = batch.words.among(_PERFECT), batch.classes.among(_PARTICIPLES)
+    found = [clause.up_to(clause.end - gap).has(is_have & np.roll(is_participle, -gap)) for gap in (1, 2, 3)]
+    return found[0] | found[1] | found[2]
+
+
+def temporal(batch: Batch) -> list[Column]:
+    """Tense, aspect and time expressions of both clauses, and which clause's event comes first."""
+    first, second, _ = batch.clauses
+    (tense1, progressive1), (tense2, progressive2) = _tense(batch, first), _tense(batch, second)
+    expressions = batch.words.map(_expression)
+    return [
+        named("tense1={}", tense1),
+        named("tense2={}", tense2),
+        named("tenses={} {}", tense1, tense2),
+        named("progressive={} {}", progressive1, progressive2),
+        named("aspect2={} {}", tense2, progressive2),
+        named("order={}", each(_order, tense1, tense2)),
+        named("time1={}", first.set(expressions)),
+        named("time2={}", second.set(expressions)),
+        named("time next={}", second.head(3).set(expressions)),
+    ]
+
+
+def _tense(batch: Batch, clause: Stretch) -> tuple[Column, Flags]:
+    """The tense of a clause's first finite verb, and whether it is progressive."""
+    verb_at = clause.first(batch.is_finite)
+    verb, word_class = clause.at(batch.words, verb_at), clause.at(batch.classes, verb_at)
+    group = clause.starting_at(verb_at + 1).head(3)
+    tense = each(_tense_of, word_class, verb, group.has(batch.classes.among({"VBN"}))).map(str)
+    is_progressive = group.where(verb_at < clause.end, clause).head(2).has(batch.classes.among({"VBG"}))
+    return tense, is_progressive
+
+
+def _tense_of(word_class: str, verb: str, has_participle: bool) -> str:
+    if not verb:
+        return "none"
+    if word_class == "MD":
+        return "future" if verb in _FUTURE else "modal"
+    tense = "past" if word_class == "VBD" else "present"
+    return f"{tense} perfect" if verb in _HAVE and has_participle else tense
+
+
+def _order(tense1: str, tense2: str) -> str:
+    if tense1 not in _TIMES or tense2 not in _TIMES:
+        return "unknown"
+    gap = _TIMES[tense2] - _TIMES[tense1]
+    return "after" if gap > 0 else "before" if gap else "same"
+
+
+def _expression(word: str) -> str | None:
+    return "year" if "1" <= word < "3" and _YEAR.fullmatch(word) else _EXPRESSION_OF.get(word)

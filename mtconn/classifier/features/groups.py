@@ -4,9 +4,11 @@ Stored models list these names, so a group's output never changes: new behaviour
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from mtconn.classifier.features import english, surface, syntax, wordnet
-from mtconn.classifier.features.occurrence import FeatureGroup, Occurrence
+from mtconn.classifier.features.batch import Extractor, one_by_one
+from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.errors import MtconnError, check_choice
 from mtconn.lexicon.baseline import NO_BASELINE
 from mtconn.lexicon.lexicon import Lexicon
@@ -16,6 +18,17 @@ from mtconn.text.tags import NOT_CONNECTIVE
 from mtconn.text.tokens import Sentence, plain_words
 
 _NOTHING = (NOT_CONNECTIVE, "")
+
+
+class FeatureGroup(NamedTuple):
+    """`needs` names what must be added to a sentence first: `parse`, `translation` or `clusters`.
+
+    `weight` is the value of its features in training: a group with many weak ones gets less.
+    """
+
+    extract: Extractor
+    needs: str | None = None
+    weight: float = 1.0
 
 
 def translation(occurrence: Occurrence) -> list[str]:
@@ -43,25 +56,25 @@ def add_translation(sentence: Sentence, output: str, lexicon: Lexicon) -> None:
 
 GROUPS = {
     # Meyer and Popescu-Belis (2012)
-    "connective": FeatureGroup(surface.connective),
+    "connective": FeatureGroup(one_by_one(surface.connective)),
     "clause-edges": FeatureGroup(surface.clause_edges),
     "punctuation": FeatureGroup(surface.punctuation),
-    "syntax": FeatureGroup(syntax.syntax, needs="parse"),
+    "syntax": FeatureGroup(one_by_one(syntax.syntax), needs="parse"),
     "wordnet": FeatureGroup(wordnet.wordnet, weight=0.5),
     "temporal": FeatureGroup(english.temporal),
-    "translation": FeatureGroup(translation, needs="translation"),
+    "translation": FeatureGroup(one_by_one(translation), needs="translation"),
     # Li, Carpuat and Nenkova (2014), with "connective"
-    "categories": FeatureGroup(syntax.categories, needs="parse"),
-    "depth": FeatureGroup(syntax.depth, needs="parse"),
-    "pos-bigrams": FeatureGroup(syntax.pos_bigrams, needs="parse", weight=0.3),
-    "production-pairs": FeatureGroup(syntax.production_pairs, needs="parse", weight=0.5),
-    "adjacent-marks": FeatureGroup(surface.adjacent_marks),
-    "sequence-pairs": FeatureGroup(syntax.sequence_pairs, needs="parse", weight=0.5),
-    "ancestor-sizes": FeatureGroup(syntax.ancestor_sizes, needs="parse", weight=0.5),
-    "characters": FeatureGroup(surface.characters),
+    "categories": FeatureGroup(one_by_one(syntax.categories), needs="parse"),
+    "depth": FeatureGroup(one_by_one(syntax.depth), needs="parse"),
+    "pos-bigrams": FeatureGroup(one_by_one(syntax.pos_bigrams), needs="parse", weight=0.3),
+    "production-pairs": FeatureGroup(one_by_one(syntax.production_pairs), needs="parse", weight=0.5),
+    "adjacent-marks": FeatureGroup(one_by_one(surface.adjacent_marks)),
+    "sequence-pairs": FeatureGroup(one_by_one(syntax.sequence_pairs), needs="parse", weight=0.5),
+    "ancestor-sizes": FeatureGroup(one_by_one(syntax.ancestor_sizes), needs="parse", weight=0.5),
+    "characters": FeatureGroup(one_by_one(surface.characters)),
     # mtconn's own, which need nothing installed
     "neighbours": FeatureGroup(surface.neighbours),
-    "mark-distances": FeatureGroup(surface.mark_distances),
+    "mark-distances": FeatureGroup(one_by_one(surface.mark_distances)),
     "word-classes": FeatureGroup(english.word_classes),
     "frame": FeatureGroup(english.frame),
     "shape": FeatureGroup(english.shape),

@@ -1,8 +1,11 @@
 """Features for any language: the words and punctuation around a connective, and word classes from a corpus."""
 
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from mtconn.classifier.features.batch import Batch, Stretch
+from mtconn.classifier.features.columns import Column, each, first_that_holds, named
 from mtconn.classifier.features.occurrence import WINDOW, Occurrence
 from mtconn.text.tokens import surface
 
@@ -23,47 +26,60 @@ def connective(occurrence: Occurrence) -> list[str]:
     return [f"connective={name.capitalize() if capital else name}"]
 
 
-def clause_edges(occurrence: Occurrence) -> list[str]:
-    first, second, _ = occurrence.clauses
-    one, two = first.words or [""], second.words or [""]
-    return [f"first1={one[0]}", f"last1={one[-1]}", f"first2={two[0]}", f"last2={two[-1]}"]
-
-
-def punctuation(occurrence: Occurrence) -> list[str]:
-    """The sentence as marks, runs of words (A) and the connective (C), whole and near the connective."""
-    words, start, end = occurrence.words, occurrence.start, occurrence.end
-    before, after = _pattern(words[max(0, start - WINDOW) : start]), _pattern(words[end : end + WINDOW])
-    return [f"marks={before}C{after}", f"marks1={before[-1:]}C{after[:1]}", f"marks2={before[-2:]}C{after[:2]}"]
-
-
-def neighbours(occurrence: Occurrence) -> list[str]:
-    (left1, left2, left3), (right1, right2, right3) = occurrence.around(occurrence.words, 3)
+def clause_edges(batch: Batch) -> list[Column]:
+    first, second, _ = batch.clauses
     return [
-        f"-1={left1}",
-        f"-2={left2}",
-        f"+1={right1}",
-        f"+2={right2}",
-        f"+3={right3}",
-        f"-2-1={left2} {left1}",
-        f"-1+1={left1} {right1}",
-        f"+1+2={right1} {right2}",
-        f"-3-2-1={left3} {left2} {left1}",
-        f"+1+2+3={right1} {right2} {right3}",
+        named("first1={}", first.nth(batch.words, 0)),
+        named("last1={}", first.nth(batch.words, -1)),
+        named("first2={}", second.nth(batch.words, 0)),
+        named("last2={}", second.nth(batch.words, -1)),
     ]
 
 
-def clause_words(occurrence: Occurrence) -> set[str]:
+def punctuation(batch: Batch) -> list[Column]:
+    """The sentence as marks, runs of words (A) and the connective (C), whole and near the connective."""
+    is_mark = batch.words.among(_MARKS)
+    letters = batch.words.where(is_mark, "A")
+    before = Column.of(batch.before.tail(WINDOW).spelt(letters, is_mark))
+    after = Column.of(batch.after.head(WINDOW).spelt(letters, is_mark))
+    return [
+        named("marks={}C{}", before, after),
+        each(lambda left, right: f"marks1={left[-1:]}C{right[:1]}", before, after),
+        each(lambda left, right: f"marks2={left[-2:]}C{right[:2]}", before, after),
+    ]
+
+
+def neighbours(batch: Batch) -> list[Column]:
+    left1, left2, left3, right1, right2, right3 = batch.around(batch.words)
+    return [
+        named("-1={}", left1),
+        named("-2={}", left2),
+        named("+1={}", right1),
+        named("+2={}", right2),
+        named("+3={}", right3),
+        named("-2-1={} {}", left2, left1),
+        named("-1+1={} {}", left1, right1),
+        named("+1+2={} {}", right1, right2),
+        named("-3-2-1={} {} {}", left3, left2, left1),
+        named("+1+2+3={} {} {}", right1, right2, right3),
+    ]
+
+
+def clause_words(batch: Batch) -> list[Column]:
     """The words of each clause, those of a main clause kept apart by whether it precedes or follows."""
-    first, second, fronted = occurrence.clauses
-    main = [f"then={word}" for word in first.words[:20]] if fronted else [f"pre={word}" for word in first.words[-20:]]
-    return {*main, *[f"in={word}" for word in second.words[:20]]}
+    first, second, fronted = batch.clauses
+    main = first.head(20).where(fronted, first.tail(20)).set(batch.words)
+    return [
+        named("{1}={0}", main, first_that_holds({"then": fronted}, "pre")),
+        named("in={}", second.head(20).set(batch.words)),
+    ]
 
 
 def adjacent_marks(occurrence: Occurrence) -> list[str]:
     """Whether the expression starts the sentence or follows a mark, and whether a mark follows it."""
-    (left,), (right,) = occurrence.around(occurrence.words, 1)
-    before = "start" if occurrence.start == 0 else "mark" if left in _MARKS else "word"
-    return [f"before={before}", f"mark after={right in _MARKS}"]
+    words, start, end = occurrence.words, occurrence.start, occurrence.end
+    before = "start" if start == 0 else "mark" if words[start - 1] in _MARKS else "word"
+    return [f"before={before}", f"mark after={end < len(words) and words[end] in _MARKS}"]
 
 
 def mark_distances(occurrence: Occurrence) -> list[str]:
@@ -105,112 +121,100 @@ def _pattern(words: list[str]) -> str:
 
 
 class _Surroundings(NamedTuple):
-    """`before` runs backwards from the connective. `closing_mark` parts its own clause from the next."""
+    """`lead` runs from the mark before the connective. `closing_mark` parts its own clause from the next."""
 
-    before: list[str]
-    clause: list[str]
-    closing_mark: str
-    next_clause: list[str]
+    before: Stretch
+    lead: Stretch
+    clause: Stretch
+    closing_mark: Column
+    next_clause: Stretch
 
 
-def near_words(occurrence: Occurrence) -> list[str]:
+def near_words(batch: Batch) -> list[Column]:
     """The words that a phrase table sees too."""
-    left1, left2, _, right1, right2, _ = _six_neighbours(occurrence)
-    return [f"-1 {left1}", f"+1 {right1}", f"-2-1 {left2} {left1}", f"+1+2 {right1} {right2}", f"-1+1 {left1} {right1}"]
+    left1, left2, _, right1, right2, _ = batch.around(batch.words, _EDGE, _EDGE)
+    return [
+        named("-1 {}", left1),
+        named("+1 {}", right1),
+        named("-2-1 {} {}", left2, left1),
+        named("+1+2 {} {}", right1, right2),
+        named("-1+1 {} {}", left1, right1),
+    ]
 
 
-def word_shapes(occurrence: Occurrence) -> list[str]:
+def word_shapes(batch: Batch) -> list[Column]:
     """The affixes and classes of nearby words, and where the connective stands in its sentence."""
-    left1, left2, _, right1, right2, right3 = neighbours = _six_neighbours(occurrence)
-    class_l1, class_l2, class_l3, class_r1, class_r2, class_r3 = _classes_of(neighbours, occurrence.clusters)
-    before, clause, closing_mark, next_clause = _surroundings(occurrence)
-    lead = _next_mark(before, 0)
-    place = _place(before, lead)
-    shared = {word for word in clause if len(word) > 3}.intersection(next_clause or before)
+    words, edge_class = batch.words, batch.clusters.get(_EDGE, _EDGE)
+    left1, left2, _, right1, right2, right3 = batch.around(words, _EDGE, _EDGE)
+    class_l1, class_l2, class_l3, class_r1, class_r2, class_r3 = batch.around(_classes(batch), edge_class, edge_class)
+    before, lead, clause, closing_mark, next_clause = _surroundings(batch)
+    is_first = (before.length == 0) | left1.among(_SENTENCE_ENDS)
+    place = first_that_holds({"inside": lead.length > 0, "first": is_first}, "after-mark")
+    long_words = words.map(lambda word: word if len(word) > 3 else None)
+    shared = clause.bag(long_words).count_shared(next_clause.where(next_clause.length > 0, before).bag(long_words))
     return [
-        f"-2 {left2}",
-        f"+2 {right2}",
-        f"+3 {right3}",
-        f"-1$ {left1[-2:]}",
-        f"+1$ {right1[-3:]}",
-        f"+1$$ {right1[-1:]}",
-        f"+2$ {right2[-2:]}",
-        f"+1^ {right1[:4]}",
-        f"c-1 {class_l1}",
-        f"c-2 {class_l2}",
-        f"c-3 {class_l3}",
-        f"c+1 {class_r1}",
-        f"c+2 {class_r2}",
-        f"c+3 {class_r3}",
-        f"c-2-1 {class_l2} {class_l1}",
-        f"c-1+1 {class_l1} {class_r1}",
-        f"c+1+2 {class_r1} {class_r2}",
-        f"c+1+2+3 {class_r1} {class_r2} {class_r3}",
-        f"place {place}",
-        f"place+1 {place} {class_r1}",
-        f"mark {place} {closing_mark}",
-        f"length {len(clause).bit_length()}",
-        f"lead {lead.bit_length()}",
-        f"shared {min(len(shared), 3)}",
-        f"then {place} {' '.join(next_clause[:1])}",
+        named("-2 {}", left2),
+        named("+2 {}", right2),
+        named("+3 {}", right3),
+        each(lambda word: f"-1$ {word[-2:]}", left1),
+        each(lambda word: f"+1$ {word[-3:]}", right1),
+        each(lambda word: f"+1$$ {word[-1:]}", right1),
+        each(lambda word: f"+2$ {word[-2:]}", right2),
+        each(lambda word: f"+1^ {word[:4]}", right1),
+        named("c-1 {}", class_l1),
+        named("c-2 {}", class_l2),
+        named("c-3 {}", class_l3),
+        named("c+1 {}", class_r1),
+        named("c+2 {}", class_r2),
+        named("c+3 {}", class_r3),
+        named("c-2-1 {} {}", class_l2, class_l1),
+        named("c-1+1 {} {}", class_l1, class_r1),
+        named("c+1+2 {} {}", class_r1, class_r2),
+        named("c+1+2+3 {} {} {}", class_r1, class_r2, class_r3),
+        named("place {}", place),
+        named("place+1 {} {}", place, class_r1),
+        named("mark {} {}", place, closing_mark),
+        named("length {}", each(int.bit_length, clause.length)),
+        named("lead {}", each(int.bit_length, lead.length)),
+        named("shared {}", np.minimum(shared, 3)),
+        named("then {} {}", place, next_clause.nth(words, 0)),
     ]
 
 
-def word_bags(occurrence: Occurrence) -> list[str]:
+def word_bags(batch: Batch) -> list[Column]:
     """The words and classes of the clauses. Numbers and rare words are most of what another domain offers."""
-    clusters = occurrence.clusters
-    before, clause, _, next_clause = _surroundings(occurrence)
-    before, clause = before[:_BAG_WORDS], clause[:_BAG_WORDS]
+    words, classes, clusters = batch.words, _classes(batch), batch.words.map(batch.clusters.get)
+    before, _, clause, _, next_clause = _surroundings(batch)
+    before, clause = before.tail(_BAG_WORDS), clause.head(_BAG_WORDS)
     return [
-        *{"has-in " + name for name in _classes_of(clause, clusters)},
-        *{"has-pre " + name for name in _classes_of(before, clusters)},
-        *{"has-next " + name for name in _classes_of(next_clause[:_OPENING_WORDS], clusters)},
-        *["in " + word for word in clause],
-        *["pre " + word for word in before],
-        *["next " + word for word in next_clause],
-        *["c-in " + clusters[word] for word in clause if word in clusters],
-        *["c-open " + clusters[word] for word in clause[:_OPENING_WORDS] if word in clusters],
-        *["c-pre " + clusters[word] for word in before[:_OPENING_WORDS] if word in clusters],
+        named("has-in {}", clause.set(classes)),
+        named("has-pre {}", before.set(classes)),
+        named("has-next {}", next_clause.head(_OPENING_WORDS).set(classes)),
+        named("in {}", clause.bag(words)),
+        named("pre {}", before.bag(words)),
+        named("next {}", next_clause.bag(words)),
+        named("c-in {}", clause.bag(clusters)),
+        named("c-open {}", clause.head(_OPENING_WORDS).bag(clusters)),
+        named("c-pre {}", before.tail(_OPENING_WORDS).bag(clusters)),
     ]
 
 
-def _six_neighbours(occurrence: Occurrence) -> list[str]:
-    """Three words to the left, the nearest first, and then three to the right."""
-    before, after = occurrence.around(occurrence.words, 3, _EDGE, _EDGE)
-    return before + after
-
-
-def _surroundings(occurrence: Occurrence) -> _Surroundings:
-    words, start, end = occurrence.words, occurrence.start, occurrence.end
-    after = words[end : end + _REACH]
+def _surroundings(batch: Batch) -> _Surroundings:
+    before, after, is_mark = batch.before.tail(_REACH), batch.after.head(_REACH), batch.words.among(_PUNCTUATION)
     # The clause of "however , we ..." starts after the comma.
-    clause_start = 1 if after and after[0] in _PUNCTUATION else 0
-    clause_end = _next_mark(after, clause_start)
-    closing_mark = after[clause_end] if clause_end < len(after) else _EDGE
-    next_clause = [] if closing_mark in _SENTENCE_ENDS else after[clause_end + 1 : clause_end + 1 + _BAG_WORDS]
-    before = words[max(0, start - _REACH) : start][::-1]
-    return _Surroundings(before, after[clause_start:clause_end], closing_mark, next_clause)
+    rest = after.starting_at(after.start + is_mark[after.start])
+    clause = rest.up_to(rest.first(is_mark))
+    closing_mark = after.at(batch.words, clause.end, _EDGE)
+    next_start = np.where(closing_mark.among(_SENTENCE_ENDS), after.end, clause.end + 1)
+    lead = before.starting_at(before.last(is_mark) + 1)
+    return _Surroundings(before, lead, clause, closing_mark, after.starting_at(next_start).head(_BAG_WORDS))
 
 
-def _classes_of(words: Sequence[str], clusters: Mapping[str, str]) -> list[str]:
-    return [clusters.get(word) or _class_of_unknown(word) for word in words]
+def _classes(batch: Batch) -> Column:
+    return batch.words.map(lambda word: batch.clusters.get(word) or _class_of_unknown(word))
 
 
 def _class_of_unknown(word: str) -> str:
     if word == _EDGE:
         return _EDGE
     return "number" if word[0].isdigit() else "rare"
-
-
-def _next_mark(words: Sequence[str], start: int) -> int:
-    for position in range(start, len(words)):
-        if words[position] in _PUNCTUATION:
-            return position
-    return len(words)
-
-
-def _place(before: Sequence[str], lead: int) -> str:
-    """Where the connective stands, given how many words lie between it and the punctuation before."""
-    if lead > 0:
-        return "inside"
-    return "first" if not before or before[0] in _SENTENCE_ENDS else "after-mark"

@@ -9,7 +9,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtconn.classifier.features.occurrence import Clause, Occurrence
+from mtconn.classifier.features.batch import Batch
+from mtconn.classifier.features.columns import Column
 from mtconn.errors import MtconnError
 
 _PARTS_OF_SPEECH = {"NN": "n", "VB": "v", "JJ": "a"}
@@ -19,6 +20,8 @@ _GLOSS_WORD = re.compile(r"[a-z]{4,}")
 _EMPTY_WORDS = frozenset("that with from which something someone some having being into used especially".split())
 _AUXILIARIES = frozenset({"be", "have", "do"})
 _LEXICOGRAPHER_FILES = 45
+# Each word with its class.
+_Clause = list[tuple[str, str]]
 
 
 class _Entry(NamedTuple):
@@ -27,9 +30,14 @@ class _Entry(NamedTuple):
     antonyms: frozenset[str]
 
 
-def wordnet(occurrence: Occurrence) -> list[str]:
+def wordnet(batch: Batch) -> list[Column]:
     """Lesk overlap over all pairs of nouns, verbs and adjectives across the clauses, and their antonyms."""
-    first, second, _ = occurrence.clauses
+    first, second, _ = batch.clauses
+    tagged = list(zip(batch.words.tolist(), batch.classes.tolist(), strict=True))
+    return [Column.of_bags(map(_compared, first.slices(tagged), second.slices(tagged)))]
+
+
+def _compared(first: _Clause, second: _Clause) -> list[str]:
     pairs = list(product(_entries(first), _entries(second)))
     overlaps = [len(one.gloss & other.gloss) for one, other in pairs if one.lemma != other.lemma] or [0]
     opposed = [(one.lemma, other.lemma) for one, other in pairs if other.lemma in one.antonyms]
@@ -41,9 +49,9 @@ def wordnet(occurrence: Occurrence) -> list[str]:
     ]
 
 
-def _entries(clause: Clause) -> list[_Entry]:
+def _entries(clause: _Clause) -> list[_Entry]:
     entries = []
-    for word, word_class in zip(*clause, strict=True):
+    for word, word_class in clause:
         part_of_speech = _PARTS_OF_SPEECH.get(word_class[:2])
         entry = _entry(word, part_of_speech) if part_of_speech else None
         if entry:

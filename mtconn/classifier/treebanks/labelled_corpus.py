@@ -80,7 +80,7 @@ class LabelledCorpus:
                 unmatched.discard(document.name)
                 for before, sentence in pairwise(document.sentences if context else ()):
                     # A copy, or every sentence would hold a chain of all the earlier ones.
-                    sentence.previous = Sentence(before.tokens, before.words)
+                    sentence.previous = Sentence(before.line, before.words)
                 yield document
         if unmatched:
             problem = f"names {len(unmatched)} documents that the corpus lacks, such as {min(unmatched)!r}"
