@@ -25,7 +25,7 @@ COMPRESSED = (".gz", ".xz", ".bz2")
 MAX_LINE_BYTES = 4 * 2**20
 MAX_LINE_TOKENS = 1_000_000
 BLOCK_BYTES = 2**17
-# A larger file is no longer one that a person edits. It is streamed as UTF-8, like a corpus.
+# A larger file is no longer one that a person edits. It is streamed as UTF-8.
 _MOST_SAVED_BYTES = 32 * 2**20
 # Among all code pages, a short French text is often taken for Czech or Baltic.
 _SAVED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -53,7 +53,7 @@ def read_chunks(text: TextInput) -> Iterator[list[str]]:
 
 
 def read_saved_chunks(text: TextInput) -> Iterator[list[str]]:
-    """`read_chunks` for a sheet, a word list or a document, which a person may have saved in another encoding."""
+    """`read_chunks` for a table, a word list or a document, which a person may have saved in another encoding."""
     if not is_path(text) or not _is_small_file(text):
         return read_chunks(text)
     content = read_saved_text(text)
@@ -140,20 +140,29 @@ def decode_blocks(blocks: Iterable[bytes], name: object) -> Iterator[list[str]]:
         yield lines
 
 
-def in_step(names: Sequence[object], columns: Sequence[Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
-    """Like `zip`, for texts that must be equally long. If they are not, the error gives the length of each."""
-    rows = zip_longest(*columns)
+def in_step(
+    names: Sequence[object], columns: Sequence[Iterable[Any]], *, may_end_blank: bool = False
+) -> Iterator[tuple[Any, ...]]:
+    """Like `zip`, for texts that must be equally long. If they are not, the error gives the length of each.
+
+    With `may_end_blank`, some may go on with blank lines, unless the last row shows that another has lost a line.
+    """
+    rows, last = zip_longest(*columns), tuple[Any, ...]()
     for count, row in enumerate(rows):
         if None in row:
             lengths = [count] * len(columns)
+            may_end_blank = may_end_blank and len(set(map(_is_blank, last))) == 1
             for rest in chain([row], rows):
                 lengths = [length + (line is not None) for length, line in zip(lengths, rest, strict=True)]
+                may_end_blank = may_end_blank and all(map(_is_blank, rest))
+            if may_end_blank:
+                return
             sizes = ", ".join(f"{describe(name)} has {length}" for name, length in zip(names, lengths, strict=True))
             raise MtconnError(
                 f"the files differ in length from line {count + 1}: {sizes} lines; "
                 "they need one line each for every sentence"
             )
-        yield row
+        yield (last := row)
 
 
 def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
@@ -181,6 +190,10 @@ def shipped_or_own(name: StrPath, kind: str) -> Path:
         shipped = sorted(file.stem for file in (DATA / f"{kind}s").iterdir())
         raise MtconnError(f"no {kind} {name}; give one of {', '.join(shipped)}, or a {kind} file")
     return path
+
+
+def _is_blank(line: Iterable[str] | None) -> bool:
+    return not "".join(line or "").strip()
 
 
 def _is_small_file(path: StrPath) -> bool:

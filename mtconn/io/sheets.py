@@ -149,10 +149,15 @@ def _split_rows(path: StrPath, lines: Iterator[str], header: _Header) -> Iterato
     reader = csv.reader(shown, delimiter=header.separator, strict=True)
     try:
         for cells in reader:
-            yield header.line + reader.line_num, [cell.replace(_HIDDEN_CR, "\r").strip() for cell in cells]
+            yield header.line + reader.line_num, [_spaced(cell.replace(_HIDDEN_CR, "\r").strip()) for cell in cells]
     except csv.Error as error:
         problem = f"{error}; put a cell that holds quotes inside quotes, and double its own"
         raise bad_line(path, header.line + reader.line_num, problem) from None
+
+
+def _spaced(cell: str) -> str:
+    """Text that is pasted from a web page may have only no-break spaces. Among others, they belong to a token."""
+    return cell.replace("\xa0", " ") if " " not in cell and cell.count("\xa0") > 1 else cell
 
 
 def _protect(cell: str) -> str:

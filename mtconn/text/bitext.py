@@ -1,7 +1,8 @@
 """A parallel corpus, in any of the forms in which people hold one."""
 
 import logging
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -33,6 +34,10 @@ T = TypeVar("T")
 Row = tuple[str, ...]
 # Each label repeats its sentence, so a line that is a whole document would fill the disk.
 _LONGEST_PAIR = 1000
+_XML_DECLARATION = re.compile(r"^\s*<\?xml [^>]*>")
+_GARBLED = re.compile("[ÃÐ][\u0080-\u00bf]|â€|\ufffd")
+# A stray line in a long text does not count.
+STRAY_SHARE = 0.05
 
 
 @dataclass
@@ -72,8 +77,14 @@ class Bitext:
         else:
             rows, is_tmx = _read_both(self.source, languages)
             if links:
-                rows = ((*sides, line) for sides, line in in_step([self.source, *links], [rows, read_lines(*links)]))
+                linked = in_step([self.source, *links], [rows, read_lines(*links)], may_end_blank=True)
+                rows = ((*sides, line) for sides, line in linked)
+            else:
+                # An empty row is no pair, and only an alignment has a line for it.
+                rows = filter(any, rows)
         first_rows, rows = peek(rows)
+        if not first_rows:
+            raise MtconnError(f"{describe(self.source)}: no sentence pairs; check the paths")
         looks = [looks_plain([row[side] for row in first_rows]) for side in (0, 1)]
         if links and any(looks):
             name = describe(self.source if looks[0] else self.target or self.source)
@@ -109,6 +120,16 @@ def pair_of(number: int, row: Row, alignment: object = None) -> Pair:
     return Pair(number, source, target, links)
 
 
+def refuse_garbled(name: object, sample: Sequence[str]) -> None:
+    """Raise an error if the words of some lines are none that a model or a reference could have."""
+    garbled = [match.string[max(0, match.start() - 20) :][:40] for match in map(_GARBLED.search, sample) if match]
+    if len(garbled) > STRAY_SHARE * len(sample):
+        raise MtconnError(
+            f"{describe(name)} has garbled accents, as in {garbled[0]!r}; "
+            "it mixes encodings or was converted twice, so save all of it as UTF-8 again"
+        )
+
+
 def _read_sides(source: TextInput, target: TextInput, *links: TextInput) -> Iterator[Row]:
     """Two files of sentences. Their form is checked first, as it explains a difference in length."""
     sides = []
@@ -119,19 +140,20 @@ def _read_sides(source: TextInput, target: TextInput, *links: TextInput) -> Iter
         refuse_xml(text, first_lines)
         refuse_columns(text, first_lines)
         sides.append(lines)
-    return in_step([source, target, *links], [*sides, *map(read_lines, links)])
+    return in_step([source, target, *links], [*sides, *map(read_lines, links)], may_end_blank=True)
 
 
 def _read_both(text: TextInput, languages: LanguagePair) -> tuple[Iterator[Row], bool]:
     if is_path(text) and _is_named(text, ".tmx"):
         data = read_bytes(text)
     else:
-        # Only a spreadsheet writes CSV, and in its own encoding.
-        is_csv = _is_named(text, ".csv")
-        first_lines, lines = peek(read_saved_lines(text) if is_csv else read_lines(text))
+        first_lines, lines = peek(read_saved_lines(text))
         if not is_xml(first_lines):
-            return read_columns(text, first_lines, lines, languages, is_csv or _is_named(text, ".tsv")), False
-        data = (f"{line}\n".encode() for line in lines)
+            refuse_garbled(text, first_lines)
+            is_table = _is_named(text, ".csv") or _is_named(text, ".tsv")
+            return read_columns(text, first_lines, lines, languages, is_table), False
+        # The declaration names an encoding that these lines no longer have.
+        data = (f"{_XML_DECLARATION.sub('', line)}\n".encode() for line in lines)
     from mtconn.text.tmx import read_tmx
 
     return read_tmx(text, data, *languages), True

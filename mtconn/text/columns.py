@@ -33,9 +33,6 @@ def read_columns(
     name: object, first_lines: Sequence[str], lines: Iterable[str], languages: LanguagePair, is_table: bool
 ) -> Iterator[tuple[str, str]]:
     """The two sides of each row. `first_lines`, which are among the `lines`, show the table's layout."""
-    if len(first_lines) == 1 and "\r" in first_lines[0]:
-        # Excel on a Mac ends its lines in CR.
-        first_lines = lines = [row for line in lines for row in line.split("\r")]
     separator = _separator(first_lines, languages, is_table)
     sample = [cells for _, cells in _rows(name, first_lines, separator, first_lines, strict=False)]
     start, header = _top(sample, languages)
@@ -45,7 +42,7 @@ def read_columns(
         raise bad_line(name, 1, f"{width} columns, as in a phrase table; give the corpus")
     source, target = _sides(name, start, header, sample[start:], languages)
     for number, cells in islice(_rows(name, lines, separator, first_lines), start, None):
-        if not any(cells):
+        if not any(cells) or cells == ["```"]:
             yield "", ""
         elif len(cells) == 1:
             problem = "no translation; write source and target with a tab or ||| between them, or give two files"
@@ -113,10 +110,10 @@ def _rows(
 
 
 def _is_from_spreadsheet(lines: Sequence[str]) -> bool:
-    """Whether a cell in quotes holds a line break, and no quote stands anywhere else."""
+    """Whether a cell in quotes holds a line break or a tab, and no quote stands anywhere else."""
     text = "\n".join(lines)
     cells = re.compile(rf"(?<![^\t\n]){_QUOTED.pattern}(?![^\t\n])")
-    return '"' not in cells.sub("", text) and any("\n" in cell and "\t" not in cell for cell in cells.findall(text))
+    return '"' not in cells.sub("", text) and any(("\n" in cell) != ("\t" in cell) for cell in cells.findall(text))
 
 
 def _unquoted(cell: str, unquotes: bool) -> str:
@@ -140,7 +137,7 @@ def _top(sample: list[Cells], languages: LanguagePair) -> tuple[int, Cells]:
         if _is_header(cells, languages) or names_numbers:
             return index + 1, cells
         # A spreadsheet pads a title with empty cells. A sentence that lacks its translation ends in punctuation.
-        has_title = any(row and row[0] and (len(row) == 1 or row[0][-1].isalnum()) for row in sample[:index])
+        has_title = any(row and row[0] and (len(row) == 1 or row[0][-1] not in '.!?。"”') for row in sample[:index])
         return index if has_title else 0, []
     return 0, []
 

@@ -73,3 +73,8 @@ def test_a_cr_that_the_first_release_left_unquoted_is_read():
 def test_a_thresholds_word_and_number_may_be_spelt_in_any_way():
     sheet = write("sheet", "connective;threshold\nME\u0302ME  SI;9,00E-01\nlorsqu’;75 %\n")
     assert read_thresholds(sheet, ("même si", "lorsqu'")) == {"même si": 0.9, "lorsqu'": 0.75}
+
+
+def test_no_break_spaces_part_words_only_in_a_cell_that_has_no_others():
+    rows = "word\tshare\nbien\xa0qu'il\xa0pleuve\t1\nde 1\xa0000\xa0000\t1\n1\xa0000\t1\n"
+    assert [word for word, _ in read(rows)] == ["bien qu'il pleuve", "de 1\xa0000\xa0000", "1\xa0000"]

@@ -38,6 +38,9 @@ ONE_FILE = {
     "header.tsv": f"My corpus\n\nEnglish\tFrench\n{TSV}",
     "mac.tsv": f"en\tfr\n{TSV}".replace("\n", "\r"),
     "padded.tsv": f"My corpus\t\n\t\n{TSV}",
+    "hinted.csv": f"sep=;\n{TSV}".replace("\t", ";"),
+    "draft.tsv": f"My corpus (draft)\t\n{TSV}",
+    "pasted.tsv": f"```\n{TSV}```\n",
     "title.tsv": f"My corpus\n{TSV}",
     "named.tsv": "fr\tnote\ten\n" + "".join(f"{b}\tas we said\t{a}\n" for a, b in PAIRS),
     "quoted.tsv": '"{}"\t"{}"\n{}\t{}\n'.format(*PAIRS[0], *PAIRS[1]),
@@ -80,7 +83,6 @@ def test_empty_sides_keep_their_lines_and_spreadsheet_quotes_go():
     lines = ["a\tb", "", "\tc", '"say ""no"""\t"non"']
     assert [row for _, row in Bitext(lines).held_rows(LanguagePair())] == [
         ("a", "b"),
-        ("", ""),
         ("", "c"),
         ('say "no"', "non"),
     ]
@@ -118,6 +120,8 @@ def test_a_tmx_is_streamed():
         ({"a": "a ||| b ||| 0.1 0.2\n"}, "a, line 1: 3 columns"),
         ({"a": "a b\tc d\te f\n"}, "name two of them source and target"),
         ({"a.tmx": tmx("<tu>")}, "a.tmx, line 4: broken XML"),
+        ({"a": "source\ttarget\n"}, "a: no sentence pairs"),
+        ({"a": "", "b": ""}, "a: no sentence pairs"),
         ({"a.tmx": ""}, "a.tmx, line 1: broken XML"),
         ({"a": '<?xml version="1.0"?>\n<xliff/>'}, "a is XML but no TMX"),
     ],
@@ -194,3 +198,39 @@ def test_quotes_around_every_cell_are_the_spreadsheets():
         ('Say "yes".', "Dis oui."),
     ]
     assert next(Bitext([quoted[0], 'a "b"\tc']).held_rows(LanguagePair())) == (1, ('"Not yet."', '"Pas encore."'))
+
+
+def rows_of(*texts):
+    return [row for _, row in Bitext(*texts).held_rows(LanguagePair("en", "fr"))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["a.txt", "a.tsv", "a.xml"])
+def test_a_corpus_in_one_file_may_be_as_windows_saves_it(name, encoding):
+    pair = "the café closed", "l’été, où était-il"
+    text = tmx(unit(en=pair[0], fr=pair[1]), encoding) if name == "a.xml" else "\t".join(pair) + "\r\n"
+    assert rows_of(write(name, text.encode(encoding))) == [pair]
+
+
+def test_a_stray_byte_does_not_garble_a_whole_table():
+    with pytest.raises(MtconnError, match=r"a.tsv has garbled accents.*UTF-8"):
+        rows_of(write("a.tsv", "summer\tété\n".encode() + b"caf\xe9\tbar\n"))
+
+
+def test_an_empty_row_is_a_pair_only_beside_an_alignment():
+    table = ["a\tb", "", "\t", "c\td", " "]
+    assert rows_of(table) == [("a", "b"), ("c", "d")]
+    assert [row[2] for row in rows_of(table, None, ["0-0", "", "", "0-0"])] == ["0-0", "", "", "0-0"]
+
+
+def test_blank_lines_at_the_end_of_one_file_shift_nothing():
+    assert rows_of([*SOURCES, "", " "], TARGETS) == rows_of(SOURCES, [*TARGETS, ""]) == PAIRS
+    for targets in (["", *TARGETS], [TARGETS[0], "", TARGETS[1], ""]):
+        with pytest.raises(MtconnError, match="differ in length"):
+            rows_of(SOURCES, targets)
+    with pytest.raises(MtconnError, match="differ in length"):
+        rows_of(["a", "b", "c", ""], ["a", "c", ""])
+
+
+def test_a_quoted_cell_may_hold_a_tab():
+    assert rows_of(['"a\tb"\tc', "d\te", "f\tg"]) == [("a\tb", "c"), ("d", "e"), ("f", "g")]
