@@ -3,6 +3,7 @@
 A file that holds more than sentences is read as its sentences where that is one step, or else refused.
 """
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,7 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, describe
-from mtconn.evaluation.texts import Text, sample_of
+from mtconn.evaluation.texts import Text, mismatches, sample_of
 from mtconn.io.lines import StrPath, TextInput, in_chunks, in_step, is_path, read_lines
 from mtconn.io.scratch import Scratch, mapped
 from mtconn.text.documents import unwrap
@@ -49,6 +50,8 @@ class InputReader:
         self.paths: list[StrPath] = []
         self.warnings: list[str] = []
         self._lengths: dict[str, int] = {}
+        self._references: list[Text] = []
+        self._uneven: set[str] = set()
 
     def text(self, role: str, given: TextInput, alignment: TextInput | None = None) -> Text:
         return self._sentences(self._read(role, given), alignment)
@@ -58,7 +61,10 @@ class InputReader:
         first, *others = _reference_columns(self._read(role, given), source)
         if others:
             self.warnings.append(f"{first.name} has tabs on every line, and is read as {1 + len(others)} references")
-        return [self._sentences(first, alignment), *(self._sentences(other, None) for other in others)]
+        texts = [self._sentences(first, alignment), *(self._sentences(other, None) for other in others)]
+        self._references += texts
+        self.warnings += [note for text in texts for note in mismatches(self._references[0], text)]
+        return texts
 
     def unwrapped(self, source: Text, language: str, translation: Text) -> Text:
         """A document with its paragraphs on one line each, if that is how `mtconn-translate` made this translation."""
@@ -103,7 +109,9 @@ class InputReader:
             removed.append("factors")
         if removed:
             self.warnings.append(f"{name} has {' and '.join(removed)}, and is read without them")
-        return Text(name, lines, links)
+        sentences = Text(name, lines, links)
+        sentences.uneven = self._uneven
+        return sentences
 
 
 class _Annotation(NamedTuple):
@@ -122,7 +130,10 @@ def _deleted(name: str, sign: str, pattern: str, shifts_tokens: bool = False) ->
 # As Moses writes them with -t, and with -tt.
 _SEGMENT = r" ?\|\d+-\d+(,[^|]*)?\|(?= |$)|^\|lm=\([^|]*\| ?"
 _SPECIAL_TOKEN = r"^(<pad> ?|</?s> ?)+| ?</s>(?= ?<pad>|\s*$)| ?<pad>"
+# As web services write them. Those of Moses's tokeniser stay.
+_ENTITY = re.compile(r"&#(?!124;|91;|93;)\w+;|&[a-zA-Z](?:acute|grave|circ|uml|cedil|tilde);")
 _ANNOTATIONS = (
+    _Annotation("HTML's codes", _ENTITY, partial(_ENTITY.sub, lambda entity: html.unescape(entity[0]))),
     _deleted("phrase boundaries", _SEGMENT, _SEGMENT),
     _deleted("marks on unknown words", r"\|UNK\|UNK", r"(\|UNK)+\b"),
     _deleted("sentence markers", r"^<pad>|</s>( ?<pad>)*\s*$", _SPECIAL_TOKEN, shifts_tokens=True),

@@ -1,8 +1,8 @@
-"""A text to be scored, plain for BLEU and tokenised for finding connectives; and how two were prepared otherwise."""
+"""A text to be scored, plain for BLEU and tokenised for finding connectives; and how two are made comparable."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import islice
 from math import log
@@ -11,8 +11,9 @@ from typing import Literal
 
 from mtconn.errors import MtconnError
 from mtconn.io.scratch import mapped
+from mtconn.text.bitext import STRAY_SHARE, refuse_garbled
 from mtconn.text.forms import SAMPLE_LINES, looks_plain
-from mtconn.text.preparation import detokeniser, token_offsets, tokeniser
+from mtconn.text.preparation import detokeniser, rejoined, token_offsets, tokeniser
 from mtconn.text.tokens import escape, plain_words, split_tokens, token_spans, unescape
 
 Offsets = tuple[int, int]
@@ -26,26 +27,38 @@ _SHIFTS = (1, -1, 2, -2, 3, -3)
 # The lengths of a sentence and its translation differ by about a tenth, and those of unrelated ones by over a third.
 _LEAST_MISFIT = 0.2
 
-# Each is nearly always a fault of the file, and BLEU takes it for a wrong word.
+# Each is nearly always a fault of the file, and BLEU would take it for a wrong word.
 _DAMAGE = {
-    "has garbled accents, such as Ã© for é": re.compile("[ÃÐ][\u0080-\u00bf]|â€|\ufffd"),
-    "has codes for letters, such as &#233; or \\u00e9": re.compile(
-        r"&#(?!124;|91;|93;)\w+;|&[a-zA-Z](acute|grave|circ|uml|cedil|tilde);|\\u[0-9a-fA-F]{4}"
+    "codes for letters, such as \\u00e9; write the letters themselves": re.compile(
+        r"\\u00[c-f][0-9a-f]", re.IGNORECASE
     ),
-    "has markup that Moses reads only with -xml-input": re.compile(r"(<|&lt; ?)\w+ translation ?="),
+    "markup that Moses reads only with -xml-input; decode again with it": re.compile(r"(<|&lt; ?)\w+ translation ?="),
+}
+_INITIAL = re.compile(r"(?:^|[.!?:])\W*\w")
+_LOWER_CASED = "looks lower-cased"
+# What takes a difference in spelling out of the scores, in this order. Both metrics ignore the kind of a space.
+_EVENED: dict[str, Callable[[str, str | None], str]] = {
+    "Unicode normalisation": lambda line, _: unicodedata.normalize("NFC", line),
+    "apostrophes": lambda line, _: line.replace("’", "'"),
+    "elision": rejoined,
+    "casing": lambda line, _: _INITIAL.sub(lambda initial: initial[0].lower(), line),
+    _LOWER_CASED: lambda line, _: line.lower(),
 }
 
 
 class Text:
-    """`lines` are the sentences as given. A text with `links` from the source is tokenised; any other may be plain."""
+    """`lines` are the sentences as given. A text with `links` from the source is tokenised; any other may be plain.
+
+    The texts of a comparison share `uneven`: the aspects of spelling in which they differ, and which `plain` evens out.
+    """
 
     def __init__(self, name: str, lines: Sequence[str], links: "Text | None" = None) -> None:
         self.name = name
         self.lines = lines
         self.links = links
         self.sample = sample_of(lines)
-        self.looks_plain = looks_plain(self.sample)
-        self.tokenised = links is not None or not self.looks_plain
+        self.tokenised = links is not None or not looks_plain(self.sample)
+        self.uneven: set[str] = set()
         # The comparison sets it, once it has seen enough of the texts to know.
         self.language: str | None = None
 
@@ -54,9 +67,7 @@ class Text:
 
     @property
     def plain(self) -> Sequence[str]:
-        if not self.tokenised:
-            return self.lines
-        return mapped(lambda line: _detokenise(line, self.language), self.lines)
+        return mapped(self._evened, self.lines)
 
     @property
     def tokenised_lines(self) -> Sequence[str]:
@@ -75,7 +86,15 @@ class Text:
 
     def differs(self, other: "Text", line: int) -> bool:
         """Whether a reader would see a difference between two translations of a line."""
-        return self.lines[line] != other.lines[line] and self.spellings(line) != other.spellings(line)
+        if self.lines[line] == other.lines[line] or (self.uneven and self.plain[line] == other.plain[line]):
+            return False
+        return self.spellings(line) != other.spellings(line)
+
+    def _evened(self, line: str) -> str:
+        line = _detokenise(line, self.language) if self.tokenised else line
+        for aspect, even in _EVENED.items():
+            line = even(line, self.language) if aspect in self.uneven else line
+        return line
 
 
 def characters_of(offsets: Sequence[Offsets], start: int, end: int) -> Offsets:
@@ -137,44 +156,46 @@ def _misfit(lengths: list[tuple[int, int]], shift: int) -> float | None:
     return fmean(abs(ratio - usual) for ratio in ratios)
 
 
-def mismatches(reference: Text, system: Text) -> list[str]:
-    """A warning for each way in which a system's text is prepared otherwise than the reference."""
-    expected = _preparation(reference)
-    return [
-        f"the files differ in {aspect}: {reference.name} {expected[aspect]}, but {system.name} {own}; match them"
-        for aspect, own in _preparation(system).items()
-        if own and expected[aspect] not in (None, own)
-    ]
+def mismatches(reference: Text, other: Text) -> list[str]:
+    """Even out each way in which a translation is spelt otherwise than the reference, and say so. Refuse damage."""
+    for text in (reference, other):
+        refuse_garbled(text.name, text.sample)
+        for damage, sign in _DAMAGE.items():
+            if sum(1 for line in text.sample if sign.search(line)) > STRAY_SHARE * len(text.sample):
+                raise MtconnError(f"{text.name} has {damage}")
+    notes, expected = [], _preparation(reference)
+    for aspect, own in _preparation(other).items():
+        if own and expected[aspect] not in (None, own):
+            other.uneven.add(_LOWER_CASED if _LOWER_CASED in (own, expected[aspect]) else aspect)
+            notes.append(
+                f"the files differ in {aspect}: {reference.name} {expected[aspect]}, but {other.name} {own}; "
+                "all are compared without that difference"
+            )
+    return notes
 
 
 def _preparation(text: Text) -> dict[str, str | None]:
     """A description of each aspect of a text, or None where it shows nothing either way."""
 
-    def count(pattern: str | re.Pattern[str]) -> int:
+    def count(pattern: str) -> int:
         return sum(1 for line in text.sample if re.search(pattern, line))
 
     def commonest(counts: dict[str, int]) -> str | None:
         return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
-    # A stray line in a long text does not count.
-    stray = len(text.sample) / 20
+    stray = STRAY_SHARE * len(text.sample)
     composed, decomposed = (sum(not unicodedata.is_normalized(form, line) for line in text.sample) for form in _FORMS)
     accents = {"has composed accents (NFC)": composed, "has decomposed accents (NFD)": decomposed}
-    no_break, straight = count("[\u00a0\u202f]"), count(r"\w ?(?:'|&apos;) ?\w")
+    no_break, straight, curly = count("[\u00a0\u202f]"), count(r"\w ?(?:'|&apos;) ?\w"), count(r"\w ?’ ?\w")
     spaces = "has no-break spaces" if no_break > max(stray, count(" [:;!?»]")) else None
-    elision = {"has a space after an apostrophe": count(r"\w['’] \w"), "has none": count(r"\w['’]\w")}
+    plain = [_detokenise(line, text.language) for line in text.sample] if text.tokenised else text.sample
+    is_cut = sum(rejoined(line, text.language) != line for line in plain) > stray
     return {
-        "tokenisation": None
-        if text.looks_plain is None
-        else "looks tokenised"
-        if text.tokenised
-        else "looks plain text",
         "casing": _casing(text.sample),
         "Unicode normalisation": commonest(accents),
         "spaces": spaces if no_break else "has ordinary spaces",
-        "apostrophes": commonest({"has curly apostrophes": count(r"\w ?’ ?\w"), "has straight apostrophes": straight}),
-        "elision": commonest({"has none": straight} if text.tokenised else elision),
-        "encoding": next((damage for damage, sign in _DAMAGE.items() if count(sign) > stray), "is plain"),
+        "apostrophes": commonest({"has curly apostrophes": curly, "has straight apostrophes": straight}),
+        "elision": "has spaces inside words" if is_cut else "has whole words" if straight or curly else None,
     }
 
 
@@ -184,4 +205,4 @@ def _casing(sample: list[str]) -> str | None:
         return None
     if 2 * sum(map(str.isupper, initials)) > len(initials):
         return "looks capitalised"
-    return "looks truecased" if any(line != line.lower() for line in sample) else "looks lower-cased"
+    return "looks truecased" if any(line != line.lower() for line in sample) else _LOWER_CASED

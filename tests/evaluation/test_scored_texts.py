@@ -186,19 +186,39 @@ PLAIN = "Même s'il pleut, l'été est là : restons."
     [
         (PLAIN, []),
         (PLAIN.lower(), ["casing"]),
-        ("Même s&apos; il pleut , l&apos; été est là : restons .", ["tokenisation"]),
+        ("Même s&apos; il pleut , l&apos; été est là : restons .", []),
+        ("Même s &apos; il pleut , l &apos; été est là : restons .", ["elision"]),
+        ("même s ’ il pleut , l ’ été est là : restons .", ["casing", "apostrophes", "elision"]),
         (unicodedata.normalize("NFD", PLAIN), ["Unicode normalisation"]),
         (PLAIN.replace(" :", "\xa0:").replace("e s", "e\xa0s"), ["spaces"]),
         (PLAIN.replace("'", "’"), ["apostrophes"]),
         (PLAIN.replace("'", "' "), ["elision"]),
+        (PLAIN.replace("'", "&#39;").replace("é", "&eacute;"), []),
     ],
 )
-def test_the_same_text_spelt_another_way_has_the_same_connective_and_a_warning(output, aspects, caplog):
+def test_the_same_text_spelt_another_way_has_the_same_scores(output, aspects):
     for reference, system in ((PLAIN, output), (output, PLAIN)):
-        comparison = Comparison(["Although it rains, we stay."], [reference], [[system]])
-        assert comparison.items[0].case(0) == 1
-        assert re.findall("differ in ([^:]+)", str(evaluate(comparison))) == aspects
-    assert re.findall("differ in ([^:]+)", caplog.text) == aspects * 2
+        report = evaluate(Comparison(["Although it rains, we stay."], [reference], [[system]]))
+        scores = report.systems[0].overall
+        assert (round(scores.bleu.score, 6), round(scores.chrf, 6), scores.act.cases[0]) == (100, 100, 1)
+        assert re.findall("differ in ([^:]+)", str(report)) == aspects
+
+
+def test_only_the_capitals_that_truecasing_takes_are_forgiven():
+    reference = "Il pleut à Paris. « Nous restons à Lyon », dit-il."
+    outputs = ["il pleut à Paris . « nous restons à Lyon » , dit-il .", reference.replace("Lyon", "lyon")]
+    truecased, wrong = evaluate(Comparison(["since"], [reference], [[each] for each in outputs])).systems
+    assert wrong.overall.chrf < truecased.overall.chrf == 100
+
+
+def test_a_second_reference_may_be_spelt_another_way():
+    references = [["Oui, l'hiver est fini."], [PLAIN.replace("'", "’")]]
+    assert round(evaluate(Comparison(["since"], references, [[PLAIN]])).systems[0].overall.bleu.score) == 100
+
+
+def test_a_translation_that_is_only_spelt_another_way_is_no_change():
+    baseline, system = Comparison(["since"], None, [[PLAIN], [PLAIN.lower().replace("'", "’")]]).systems
+    assert not system.differs(baseline, 0)
 
 
 def test_decomposed_accents_are_found_in_tokenised_text():
@@ -215,14 +235,15 @@ def test_an_elision_with_a_space_scores_as_one_without():
     ("output", "problem"),
     [
         ("car il est lÃ\xa0 .", "garbled accents"),
-        ("car il est l&#224; .", "codes for letters"),
         ("car il est l\\u00e0 .", "codes for letters"),
         ('<c translation="car">since</c> il est là .', "only with -xml-input"),
     ],
 )
-def test_damaged_text_draws_a_warning(output, problem):
+def test_damaged_text_gets_no_score(output, problem):
     source, reference = ["since he is there ."], ["car il est &#91; là &#93; ."]
-    assert any(problem in warning for warning in Comparison(source, reference, [[output]]).warnings)
+    for texts in ((reference, [[output]]), ([output], [reference])):
+        with pytest.raises(MtconnError, match=problem):
+            Comparison(source, *texts)
     assert Comparison(source, reference, [["car il est là ."]]).warnings == []
 
 
@@ -250,9 +271,9 @@ def test_the_casing_of_a_text_is_told_from_its_first_letters(output, casing):
     assert f"the reference looks lower-cased, but baseline looks {casing};" in warning
 
 
-def test_spaced_elision_is_named_beside_a_tokenised_text():
-    warnings = Comparison(["since"], ["car l&apos; eau monte ."], [["car l' eau monte."]]).warnings
-    assert "elision: the reference has none, but baseline has a space after an apostrophe" in warnings[1]
+@pytest.mark.parametrize("output", ["car l' eau monte vite.", "car l &apos;eau monte vite ."])
+def test_it_does_not_matter_where_an_elision_was_cut(output):
+    assert round(score("since", "car l&apos; eau monte vite .", output).overall.bleu.score) == 100
 
 
 def test_a_reference_with_its_connectives_translated_draws_no_warning():
