@@ -16,7 +16,7 @@ from mtconn.text.forms import is_tokenised
 from mtconn.text.preparation import detokeniser, rejoined, untokenised
 from mtconn.text.sentences import ends_sentence, join_sentences, sentence_spans
 from mtconn.text.tags import default_tag_set
-from mtconn.text.tokens import split_tokens, without_factors
+from mtconn.text.tokens import replace_spans, split_tokens, without_factors
 from mtconn.text.verbatim import Verbatim, find_verbatim, hide, restore, with_placeholders_of
 
 # Moses's memory grows with the square of a sentence's length.
@@ -24,13 +24,16 @@ _LONGEST_SENTENCE = 200
 _PAUSES = {",", ";", ":", ".", "?", "!", "，", "。"}
 # Reordering can bring an abbreviation to the end, where one full stop serves both.
 _SECOND_FULL_STOP = re.compile(r"(?<=\w\.) \.$")
+_SPACE_BETWEEN_MARKS = re.compile(r"(?<=[!?]) (?=[!?])")
+# As in `Sent to: Li`, whose colon a decoder would move to the end.
+_FIELD_NAME = re.compile(r"(?:\S+ ){1,3}:(?= .*\w$)")
 _WORD = re.compile(r"[^\W_]")
 
 
 class Piece(NamedTuple):
     """Tokens that are decoded alone, in their own case, so that no word crosses the `marks` before them.
 
-    `marks` are copied. They are None where an overlong sentence was cut.
+    `marks` are copied. They are None where a field or an overlong sentence was cut.
     """
 
     marks: str | None
@@ -105,7 +108,8 @@ class Pipeline(NamedTuple):
             pieces = list(self._pieces(plain, own, hidden))
             # An item or a fragment that starts with a small letter keeps it.
             is_whole = ends_sentence(plain, language) and not margin.strip() if plain.strip() else False
-            has_capital = is_whole or not next(filter(str.isalpha, plain), "").islower()
+            words = replace_spans(plain, [(first, last, "") for first, last, is_mark in own if is_mark])
+            has_capital = is_whole or not next(filter(str.isalpha, words), "").islower()
             if any(piece.marks or piece.tokens for piece in pieces):
                 sentences.append(SourceSentence(pieces, hidden, has_capital, "/" in plain and " / " not in plain))
         return SourcePassage(margin, sentences)
@@ -148,7 +152,8 @@ class Pipeline(NamedTuple):
                 words, needs_capital = capitalise(words), False
             if source.has_tight_slash:
                 words = words.replace(" / ", "/")
-            plain = restore(detokenise(rejoined(words, self.target_language)), source.hidden)
+            plain = detokenise(rejoined(words, self.target_language))
+            plain = restore(_SPACE_BETWEEN_MARKS.sub("", plain), source.hidden)
             text = join_sentences([text, plain], self.target_language) if marks is None else text + marks + plain
         return text
 
@@ -178,7 +183,10 @@ def _labelled_pieces(
 
 
 def _short_parts(line: str) -> Iterator[str]:
-    """A line, cut after punctuation if it is overlong."""
+    """A line, cut after the name of a field, and after punctuation if it is overlong."""
+    if name := _FIELD_NAME.match(line):
+        yield name[0]
+        line = line[name.end() :]
     tokens = split_tokens(line)
     start = 0
     while start < len(tokens):

@@ -8,16 +8,22 @@ from typing import NamedTuple
 from mtconn.text.sentences import OPENING_WORD, WITHOUT_SPACES, ends_sentence, join_sentences
 from mtconn.text.verbatim import find_verbatim
 
-_ITEM = r"[-*+•◦‣▪–—]|#{1,6}|\[[ xX]\]|\[\^?\w{1,3}\]:?|\d{1,2}(?:\.\d{1,2})+\.?(?=\s+[A-Z])|\d{1,3}\.|[a-z]\."
-_COUNTER = r"\(?(?:\d{1,3}|[A-Za-z]|[ivx]{1,5}|[IVX]{1,5})\)|(?:[ivx]{2,5}|[IVX]{2,5})\."
+_ITEM = r"[-*+•◦‣▪–—]|#{1,6}|\[[ xX]\]|\[\^?\w{1,3}\]:?|\d{1,2}(?:\.\d{1,2})+\.?(?=\s+[A-Z])|\d{1,3}\.|[a-zA-H]\."
+_COUNTER = r"\(?(?:\d{1,3}|[A-Za-z]|[ivx]{1,5}|[IVX]{1,5})\)|(?:[ivx]{2,5}|[IVX]{1,5})\.|[A-Z]:|\d\d?(?=  +[A-Z])"
 # Indentation, a quotation's bars, and the marks of a list item or a heading.
 _MARGIN = re.compile(rf"(?P<indent>[\s>]*)(?P<mark>(?:(?:{_ITEM}|{_COUNTER})\s+)*)")
 _FENCE = re.compile(r"[\s>]*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
+# Mathematics, and HTML that holds no prose, with what ends each.
+_BLOCK = re.compile(r"\$\$(?=\s*$|.*\$\$)|<!--|<(?:pre|script|style)\b")
+_BLOCK_ENDS = {"$$": "$$", "<!--": "-->", "<pre": "</pre>", "<script": "</script>", "<style": "</style>"}
 _COPIED_LINE = re.compile(r"[\W_]*|\s*\[[^\]^]+\]:\s+\S+(?:\s+[\"(].*)?|\s*\$ .*")
 _CODE_SIGN = re.compile(r"[={}_]|\w\(|\s--?[a-z]|^\s*(?:import|return|def|cd|pip|git|make|sudo|npm) ")
 _END_OF_PROSE = re.compile(r"[a-z] [a-z]+[.,!?]\s*$")
 _FRONT_MATTER = re.compile(r"\w+:")
-_BETWEEN_CELLS = re.compile(r"(?:(?<! ) +)?\t\s*|(?:^|(?<!\s)\s+)\|(?:\s+|$)|(?<!\s)\s+#+$")
+# A tab, a bar, the spaces that align columns, the dots before a page number, or the marks that close a heading.
+_BETWEEN_CELLS = re.compile(
+    r"(?:(?<! ) +)?\t\s*|(?:^|(?<!\s)\s+)\|(?:\s+|$)|(?<![\s.,:!?]) {3,}|(?<![ .]) ?\.{5,} *(?=\d)|(?<!\s)\s+#+$"
+)
 _BETWEEN_TABLE_CELLS = re.compile(r"(?:(?<!\s)\s+)?(?<!\\)\|\s*")
 # No sentence or heading ends in one of these.
 _UNFINISHED = re.compile(
@@ -77,11 +83,16 @@ def _told_from_code(chunks: Iterable[list[str]]) -> Iterator[list[_Line]]:
             count += 1
             if count == 2 and before.text == "---" and _FRONT_MATTER.match(text):
                 fence = "---"
-            if fence:
+            if fence in _BLOCK_ENDS.values():
+                fence, is_code = "" if fence in text else fence, True
+            elif fence:
                 is_closed = text.lstrip(" \t>").startswith(fence) and not text.strip(f" \t>{fence[0]}")
                 fence, is_code = "" if is_closed else fence, True
             elif opening := _FENCE.match(text):
                 fence, is_code = opening[1], True
+            elif opening := _BLOCK.match(text):
+                end = _BLOCK_ENDS[opening[0]]
+                fence, is_code = "" if end in text[opening.end() :] else end, True
             else:
                 is_code = bool(_COPIED_LINE.fullmatch(text)) or _is_indented_code(text, before)
             before = _Line(text if fence or text.strip() else "", not is_code)
@@ -167,6 +178,7 @@ class _Wrapping:
         sure = [len(lines[at]) for at in breaks if words[at] and len(lines[at]) in _WRAPPED_WIDTHS]
         width = max(sure, default=self._width)
         self._width = width = max(width, self._width) if abs(width - self._width) < 2 * _RAGGEDNESS else width
+        fits_width = len(lines) < _MANY_LINES and max(map(len, lines), default=0) <= width + 2 * _RAGGEDNESS
         continuations = []
         for at in breaks:
             near = map(len, lines[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1])
@@ -178,7 +190,7 @@ class _Wrapping:
             if words[at] is not None:
                 continuations.append(bool(words[at]))
             elif finished[at]:
-                continuations.append(is_full and bool(sure or (width and len(lines) < _MANY_LINES)))
+                continuations.append(is_full and bool(sure or (width and fits_width)))
             else:
                 continuations.append(is_full and any(finished) and (bool(width) or _reads_on(*lines[at : at + 2])))
         return continuations
@@ -200,7 +212,9 @@ class _Wrapping:
         starts_small = next_text.lstrip("\"'“‘(*_[`")[:1].islower()
         if _BROKEN_WORD.search(text[-20:]) or (is_unfinished and (starts_small or len(text.split()) > 3)):
             return True
-        if starts_small and len(text.split()) > 3 and (will_finish or len(line) > 2 * _WRAPPED_WIDTHS.start):
+        hangs = margin["mark"] and len(next_margin[0]) == len(margin[0])
+        is_long = will_finish or len(line) > 2 * _WRAPPED_WIDTHS.start
+        if len(text.split()) > 3 and ((starts_small and is_long) or (hangs and not OPENING_WORD.match(next_text))):
             return True
         is_title_case = text.istitle() and not starts_small
         return False if OPENING_WORD.match(next_text) or (is_title_case and not self._width) else None
@@ -224,7 +238,7 @@ def _reads_on(line: str, following: str) -> bool:
 
 
 def _has_cells(line: str) -> bool:
-    return "\t" in line.strip() or " | " in line or line.lstrip().startswith("|")
+    return line.lstrip().startswith("|") or bool(_BETWEEN_CELLS.search(line.removeprefix(_margin(line)[0]).rstrip()))
 
 
 def _margin(line: str) -> re.Match[str]:

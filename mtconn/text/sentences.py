@@ -21,7 +21,10 @@ _MISTAKEN = re.compile(
     rf"|(?<![\w.])[\w.]{{2,7}}(?=\.\s+{OPENING_WORD.pattern})"
     r"|(?<!\w)['‘’](?=\d\ds?\b|(?:em|tis|til|cause|n)\b)"
 )
+# sentencex sees no end inside brackets, so it is shown the mark behind them.
+_END_IN_BRACKETS = re.compile(rf"([.!?])([)\]])(?=\s+{OPENING_WORD.pattern})")
 _AFTER_CUT = re.compile(r"\S*\s*")
+_SPACES = re.compile(r"\s*")
 _ENDING_CHARACTERS = 20
 
 
@@ -36,14 +39,14 @@ def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
 
     blanks = [(start, end, (" " if is_mark else "X") * (end - start)) for start, end, is_mark in find_verbatim(text)]
     prose = replace_spans(text, blanks)
-    shown = _MISTAKEN.sub(lambda word: "Z" * len(word[0]), prose)
+    shown = _MISTAKEN.sub(lambda word: "Z" * len(word[0]), _END_IN_BRACKETS.sub(r"\2\1", prose))
     pieces = list(sentencex.segment(language, shown))
     cuts = [0]
     for cut in accumulate(map(len, pieces[:-1])):
         end = len(prose[cuts[-1] : cut].rstrip()) + cuts[-1]
         if end > cuts[-1] and _is_sentence_end(prose, cuts[-1], end, language):
             # The marks that close the sentence stay with it.
-            cuts.append(_after_word(text, end) if prose[end : end + 1].isspace() else end)
+            cuts.append(min(_after(_AFTER_CUT, text, end), _after(_SPACES, prose, end)))
     spans = []
     for start, end in pairwise([*cuts, len(text)]):
         if sentence := text[start:end].strip():
@@ -61,8 +64,8 @@ def ends_sentence(line: str, language: str) -> bool:
     return bool(_END.search(line[-_ENDING_CHARACTERS:])) and not _ends_in_title(line, language)
 
 
-def _after_word(text: str, position: int) -> int:
-    rest = _AFTER_CUT.match(text, position)
+def _after(pattern: re.Pattern[str], text: str, position: int) -> int:
+    rest = pattern.match(text, position)
     return rest.end() if rest else position
 
 

@@ -21,15 +21,20 @@ class Verbatim(NamedTuple):
 
 _WIDE = "\u2e80-\u9fff\uac00-\ud7af\uff01-\uff65"
 _PICTURE = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
-_EMOJI = re.compile(
+# What spaces do not delimit: an emoji, a face, a telephone number, a template's field and a formula.
+_UNIT = re.compile(
     rf"(?:[{_PICTURE}]|.\ufe0f?\u20e3|.\ufe0f)[{_PICTURE}\u200d\ufe0e\ufe0f\U000e0020-\U000e007f]*"
     r"|(?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_+-]{2,30}:)(?![^\s.,!?])"
+    r"|(?<![^\s(])(?:\+?\d+|\(\d+\))(?:[ -](?:\(\d\))?\d+){2,9}(?=[.,;!?)]*(?:\s|$))"
+    r"|\{[{%][^{}]*[%}]\}|(?<![\w$])\$(?=[^$\s][^$]{0,99}[=^\\_])[^$]{1,200}(?<!\s)\$(?!\w)"
 )
 # Where words have no spaces between them, an address ends at the first one that is not in its path.
 _WORD = re.compile(rf"[^\s{_WIDE}“”«»—…](?:(?<=[/=])[\u3040-\u9fff]+|[^\s{_WIDE}“”«»—…])*")
-_SIGN = re.compile(r"[/\\_=~^+*@#|<>{}°&$±§©®™²³]|%[a-z]|\d[:x×]\d|\w\(|::|www\.|(?<![\w-])--?[A-Za-z]|(?<![\w.])\.\w")
+_SIGN = re.compile(
+    r"[/\\_=~^+*@#|<>{}°&$±§©®™²³]|%[A-Za-z]|\w[:x×]\d|\w\(|::|www\.|(?<![\w-])--?[A-Za-z]|(?<![\w.])\.\w"
+)
 _NO_WORD = re.compile(
-    r"""[\\_=~^+*@#|<>{}°&±§©®™²³] | \d[:x×]\d | :: | \w\(\) | [$%][A-Za-z] | [A-Za-z]\$
+    r"""[\\_=~^+*@#|<>{}°&±§©®™²³] | \w:\d | \d[x×]\d | :: | \w\(\) | [$%][A-Za-z] | [A-Za-z]\$
       | ^--?[A-Za-z] | ^\.\w
       | ^\.{0,2}/\w | \w/$ | \d/ | /\d | /.*/.*[./] | /\w+\.\w | \b(?:km|m|kg|g|mg)/[a-z]{1,2}$""",
     re.VERBOSE,
@@ -50,10 +55,8 @@ def find_verbatim(text: str) -> list[Verbatim]:
     """In order, and without overlaps. Neighbours of one kind are one."""
     spans = _markdown(text) if _MARKDOWN_SIGN.search(text) and len(text) <= _LONGEST_MARKDOWN else []
     rest = _blanked(text, spans)
-    if not text.isascii() or any(sign in text for sign in ":;<"):
-        # An address may hold what looks like a face, and a face is no word.
-        faces = [Verbatim(*face.span()) for face in _EMOJI.finditer(rest)]
-        spans, rest = spans + faces, _blanked(rest, faces)
+    units = [Verbatim(*unit.span()) for unit in _UNIT.finditer(rest)]
+    spans, rest = spans + units, _blanked(rest, units)
     if _SIGN.search(rest):
         spans += [span for word in _WORD.finditer(rest) if _SIGN.search(word[0]) for span in _within(word)]
     merged: list[Verbatim] = []

@@ -156,6 +156,7 @@ the road | wc  # the road
         "Ask @li_na about #Brexit, C++, AT&T, run(), __init__, ±5 m², US$5, --force and $HOME.",
         "We 🇫🇷 and 👨\u200d👩\u200d👧 left 👍🏽 ❤️ 1️⃣ :-)",
         "**Note.** It is ~~not~~ ***so***, _really_ (**yes**): 2*3*4.",
+        "Call +44 (0)20 7946 0958 about %TEMP%, arXiv:2101.00001 or $a + b = 3$ now!!! Why?!",
         MARKDOWN,
     ],
 )
@@ -170,6 +171,24 @@ def test_only_the_prose_of_markdown_is_translated(no_moses):
     assert translate("system", text) == (
         "# The **road**\n\n- *la route* `the road` [la route](the/road)\n```\nthe road\n```\nLa route\t5°C"
     )
+
+
+def test_a_field_is_decoded_apart_from_its_name_and_a_template_not_at_all(echo):
+    text = "Sent to: li@example.org\nHe said: it rose.\nIt costs $5 or $6, {{ the price }}."
+    assert translate(system("to"), text, moses=echo, languages=["en", "en"]) == text
+    assert lines("decoder.log")[1:] == [
+        *("sent to :", "mtconnaddress0x", "he said : it rose .", "it costs $ 5 or $ 6 , mtconnaddress0x ."),
+    ]
+
+
+def test_a_sentence_behind_a_tag_gets_its_capital(echo):
+    assert translate(system("the", "it", "Li"), "<p>The road.<br>It rose</p>", moses=echo) == (
+        "<p>The road.<br> It rose</p>"
+    )
+
+
+def test_french_has_no_space_between_marks_of_exclamation(echo):
+    assert translate(system("no"), "No?!", moses=echo) == "No ?!"
 
 
 def test_a_connective_is_tagged_across_marks(tagged, echo):
@@ -203,8 +222,8 @@ def test_words_are_cut_as_the_table_expects_and_joined_again(language, sources, 
 
 
 def test_a_contraction_that_the_table_lacks_is_written_out(echo):
-    translate(system("don &apos;t", "won", "&apos;s"), "It's so: I don't, he hasn’t, we'll, they won't", moses=echo)
-    assert lines("decoder.log")[1] == "it &apos;s so : i don &apos;t , he has not , we will , they will not"
+    translate(system("don &apos;t", "won", "&apos;s"), "It's so, I don't, he hasn’t, we'll, they won't", moses=echo)
+    assert lines("decoder.log")[1] == "it &apos;s so , i don &apos;t , he has not , we will , they will not"
 
 
 def test_tokenised_text_is_not_tokenised_twice(echo):

@@ -57,6 +57,8 @@ def test_headings_lists_and_blank_lines_keep_their_places():
         ("The police accused the chairman of the\nNature Society of blackmail.", None),
         ("The police accused the chairman, John\nSmith, of blackmail.", None),
         ("It is the seat of a maker of small aircraft\n- the largest in Spain.", None),
+        ("- lower costs for the group, which we\n  expect soon", "- lower costs for the group, which we expect soon"),
+        ("1. a letter that we sent\n   Mr Li in May", "1. a letter that we sent Mr Li in May"),
         ("The road has been closed to us since\n2001. Nobody knows why.", None),
     ],
 )
@@ -69,6 +71,9 @@ def test_a_break_inside_a_sentence_is_mended(text, whole):
     [
         "a) the budget\nb) the staff",
         "eggs\nmilk",
+        "- Fruit\n  Apples and pears",
+        "The road was closed to all of us and\nwe left.\n\nIt rained all day and all night in the north and in the "
+        "south.\nThe train came late on Monday night.\nThe bus came early.",
         "buy some fresh eggs\ncall the bank today\npay the rent",
         "Government announces a new plan to cut the deficit by half\nThe minister spoke on Monday.",
         "Council approves the new budget for the city after a long debate\nMembers voted on Monday.",
@@ -77,7 +82,35 @@ def test_a_break_inside_a_sentence_is_mended(text, whole):
     ],
 )
 def test_items_and_headings_keep_their_lines(text):
-    assert len(paragraphs(text)) == text.count("\n") + 1
+    assert len(paragraphs(text)) == text.replace("and\n", "").count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Country    Sales\nthe north    950",
+            [("", "Country"), ("    ", "Sales"), ("", "the north"), ("    ", "950")],
+        ),
+        ("Results ....... 5", [("", "Results"), (" ....... ", "5")]),
+        (
+            "1  Results\nI. Costs\nB. Staff\nA: No",
+            [("1  ", "Results"), ("I. ", "Costs"), ("B. ", "Staff"), ("A: ", "No")],
+        ),
+        ("-   the road", [("-   ", "the road")]),
+        ("$$$ for all", [("", "$$$ for all")]),
+        ("M. Roy left", [("", "M. Roy left")]),
+    ],
+)
+def test_columns_and_counters_are_no_part_of_a_sentence(text, expected):
+    assert paragraphs(text) == [(margin, [words]) for margin, words in expected]
+
+
+@pytest.mark.parametrize(
+    "block", ["$$\nthe road\n$$", "<pre>\nthe road\n\nis</pre>", "<!-- the\nroad -->", "$$ a b $$"]
+)
+def test_a_block_that_is_no_prose_is_copied_up_to_its_end(block):
+    assert paragraphs(f"{block}\nIt rained.") == [*((line, []) for line in block.split("\n")), ("", ["It rained."])]
 
 
 @pytest.mark.parametrize(
@@ -87,6 +120,7 @@ def test_items_and_headings_keep_their_lines(text):
         ("en", ["Arch.Design employees met in the '90s.", "The boys' toys fell."]),
         ("en", ["It is in the U.S.", "The U.S. Senate met J. K. Li."]),
         ("en", ["**It fell.**", "*See* `a. B` at example.org/a?b.", "It rose."]),
+        ("en", ["(It fell.)", "It rose (in Jan.) Smith said."]),
         ("fr", ["M. Roy est là.", "Il pleut."]),
         ("de", ["Am 3. Mai kam er.", "Dann nicht."]),
         ("zh", ["来了。", "走吧！"]),
