@@ -74,7 +74,7 @@ def read_saved_text(path: StrPath) -> str:
     # Valid UTF-8 is UTF-8, however little it looks like prose.
     readings = from_bytes(b"".join(read_bytes(path)), cp_isolation=_SAVED_ENCODINGS, threshold=math.inf)
     text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
-    if text is None:
+    if text is None or str(text).startswith(("%PDF-", "{\\rtf")):
         raise MtconnError(f"{describe(path)} is no plain text; save it as UTF-8 text, or a table as CSV in UTF-8")
     return str(text)
 

@@ -102,3 +102,9 @@ def test_a_chunk_of_long_lines_has_few():
     assert [len(chunk) for chunk in in_chunks(["a"] * 2001)] == [1000, 1000, 1]
     rows = [(number, ("a" * 300_000, "b" * 300_000)) for number in range(5)]
     assert list(in_chunks(rows)) == [rows[:2], rows[2:4], rows[4:]]
+
+
+@pytest.mark.parametrize("content", [b"%PDF-1.4\n%\xe2\xe3\n1 0 obj\n", b"{\\rtf1\\ansi\n\\pard The road.\\par}"])
+def test_a_word_processor_s_file_is_not_read_as_its_text(content):
+    with pytest.raises(MtconnError, match="text is no plain text"):
+        list(read_saved_lines(write("text", content)))
