@@ -129,8 +129,9 @@ class Rules:
         return _ING_PHRASE if self._governors else None
 
     def spans(self, words: Sequence[str]) -> Spans:
-        found = [(each, each.inventory.find(words)) for each in self.tag_sets if len(words) <= _LONGEST_PHRASE]
-        return [(tag_set, spans) for tag_set, spans in found if spans]
+        if len(words) > _LONGEST_PHRASE or self.carriers.keys().isdisjoint(words):
+            return []
+        return [(tag_set, spans) for tag_set in self.tag_sets if (spans := tag_set.inventory.find(words))]
 
     def copies(self, entry: Entry, spans: Spans, layout: Layout) -> list[Draft]:
         """An entry with one or more of its connectives tagged, in every way. Raises ValueError for bad links."""

@@ -211,12 +211,10 @@ class Lexicon:
 
 def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
     """The translation that holds most of these target positions. A weak one loses, and so does a later one a tie."""
-
-    def overlap(hit: Hit) -> int:
-        return sum(hit.start <= position < hit.end for position in linked)
-
-    touched = filter(overlap, hits)
-    return max(touched, key=lambda hit: (not hit.translation.weak, overlap(hit), -hit.order), default=None)
+    touched = [hit for hit in hits for position in linked if hit.start <= position < hit.end]
+    if len(touched) < 2:
+        return touched[0] if touched else None
+    return max(touched, key=lambda hit: (not hit.translation.weak, touched.count(hit), -hit.order))
 
 
 def _share_by_verb(hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links) -> float:
