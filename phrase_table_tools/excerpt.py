@@ -1,7 +1,7 @@
 """The part of a binarised phrase table that rewriting needs, as a text table."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from heapq import nlargest
 from itertools import chain, groupby
@@ -12,6 +12,7 @@ from mtconn.io.display import progress
 from mtconn.io.lines import StrPath, in_chunks, read_chunks
 from mtconn.text.casing import small_initial
 from mtconn.text.connectives import listed_connectives
+from mtconn.text.conventions import Conventions, Preparation
 from mtconn.text.forms import looks_plain
 from mtconn.text.languages import check_language
 from mtconn.text.preparation import tokeniser
@@ -41,10 +42,12 @@ class Excerpt(TableFile):
         used = map(str, ini.numbers(feature, "input-factor"))
         self._places = [given.index(factor) for factor in used if factor in given]
         self._is_factored = len(given) > 1
+        # How the table's corpus was prepared. `fill` finds that out.
+        self.conventions = Conventions()
 
         self._opening = opening = next(read_chunks(corpus), [])
         self._is_plain = not self._is_factored and bool(looks_plain(opening))
-        words = list(dict.fromkeys(chain.from_iterable(self._sentences(opening, None))))[:_SAMPLE_WORDS]
+        words = list(dict.fromkeys(chain.from_iterable(self._sentences(opening, tokeniser(None)))))[:_SAMPLE_WORDS]
         if not words:
             raise MtconnError(f"{describe(corpus)} starts with no text; give --corpus a file of source text")
         found = self._ask(self._bare(listed_connectives("en").connectives) + words)
@@ -62,9 +65,11 @@ class Excerpt(TableFile):
         phrases.add([to_bytes(token) for word in carriers for token in (word, word.capitalize())])
         carries_a_tag = lru_cache(2**16)(partial(may_carry_a_tag, rules.carriers, self._factors))
         verb_phrases = rules.verb_phrases
+        self.conventions = Conventions.by_asking(language, self._known_among)
+        tokenise = Preparation(language, self.conventions).tokenised
         for lines in progress(read_chunks(self._corpus), "reading the corpus", "blocks"):
             wanted: list[str] = []
-            for tokens in self._sentences(lines, language):
+            for tokens in self._sentences(lines, tokenise):
                 for position, token in enumerate(tokens):
                     if carries_a_tag(token):
                         wanted += _phrases_around(tokens, position)
@@ -75,7 +80,7 @@ class Excerpt(TableFile):
         counted = (_with_counts(entries, layout) for entries in progress(found, "reading the table", "phrases"))
         write_table(self.path, in_chunks(chain.from_iterable(counted)))
 
-    def known_among(self, phrases: list[str]) -> set[str]:
+    def _known_among(self, phrases: list[str]) -> set[str]:
         return {" ".join(entries[0].source) for entries in self._ask(phrases if len(self._places) == 1 else [])}
 
     def _ask(self, words: list[str]) -> Iterator[list[Entry]]:
@@ -85,10 +90,10 @@ class Excerpt(TableFile):
         """Those that are one token. Only the corpus knows the other factors of a word."""
         return [escape_reserved(word) for word in words if " " not in word and len(self._places) == 1]
 
-    def _sentences(self, lines: list[str], language: str | None) -> Iterator[list[str]]:
+    def _sentences(self, lines: list[str], tokenise: Callable[[str], str]) -> Iterator[list[str]]:
         """The tokens of each line as the table would spell them, in each letter case that it may have."""
         delimiter = self._factors.delimiter
-        for line in map(tokeniser(language), lines) if self._is_plain else lines:
+        for line in map(tokenise, lines) if self._is_plain else lines:
             if not self._is_factored:
                 line = escape_reserved(line)
                 yield from map(split_tokens, dict.fromkeys([line, small_initial(line), line.lower()]))

@@ -207,20 +207,20 @@ class _NewFolder:
             defaults = default_scores(self.ini, feature) if self.overlay else []
             rewrite_reordering(original, file, keyed, concerns, self.scratch, self.overlay, defaults)
             self._name(self._loaders[feature.name], binariser.reordering_table(file) if binariser else file)
-        self._record_preparation(rules.tag_sets[0].language)
+        self._record_preparation()
         write_lines(self.draft / SUMMARY, [str(summary)])
         self.ini.prepend(self._notes)
         note_folder(self.ini, self.draft, self.final)
         self.ini.save(self.draft / "moses.ini")
         return summary
 
-    def _record_preparation(self, language: str) -> None:
+    def _record_preparation(self) -> None:
         """Text must be prepared for a rewritten folder as for its original."""
         for truecaser in self._truecasers:
             shutil.copyfile(truecaser, self.draft / truecaser.name)
         files = [table.file for _, table in self.tables]
         if isinstance(files[0], Excerpt):
-            Conventions.by_asking(language, files[0].known_among).save(self.draft)
+            files[0].conventions.save(self.draft)
         else:
             Conventions.of_tables([Path(file.path) for file in files]).save(self.draft)
 

@@ -121,8 +121,15 @@ def chrf_of(counts: Sequence[int]) -> float:
     return 100 * (1 + weight) * precision * recall / (weight * precision + recall) / len(orders) if recall else 0.0
 
 
-def chrf_signature(comparison: Comparison) -> str:
-    return CHRF(references=[[""] for _ in comparison.references]).get_signature().format()
+def signatures(comparison: Comparison, bleu: BLEU) -> tuple[str, str]:
+    """Of BLEU and of chrF. They name any difference in spelling that was evened out, as sacrebleu would count it."""
+    of_bleu, of_chrf = bleu.get_signature(), CHRF(references=[[""] for _ in comparison.references]).get_signature()
+    of_bleu.update("bs", RESAMPLES)
+    of_bleu.update("seed", str(bootstrap_seed()).lower())
+    if uneven := comparison.reference.uneven:
+        for signature in (of_bleu, of_chrf):
+            signature.update("evened", ",".join(sorted(uneven)).replace(" ", "-"))
+    return of_bleu.format(), of_chrf.format()
 
 
 def _count_lines(comparison: Comparison, count: Callable[[str, Sequence[str]], list[int]]) -> Counts:

@@ -11,7 +11,7 @@ from mtconn.evaluation import overlap
 from mtconn.evaluation.comparison import Comparison, tagger_for
 from mtconn.evaluation.faults import Finding, findings_on
 from mtconn.evaluation.items import BETTER, EQUAL, WORSE, Item, by_line
-from mtconn.evaluation.overlap import RESAMPLES, Bleu, Counts
+from mtconn.evaluation.overlap import Bleu, Counts
 from mtconn.evaluation.suspects import Suspect, against_reference
 from mtconn.io.display import Display, Table, p_value, percent
 
@@ -223,11 +223,9 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
         scored.frames = {name: _faults(by_tag[name], system) for name in sorted(by_tag)}
         systems.append(scored)
         scored.verdict = _verdict(scored, systems[0]) if system else _summary(scored)
-    signature = metric.get_signature()
-    signature.update("bs", RESAMPLES)
-    signature.update("seed", str(overlap.bootstrap_seed()).lower())
-    report = EvaluationReport(len(comparison), len(comparison.items), signature.format(), systems)
-    return replace(report, chrf_signature=overlap.chrf_signature(comparison), warnings=comparison.warnings)
+    bleu_signature, chrf_signature = overlap.signatures(comparison, metric)
+    report = EvaluationReport(len(comparison), len(comparison.items), bleu_signature, systems)
+    return replace(report, chrf_signature=chrf_signature, warnings=comparison.warnings)
 
 
 def _findings_by_tag(comparison: Comparison) -> dict[str, list[Finding]]:

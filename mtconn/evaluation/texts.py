@@ -10,8 +10,8 @@ from statistics import fmean, median
 from typing import Literal
 
 from mtconn.errors import MtconnError
+from mtconn.io.lines import GARBLED
 from mtconn.io.scratch import mapped
-from mtconn.text.bitext import STRAY_SHARE, refuse_garbled
 from mtconn.text.forms import SAMPLE_LINES, looks_plain
 from mtconn.text.preparation import detokeniser, rejoined, token_offsets, tokeniser
 from mtconn.text.tokens import escape, plain_words, split_tokens, token_spans, unescape
@@ -27,8 +27,11 @@ _SHIFTS = (1, -1, 2, -2, 3, -3)
 # The lengths of a sentence and its translation differ by about a tenth, and those of unrelated ones by over a third.
 _LEAST_MISFIT = 0.2
 
+# A stray line in a long text does not count.
+_STRAY_SHARE = 0.05
 # Each is nearly always a fault of the file, and BLEU would take it for a wrong word.
 _DAMAGE = {
+    "garbled accents, such as Ã© for é; it was converted twice, so get it as UTF-8 again": GARBLED,
     "codes for letters, such as \\u00e9; write the letters themselves": re.compile(
         r"\\u00[c-f][0-9a-f]", re.IGNORECASE
     ),
@@ -42,7 +45,7 @@ _EVENED: dict[str, Callable[[str, str | None], str]] = {
     "apostrophes": lambda line, _: line.replace("’", "'"),
     "elision": rejoined,
     "casing": lambda line, _: _INITIAL.sub(lambda initial: initial[0].lower(), line),
-    _LOWER_CASED: lambda line, _: line.lower(),
+    "case": lambda line, _: line.lower(),
 }
 
 
@@ -159,14 +162,13 @@ def _misfit(lengths: list[tuple[int, int]], shift: int) -> float | None:
 def mismatches(reference: Text, other: Text) -> list[str]:
     """Even out each way in which a translation is spelt otherwise than the reference, and say so. Refuse damage."""
     for text in (reference, other):
-        refuse_garbled(text.name, text.sample)
         for damage, sign in _DAMAGE.items():
-            if sum(1 for line in text.sample if sign.search(line)) > STRAY_SHARE * len(text.sample):
+            if sum(1 for line in text.sample if sign.search(line)) > _STRAY_SHARE * len(text.sample):
                 raise MtconnError(f"{text.name} has {damage}")
     notes, expected = [], _preparation(reference)
     for aspect, own in _preparation(other).items():
         if own and expected[aspect] not in (None, own):
-            other.uneven.add(_LOWER_CASED if _LOWER_CASED in (own, expected[aspect]) else aspect)
+            other.uneven.add("case" if _LOWER_CASED in (own, expected[aspect]) else aspect)
             notes.append(
                 f"the files differ in {aspect}: {reference.name} {expected[aspect]}, but {other.name} {own}; "
                 "all are compared without that difference"
@@ -183,7 +185,7 @@ def _preparation(text: Text) -> dict[str, str | None]:
     def commonest(counts: dict[str, int]) -> str | None:
         return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
-    stray = STRAY_SHARE * len(text.sample)
+    stray = _STRAY_SHARE * len(text.sample)
     composed, decomposed = (sum(not unicodedata.is_normalized(form, line) for line in text.sample) for form in _FORMS)
     accents = {"has composed accents (NFC)": composed, "has decomposed accents (NFD)": decomposed}
     no_break, straight, curly = count("[\u00a0\u202f]"), count(r"\w ?(?:'|&apos;) ?\w"), count(r"\w ?’ ?\w")

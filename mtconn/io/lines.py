@@ -1,12 +1,15 @@
 """Reading text. Only LF ends a line, so line counts agree with Moses and with `wc -l`."""
 
 import codecs
+import fcntl
 import io
 import math
 import os
 import re
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -26,9 +29,11 @@ MAX_LINE_BYTES = 4 * 2**20
 MAX_LINE_TOKENS = 1_000_000
 BLOCK_BYTES = 2**17
 # A larger file is no longer one that a person edits. It is streamed as UTF-8.
-_MOST_SAVED_BYTES = 32 * 2**20
+_MOST_SAVED_BYTES = 8 * 2**20
 # Among all code pages, a short French text is often taken for Czech or Baltic.
 _SAVED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# UTF-8 that was read as Windows-1252.
+GARBLED = re.compile("[ÃÐ][\u0080-\u00bf]|â€")
 _CHUNK_ITEMS = 1000
 _CHUNK_CHARACTERS = 2**20
 # All that a tokeniser might make a token of: an entity, a word, a Chinese character or a mark.
@@ -47,9 +52,9 @@ def read_lines(text: TextInput) -> Iterator[str]:
             yield line.removesuffix("\r")
 
 
-def read_chunks(text: TextInput) -> Iterator[list[str]]:
+def read_chunks(text: TextInput, block_bytes: int | None = None) -> Iterator[list[str]]:
     """Lists of lines for filters: a pipe is answered as it arrives, and a CR stays on its line."""
-    return decode_blocks(read_blocks(text), text)
+    return decode_blocks(read_blocks(text, block_bytes), text)
 
 
 def read_saved_chunks(text: TextInput) -> Iterator[list[str]]:
@@ -72,10 +77,14 @@ def read_saved_text(path: StrPath) -> str:
     from charset_normalizer import from_bytes
 
     # Valid UTF-8 is UTF-8, however little it looks like prose.
-    readings = from_bytes(b"".join(read_bytes(path)), cp_isolation=_SAVED_ENCODINGS, threshold=math.inf)
+    data = b"".join(read_bytes(path))
+    readings = from_bytes(data, cp_isolation=_SAVED_ENCODINGS, threshold=math.inf)
     text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if text is None or str(text).startswith(("%PDF-", "{\\rtf")):
         raise MtconnError(f"{describe(path)} is no plain text; save it as UTF-8 text, or a table as CSV in UTF-8")
+    if GARBLED.search(str(text)) and text.encoding == "cp1252":
+        # It is UTF-8 but for a stray byte, whose line the strict reader names.
+        return "\n".join(chain.from_iterable(decode_blocks([data], path)))
     return str(text)
 
 
@@ -85,18 +94,23 @@ def read_parallel(*texts: TextInput) -> Iterator[tuple[str, ...]]:
     return in_step(texts, [read_lines(text) for text in texts])
 
 
-def read_blocks(text: TextInput) -> Iterator[bytes]:
+def read_blocks(text: TextInput, size: int | None = None) -> Iterator[bytes]:
     """Whole lines, as many as have arrived, without a BOM. Every block ends in a newline."""
-    return split_blocks(read_bytes(text) if is_path(text) else _bytes_of_list(text), text)
+    return split_blocks(read_bytes(text, size) if is_path(text) else _bytes_of_list(text), text)
 
 
-def read_bytes(path: StrPath) -> Iterator[bytes]:
+def read_bytes(path: StrPath, size: int | None = None) -> Iterator[bytes]:
+    """Pieces of at most `size` bytes, or else BLOCK_BYTES."""
     # Unbuffered, so that a read returns what a pipe holds instead of waiting for more.
     with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as stream:
+        if size and sys.platform == "linux":
+            # A pipe holds only 64 KiB unless it is asked for more. Anything else refuses.
+            with suppress(OSError):
+                fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, size)
         if compression := compression_of(path):
-            yield from _decompressed(io.BufferedReader(stream), compression, path)
+            yield from _decompressed(io.BufferedReader(stream), compression, path, size or BLOCK_BYTES)
         else:
-            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
+            yield from iter(partial(stream.read, size or BLOCK_BYTES), b"")
 
 
 def compression_of(path: StrPath) -> str | None:
@@ -201,12 +215,12 @@ def _is_small_file(path: StrPath) -> bool:
     return stat.S_ISREG(status.st_mode) and status.st_size <= _MOST_SAVED_BYTES and not compression_of(path)
 
 
-def _decompressed(stream: IO[bytes], compression: str, name: object) -> Iterator[bytes]:
+def _decompressed(stream: IO[bytes], compression: str, name: object, size: int) -> Iterator[bytes]:
     from xopen import xopen
 
     try:
         with xopen(stream, "rb", threads=0, format=compression) as content:
-            yield from iter(partial(content.read, BLOCK_BYTES), b"")
+            yield from iter(partial(content.read, size), b"")
     except MemoryError:
         raise
     except Exception as error:  # xopen picks a library by platform, and each has error classes of its own

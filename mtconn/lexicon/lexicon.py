@@ -250,7 +250,9 @@ def _finder(translations: list[Translation]) -> PhraseFinder[tuple[int, int]]:
     for order, translation in enumerate(translations):
         for form in translation.forms:
             phrases[form.replace("(", " ").replace(")", "")] = order, form.count("(")
-    return PhraseFinder(phrases)
+    # A tokeniser that was not told the language cuts as in English: *bien qu 'il*.
+    cut_before = {re.sub(r"(?<=\w)' *", " '", phrase).removesuffix(" '"): value for phrase, value in phrases.items()}
+    return PhraseFinder(cut_before | phrases)
 
 
 def choose_lexicon(

@@ -77,10 +77,11 @@ def build_corpus(
     workers, run = Workers(jobs, scheduler), TaggingRun(tagging)
     model = run.tagger.model
     lexicon, held = read_with_lexicon(corpus, tagging.target, LanguagePair(model.language), model.lexicon)
-    rows = (corpus.checked(number, corpus.tokenised(row, lexicon.languages)) for number, row in held)
+    numbered = ((number, corpus.checked(number, corpus.tokenised(row, lexicon.languages))) for number, row in held)
+    rows = (row for _, row in numbered)
     labelled: Iterable[_Labelled]
     if gold:
-        labelled = _from_gold(rows, run, LabelCursor(gold, corpus.source), gold)
+        labelled = _from_gold(numbered, run, LabelCursor(gold, corpus.source), gold)
     elif spot:
         # The tags are those that the model will write when the system is used.
         tag_set = TagSet.of_senses(model.language, lexicon.senses) if tagging.all_labels else model.writable
@@ -108,7 +109,9 @@ def _from_spotting(lexicon: Lexicon, policy: Policy, rows: list[Row]) -> list[_L
     return labelled
 
 
-def _from_gold(rows: Iterable[Row], run: TaggingRun, cursor: LabelCursor, path: StrPath) -> Iterator[_Labelled]:
+def _from_gold(
+    rows: Iterable[tuple[int, Row]], run: TaggingRun, cursor: LabelCursor, path: StrPath
+) -> Iterator[_Labelled]:
     """A pair is removed if it holds an unlabelled use of a word that the file labels."""
     senses = defaultdict(set)
     for label in read_labels(path):
@@ -117,7 +120,7 @@ def _from_gold(rows: Iterable[Row], run: TaggingRun, cursor: LabelCursor, path: 
     model = run.tagger.model
     policy = Policy(TagSet.of_senses(model.language, senses) if run.settings.all_labels else model.tag_set, {})
     inventory = Inventory(senses, model.language, hiding=model.tag_set.connectives)
-    for number, row in enumerate(rows, 1):
+    for number, row in rows:
         given = {label.span: label.sense for label in cursor.on_line(number, row[0]) if label.sense}
         found = inventory.find(plain_words(row[0])) if inventory.may_occur(row[0]) else []
         is_whole = all(span in given for span in found)

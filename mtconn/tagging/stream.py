@@ -8,6 +8,7 @@ from functools import partial
 from itertools import tee
 from typing import NamedTuple, TypeVar
 
+from mtconn.classifier.linear import LinearClassifier
 from mtconn.classifier.storage import DEFAULT_MODEL, model_file
 from mtconn.errors import MtconnError, bad_line, check_choice, check_probability, check_type, describe
 from mtconn.io.lines import StrPath, TextInput, in_chunks, read_chunks
@@ -36,6 +37,8 @@ from mtconn.text.tokens import (
 
 R = TypeVar("R")
 log = logging.getLogger(__name__)
+# Features in arrays are quickest for thousands of lines at once. A slower classifier gets less, so that jobs share it.
+_QUICK_CHUNK_BYTES = 2**20
 _OWN_OUTPUTS = ("((('", '{"connectives": [')
 
 
@@ -310,4 +313,9 @@ def tag_file(
     tagging = given_or_default(tagging)
     workers = Workers(jobs, scheduler)
     protect_inputs([output], [source, *tagging.files])
-    write_chunks(output, TaggingRun(tagging).run(read_chunks(source), _written, workers, source))
+    run = TaggingRun(tagging)
+    classifier = run.tagger.model.classifier
+    is_quick = isinstance(classifier, LinearClassifier) and classifier.needs <= {"clusters"}
+    write_chunks(
+        output, run.run(read_chunks(source, _QUICK_CHUNK_BYTES if is_quick else None), _written, workers, source)
+    )

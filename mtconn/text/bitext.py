@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -35,9 +35,6 @@ Row = tuple[str, ...]
 # Each label repeats its sentence, so a line that is a whole document would fill the disk.
 _LONGEST_PAIR = 1000
 _XML_DECLARATION = re.compile(r"^\s*<\?xml [^>]*>")
-_GARBLED = re.compile("[ÃÐ][\u0080-\u00bf]|â€|\ufffd")
-# A stray line in a long text does not count.
-STRAY_SHARE = 0.05
 
 
 @dataclass
@@ -79,18 +76,19 @@ class Bitext:
             if links:
                 linked = in_step([self.source, *links], [rows, read_lines(*links)], may_end_blank=True)
                 rows = ((*sides, line) for sides, line in linked)
-            else:
-                # An empty row is no pair, and only an alignment has a line for it.
-                rows = filter(any, rows)
-        first_rows, rows = peek(rows)
+        numbered: Iterator[tuple[int, Row]] = enumerate(progress(rows, "reading"), 1)
+        if self.target is None and not links:
+            # An empty row is no pair, but keeps its number. Only an alignment has a line for it.
+            numbered = ((number, row) for number, row in numbered if any(row))
+        first_rows, numbered = peek(numbered)
         if not first_rows:
             raise MtconnError(f"{describe(self.source)}: no sentence pairs; check the paths")
-        looks = [looks_plain([row[side] for row in first_rows]) for side in (0, 1)]
+        looks = [looks_plain([row[side] for _, row in first_rows]) for side in (0, 1)]
         if links and any(looks):
             name = describe(self.source if looks[0] else self.target or self.source)
             raise MtconnError(f"{name} is plain text, but links count tokens; give the tokenised text, or no alignment")
         self._plain_sides = tuple(bool((is_tmx and not links) or (any(looks) if own is None else own)) for own in looks)
-        return enumerate(progress(rows, "reading"), 1)
+        return numbered
 
     def tokenised(self, row: Row, languages: LanguagePair) -> Row:
         if not (self.raw or any(self._plain_sides)):
@@ -120,16 +118,6 @@ def pair_of(number: int, row: Row, alignment: object = None) -> Pair:
     return Pair(number, source, target, links)
 
 
-def refuse_garbled(name: object, sample: Sequence[str]) -> None:
-    """Raise an error if the words of some lines are none that a model or a reference could have."""
-    garbled = [match.string[max(0, match.start() - 20) :][:40] for match in map(_GARBLED.search, sample) if match]
-    if len(garbled) > STRAY_SHARE * len(sample):
-        raise MtconnError(
-            f"{describe(name)} has garbled accents, as in {garbled[0]!r}; "
-            "it mixes encodings or was converted twice, so save all of it as UTF-8 again"
-        )
-
-
 def _read_sides(source: TextInput, target: TextInput, *links: TextInput) -> Iterator[Row]:
     """Two files of sentences. Their form is checked first, as it explains a difference in length."""
     sides = []
@@ -149,7 +137,6 @@ def _read_both(text: TextInput, languages: LanguagePair) -> tuple[Iterator[Row],
     else:
         first_lines, lines = peek(read_saved_lines(text))
         if not is_xml(first_lines):
-            refuse_garbled(text, first_lines)
             is_table = _is_named(text, ".csv") or _is_named(text, ".tsv")
             return read_columns(text, first_lines, lines, languages, is_table), False
         # The declaration names an encoding that these lines no longer have.

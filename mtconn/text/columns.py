@@ -42,6 +42,7 @@ def read_columns(
         raise bad_line(name, 1, f"{width} columns, as in a phrase table; give the corpus")
     source, target = _sides(name, start, header, sample[start:], languages)
     for number, cells in islice(_rows(name, lines, separator, first_lines), start, None):
+        # A table that was copied from a page may still have the fence around it.
         if not any(cells) or cells == ["```"]:
             yield "", ""
         elif len(cells) == 1:

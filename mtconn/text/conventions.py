@@ -192,7 +192,7 @@ def _source_phrases(table: Path) -> Iterator[str]:
         phrases = (phrase for phrase, _ in groupby(_SOURCE_PHRASE.findall(b"\n" + block)))
         # Tagged copies are left out, so that a rewritten table gives the same counts as its original.
         text = b"\n".join(phrase for phrase in phrases if not _TAGGED_WORD.search(phrase))
-        yield _GAP.sub("", text.decode(errors="replace"))
+        yield _GAP.sub("", text.decode(errors="surrogateescape"))
 
 
 def _spelt_whole(contraction: str) -> str:

@@ -188,6 +188,7 @@ PLAIN = "Même s'il pleut, l'été est là : restons."
         (PLAIN.lower(), ["casing"]),
         ("Même s&apos; il pleut , l&apos; été est là : restons .", []),
         ("Même s &apos; il pleut , l &apos; été est là : restons .", ["elision"]),
+        ("Même s &apos;il pleut , l &apos;été est là : restons .", ["elision"]),
         ("même s ’ il pleut , l ’ été est là : restons .", ["casing", "apostrophes", "elision"]),
         (unicodedata.normalize("NFD", PLAIN), ["Unicode normalisation"]),
         (PLAIN.replace(" :", "\xa0:").replace("e s", "e\xa0s"), ["spaces"]),
@@ -202,6 +203,7 @@ def test_the_same_text_spelt_another_way_has_the_same_scores(output, aspects):
         scores = report.systems[0].overall
         assert (round(scores.bleu.score, 6), round(scores.chrf, 6), scores.act.cases[0]) == (100, 100, 1)
         assert re.findall("differ in ([^:]+)", str(report)) == aspects
+        assert ("evened:" in report.bleu_signature) == ("evened:" in report.chrf_signature) == bool(aspects)
 
 
 def test_only_the_capitals_that_truecasing_takes_are_forgiven():

@@ -349,9 +349,19 @@ def test_the_decoder_shows_the_case_of_a_binarised_table(tiny):
 @pytest.mark.moses
 @pytest.mark.parametrize("folder", ["model", "overlay"])
 def test_a_binarised_table_shows_how_its_corpus_was_cut(folder, moses, tiny):
-    pairs = ["long @-@ term ||| durable", "@-@ ||| @-@", "'s ||| de", "has not ||| pas"]
+    pairs = [
+        "long @-@ term ||| durable",
+        "@-@ ||| @-@",
+        "'s ||| de",
+        "has not ||| pas",
+        "since mid @-@ May ||| depuis mi-mai",
+    ]
     rewriting.system([*rewriting.SINCE, *(f"{pair} ||| 1 1 1 1 ||| 0-0" for pair in pairs)])
     rewrite_model(
-        rewriting.binarised(moses, "ProbingPT"), "overlay", model=tiny, corpus=write("corpus", ["since it rained"])
+        rewriting.binarised(moses, "ProbingPT"),
+        "overlay",
+        model=tiny,
+        corpus=write("corpus", ["It has rained since mid-May."]),
     )
     assert translate(folder, "long-term\n\nTom's\n\nhasn't").split() == ["durable", "Tom", "de", "pas"]
+    assert "since_TEMPORAL mid @-@ May" in rewriting.sources(lines("overlay/phrase-table.gz"))

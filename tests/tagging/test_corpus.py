@@ -188,3 +188,10 @@ def test_a_plain_corpus_is_written_tokenised(options):
     write("fr", ["puisque la route était fermée, nous avons pris le train."])
     succeed("mtconn-corpus", "en", "fr", "out", "--model", TINY, "--tuning", *options)
     assert (lines("out/source"), lines("out/target")) == ([TAGGED], [ROWS[0][1]])
+
+
+def test_gold_labels_count_the_empty_rows_of_a_table():
+    write("labels", ["line\tsense\tbefore\tconnective\tafter", "3\tCAUSE\t\tsince\tit rained ."])
+    corpus = Bitext(["yes .\toui .", "", "since it rained .\tpuisqu' il pleuvait ."])
+    build_corpus(corpus, "out", gold="labels", tuning=True)
+    assert lines("out/source") == ["yes .", "since_CAUSE it rained ."]

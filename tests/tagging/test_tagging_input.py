@@ -151,7 +151,7 @@ def test_context_crosses_chunks_and_ends_at_a_blank_line(tiny, monkeypatch, cont
     reading = replace(model, classifier=ReadsContext(**vars(model.classifier)))
     monkeypatch.setattr("mtconn.tagging.tagger.load_model", lambda _: reading)
     chunks = [["yet ?"], [], ["since", "yet ?", " ", "since", "yet_CONTRAST ? <wall/>", "since"]]
-    monkeypatch.setattr("mtconn.tagging.stream.read_chunks", lambda _: chunks)
+    monkeypatch.setattr("mtconn.tagging.stream.read_chunks", lambda *_: chunks)
     tag_file([], "out", Tagging(context=context))
     output = lines("out")
     assert [line for line in output if line.startswith("since")] == [f"since_{tag}" for tag in tags.split()]

@@ -213,13 +213,14 @@ def test_a_corpus_in_one_file_may_be_as_windows_saves_it(name, encoding):
 
 
 def test_a_stray_byte_does_not_garble_a_whole_table():
-    with pytest.raises(MtconnError, match=r"a.tsv has garbled accents.*UTF-8"):
-        rows_of(write("a.tsv", "summer\tété\n".encode() + b"caf\xe9\tbar\n"))
+    with pytest.raises(MtconnError, match=r"a.tsv, line 32: not valid UTF-8"):
+        rows_of(write("a.tsv", "summer\tété\n".encode() + b"yes\toui\n" * 30 + b"caf\xe9\tbar\n"))
 
 
 def test_an_empty_row_is_a_pair_only_beside_an_alignment():
     table = ["a\tb", "", "\t", "c\td", " "]
-    assert rows_of(table) == [("a", "b"), ("c", "d")]
+    # Stored label files count the empty rows.
+    assert list(Bitext(table).held_rows(LanguagePair())) == [(1, ("a", "b")), (4, ("c", "d"))]
     assert [row[2] for row in rows_of(table, None, ["0-0", "", "", "0-0"])] == ["0-0", "", "", "0-0"]
 
 
