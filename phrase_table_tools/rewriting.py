@@ -127,7 +127,7 @@ def rewrite_model(
     # The folder must be new or empty, so no input is in danger.
     with write_folder(final) as draft, _scratch(draft) as scratch:
         askers = {each.name: Asker(ini, each, moses, scratch) for each, file in phrases + reorderings if not file}
-        corpus = corpus and rereadable(corpus, scratch)
+        corpus = rereadable(corpus, scratch) if corpus and askers else None
         files = [
             TableFile(path, 2, scratch) if path else Excerpt(ini, feature, askers[feature.name], corpus or "", scratch)
             for feature, path in phrases
@@ -156,7 +156,7 @@ def _check_sources(
     ini: MosesIni, phrases: system.Tables, is_binarised: bool, text_tables: StrPath | None, corpus: StrPath | None
 ) -> None:
     if (text_tables or corpus) and not is_binarised:
-        raise MtconnError(f"{ini.path}: its tables are text already; leave out --text-tables and --corpus")
+        log.info("the tables of %s are text, so --text-tables and --corpus are not needed", ini.path)
     if is_binarised and tagged_folder(ini):
         raise MtconnError(f"{ini.path}: its tables are tagged already; give the original model")
     for feature in (feature for feature, file in phrases if not file):

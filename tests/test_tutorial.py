@@ -2,15 +2,17 @@
 
 import os
 import re
+import runpy
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from tests.support import CAUSAL, DEMO, TAGGED, lines, stand_in_tools, write
+from mtconn import Tagger
+from tests.support import DEMO, lines, stand_in_tools, write
 from tests.support.commands import ENVIRONMENT, run, succeed
-from tests.support.rewriting import binarised, system
+from tests.support.rewriting import binarised, sources, system
 from tests.test_docs import FRENCH, blocks
 
 TUTORIAL = "docs/tutorial.md"
@@ -39,10 +41,10 @@ def in_bash(script, programs, inside=()):
 
 def test_the_tutorial():
     """With text tables, and stand-ins for Moses and Slurm."""
-    write("corpus.en", [CAUSAL] * 3)
+    runpy.run_path(DEMO / "make_corpus.py", run_name="__main__")
     programs, output, port = stand_in_tools.install("bin"), "", None
     with ExitStack() as stack:
-        for line in blocks(TUTORIAL, "sh").replace(" --corpus corpus.en", "").splitlines():
+        for line in blocks(TUTORIAL, "sh").splitlines():
             if line.endswith("&"):
                 port = stack.enter_context(stand_in_tools.served(line.split()[2]))
             elif not (plain := PLAIN_COMMAND.fullmatch(line.replace("8080", str(port)))):
@@ -55,7 +57,8 @@ def test_the_tutorial():
     assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
     assert "0 of 6" in output
     assert "since,37,42,CAUSE-CLAUSE,TEMPORAL" in Path("suspects.csv").read_text()
-    assert lines("corpus.tagged.en") == [TAGGED] * 3
+    assert "since_CAUSE-CLAUSE" in sources(lines("learnt/phrase-table.gz"))
+    assert lines("corpus.tagged.en") == Tagger().tag_all(lines("corpus.en"))
 
 
 @pytest.mark.moses
@@ -70,8 +73,3 @@ def test_the_first_screen_with_a_binarised_and_served_model(moses):
     commands = "".join(blocks(TUTORIAL, "sh").partition("changes.html")[:2])
     in_bash("ip link set lo up\n" + commands.replace(" &\n", f" &{WAIT}"), moses.parent, ["unshare", "-rn"])
     assert lines("document.fr") == FRENCH != lines("baseline.txt")
-
-
-def test_the_labeller_for_ems():
-    (command,) = re.findall(r'^source-labeller = "(.*)"', blocks(TUTORIAL, "ini"))
-    assert succeed(*command.split(), stdin=f"{CAUSAL}\n") == f"{TAGGED}\n"

@@ -20,7 +20,10 @@ _LEXICON_COLUMNS = ("ACTa", "ACTa5+6", "sense errors", "not judged", "Δ +/=/−
 _MATCH_COLUMNS = ("word match", "+/=/−", "sign p")
 _FAULT_COLUMNS = ("faults", "+/=/−", "sign p")
 _SIGNIFICANT = 0.05
-_FAULT_NOTE = "A fault is a translation that does not suit the sense or the frame that the model finds in the source."
+_FAULT_NOTE = (
+    "A fault is a translation that does not suit the sense or the frame that the model finds in the source. "
+    "For a system that this model tagged, that is circular: a wrong tag counts as right."
+)
 _BLEU_NOTE = "BLEU is on detokenised text; mean and p are from 1,000 paired bootstrap resamples."
 _LEXICON_NOTE = "ACT and ΔConnectives use the lexicon; for labels made with it, the gain is partly circular."
 _NO_LEXICON_NOTE = "ACT, sense errors and ΔConnectives take a lexicon: give its file as --target, or a learnt --model."

@@ -86,7 +86,11 @@ class LearningCorpus:
             # A repeated sentence would be held out and learnt from at once.
             uses = list({_surroundings(use): use for use in sampled}.values())
             share = reservoir.offered / self.size
-            phrases, tags = find_translations(uses, background, share), _tags_of(uses, word, model)
+            tags = _tags_of(uses, word, model)
+            if model and model.lexicon and word in model.connectives:
+                yield Evidence(word, reservoir.offered, uses, {}, tags)
+                continue
+            phrases = find_translations(uses, background, share)
             # *Depuis que* is too rare to be found among all the uses of *since*, but not among those of its tag.
             for tag in sorted(set(filter(None, tags))):
                 own = [use for use, its_tag in zip(uses, tags, strict=True) if its_tag == tag]
@@ -119,7 +123,7 @@ def _surroundings(use: Use) -> str:
 
 
 def _tags_of(uses: list[Use], word: str, model: Model | None) -> list[str | None]:
-    if not model or model.lexicon or word not in model.connectives:
+    if not model or word not in model.connectives:
         return [None] * len(uses)
     answers = model.classifier.predict([Occurrence(use.pair.source, use.span) for use in uses])
     return [model.tag_set.tag_for(word, best_class(answer)) for answer in answers]

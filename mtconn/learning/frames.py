@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mtconn.classifier.model import best_class
+from mtconn.classifier.model import Model, best_class
 from mtconn.learning.corpus import Evidence
 from mtconn.learning.report import SenseReport, WordReport, example_of
 from mtconn.learning.senses import LabelledUses
 from mtconn.learning.translations import Use, linked_hits
 from mtconn.learning.word import LearntWord
-from mtconn.lexicon.lexicon import UNLISTED, Hit, Translation
+from mtconn.lexicon.lexicon import UNLISTED, Hit, Lexicon, Translation, linked_hit
 from mtconn.text.tags import frame_of
 
 _FEWEST_USES = 15
@@ -59,6 +59,19 @@ def learn_weights(evidence: Evidence, threshold: float) -> LearntWord:
     if not any(sense.written for sense in senses):
         return LearntWord(replace(report, dropped="no translation is linked to it often enough"))
     return LearntWord(replace(report, threshold=threshold), None, translations)
+
+
+def count_translations(evidence: Evidence, model: Model, lexicon: Lexicon) -> WordReport:
+    """For a word whose weights are shipped: how often the corpus has each of them under each tag."""
+    word, tags = evidence.word, model.tag_set.tags_of(evidence.word)
+    counts: dict[str, Counter[str]] = {tag: Counter() for tag in tags}
+    found: dict[tuple[str, str], Found] = defaultdict(list)
+    for use, tag in zip(evidence.uses, evidence.tags, strict=True):
+        if tag and (hit := linked_hit(lexicon.hits(word, use.target), use.span.linked(use.pair.links))):
+            counts[tag][hit.translation.forms[0]] += 1
+            found[tag, hit.translation.forms[0]].append((use, hit))
+    senses = [replace(_described(tag, counts[tag], lexicon.options(word, tag), found), written=True) for tag in tags]
+    return WordReport(word, evidence.total, senses=senses, threshold=model.thresholds[word], shipped=True)
 
 
 def _translations(

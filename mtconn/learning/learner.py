@@ -19,8 +19,8 @@ from mtconn.io.lines import StrPath, TextInput
 from mtconn.io.outputs import is_stream, protect_inputs
 from mtconn.io.workers import Workers
 from mtconn.learning.corpus import Evidence, LearningCorpus
-from mtconn.learning.frames import learn_weights
-from mtconn.learning.report import LearningReport, SenseReport, WordReport, write_learning_page
+from mtconn.learning.frames import count_translations, learn_weights
+from mtconn.learning.report import LearningReport, WordReport, write_learning_page
 from mtconn.learning.senses import LEARNING_RECIPE
 from mtconn.learning.translations import Background, Use, find_translations, is_word, label_uses
 from mtconn.learning.word import LearntWord, learn_word
@@ -176,11 +176,7 @@ def _learn_word(
     """`reader` has the features with which the new model will read every word."""
     word, is_shipped = evidence.word, bool(start and evidence.word in start.connectives)
     if start and is_shipped and start.lexicon:
-        options = {tag: start.lexicon.options(word, tag) for tag in start.tag_set.tags_of(word)}
-        senses = [SenseReport(tag, {each.forms[0]: each.count for each in own}, True) for tag, own in options.items()]
-        return LearntWord(
-            WordReport(word, evidence.total, senses=senses, threshold=start.thresholds[word], shipped=True)
-        )
+        return LearntWord(count_translations(evidence, start, start.lexicon))
     if len(evidence.uses) < FEWEST_USES:
         return LearntWord(WordReport(word, evidence.total, dropped=f"fewer than {FEWEST_USES} different uses"))
     if start and is_shipped:

@@ -17,6 +17,7 @@ from mtconn.text.tokens import Sentence, split_tokens, unescape
 _SHOWN_TRANSLATIONS = 6
 _SHOWN_WORDS = 8
 _WIDTH = 120
+_UNSEEN = "none seen in this corpus"
 _TOKENISERS_SPACE = re.compile(r" (?=[,.)%]|'\w)|(?<=\w') |(?<=\() ")
 
 
@@ -49,7 +50,7 @@ class SenseReport:
     def commonest(self) -> str:
         shown = list(self.translations.items())[:_SHOWN_TRANSLATIONS]
         more = ", ..." if len(self.translations) > len(shown) else ""
-        return ", ".join(f"{translation} {count}" for translation, count in shown) + more
+        return ", ".join(f"{translation} {count}" for translation, count in shown) + more or _UNSEEN
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def example_of(use: Use, hit: Hit) -> Example:
 
 def _cut(sentence: Sentence, start: int, end: int) -> list[str]:
     """Plain text, but for the spaces beside the two cuts."""
-    tokens = split_tokens(capitalise(" ".join(sentence.tokens)))
+    tokens = split_tokens(capitalise(sentence.line))
     return [
         _TOKENISERS_SPACE.sub("", unescape(" ".join(part)))
         for part in (tokens[:start], tokens[start:end], tokens[end:])

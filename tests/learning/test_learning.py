@@ -313,6 +313,17 @@ def test_into_french_the_shipped_tags_and_weights_stay_and_other_words_join_them
     )
 
 
+def test_a_shipped_word_is_reported_with_the_corpus_own_counts_and_examples():
+    pairs = [(f"it has been shut since {1990 + year} .", f"il est fermé depuis {1990 + year} .") for year in range(7)]
+    report = learn_model(
+        Bitext(*map(list, zip(*pairs, strict=True)), ["0-0 3-2 4-3 5-4"] * 7), "model", languages=EN_FR
+    )
+    (since,) = (word for word in report.kept if word.word == "since")
+    (seen,) = (sense for sense in since.senses if sense.translations)
+    assert (seen.tag, seen.translations) == ("TIME-NOUN", {"depuis": 7})
+    assert [example.before for example in seen.examples] == ["It has been shut"]
+
+
 def framed_corpus():
     """Spanish has no shipped lexicon. Its word for *after* depends on the frame, but translators often make a noun."""
     chance = random.Random(0)

@@ -77,7 +77,6 @@ def test_text_tables_serve_a_binarised_model(tiny):
         ("packed.ini", {"text_tables": "packed.ini"}, "this table is binarised"),
         ("packed.ini", {"text_tables": "narrow.ini"}, "not as many scores"),
         ("packed.ini", {"corpus": INPUT}, "only Moses can read"),
-        ("model/moses.ini", {"corpus": INPUT}, "text already"),
         ("model/moses.ini", {"overlay": True, "lattice": True}, "an overlay needs two"),
     ],
 )
