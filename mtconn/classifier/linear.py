@@ -160,7 +160,7 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
         owners = [profiles[scope]] if scope != SHARED else [each for each in profiles.values() if each.shares_weights]
         (width,) = {1 + len(profile.senses) for profile in owners}
         own, numbers = np.split(numbers, [len(features) * width])
-        weights[scope] = Weights(features, own.reshape(len(features), width))
+        weights[scope] = Weights(list(map(str, features)), own.reshape(len(features), width))
     if len(numbers):
         raise ValueError("weights that belong to no feature")
     clusters = {word: str(name) for word, name in header["clusters"].items()}

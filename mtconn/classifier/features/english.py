@@ -246,6 +246,7 @@ def _tense(batch: Batch, clause: Stretch) -> tuple[Column, Flags]:
     verb_at = clause.first(batch.is_finite)
     verb, word_class = clause.at(batch.words, verb_at), clause.at(batch.classes, verb_at)
     group = clause.starting_at(verb_at + 1).head(3)
+    # Many verbs give one tense, and `map` gives that one code.
     tense = each(_tense_of, word_class, verb, group.has(batch.classes.among({"VBN"}))).map(str)
     is_progressive = group.where(verb_at < clause.end, clause).head(2).has(batch.classes.among({"VBG"}))
     return tense, is_progressive

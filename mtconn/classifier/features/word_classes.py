@@ -16,8 +16,9 @@ _SUFFIXES = ("ing", "ed", "ly", "al", "ous", "ive", "s")
 
 
 class _Table(NamedTuple):
-    """`names` are the classes, and then the ambiguous readings such as `NN|VB`. `choices` has a class for each
-    reading, each reading of the next word and each class of the word before.
+    """`names` are the classes, and then the ambiguous readings such as `NN|VB`.
+
+    `choices` has a class for each reading, each reading of the next word, and each class of the word before.
     """
 
     readings: dict[str, str]
