@@ -43,14 +43,15 @@ def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
 
 def add_last_resort(ini: MosesIni, rules: Rules, layout: Layout, draft: Path, final: Path) -> None:
     """A table of tagged words alone, on a path of its own, for a token whose other factors or steps find no entry."""
-    if ini.takes_lattices:
+    # Moses reads lattices on one path only, and its chart decoder looks up every factor in every table.
+    if ini.takes_lattices or ini.parses_a_chart:
         raise MtconnError(
-            f"{ini.path}: Moses reads lattices on one decoding path, where a factored table would let a tag through; "
-            "rewrite a system for plain input, without --lattice"
+            f"{ini.path}: with lattices or hierarchical rules, a factored table would let a tag through; "
+            "leave out --lattice, or train with the tag as a factor, from mtconn-corpus --format factor"
         )
     factors = system.output_factors(ini)
-    target = [layout.target.delimiter.join(["word"] * len(factors)), *layout.sample.target[-1:]]
-    like = replace(layout, sample=Entry(layout.sample.source, target, [_LAST_RESORT_SCORE], ["0-0"]))
+    target = [layout.target.delimiter.join(["word"] * len(factors))]
+    like = replace(layout, sample=Entry(["word"], target, [_LAST_RESORT_SCORE], ["0-0"]))
     lines = []
     for word, tags in rules.carriers.items():
         for token, tag in product(spellings(word), tags):

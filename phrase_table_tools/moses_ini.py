@@ -23,6 +23,7 @@ BINARY_TABLES = (
 )
 BINARY_SUFFIXES = (".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
 LATTICE_INPUT = "2"
+_CHART_SEARCHES = ("3", "5", "6", "7", "9")
 
 _UNREADABLE = re.compile(r"[\s#]")
 # Options that always name a file that Moses reads, and those whose name only suggests it.
@@ -84,6 +85,10 @@ class MosesIni:
     @property
     def takes_lattices(self) -> bool:
         return self.setting("inputtype", "0") == LATTICE_INPUT
+
+    @property
+    def parses_a_chart(self) -> bool:
+        return self.setting("search-algorithm", "0") in _CHART_SEARCHES
 
     @cached_property
     def working_folder(self) -> Path:

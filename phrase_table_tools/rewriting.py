@@ -33,7 +33,6 @@ from phrase_table_tools.rules import Rules, may_carry_a_tag
 from phrase_table_tools.table_file import TableFile, rereadable
 
 log = logging.getLogger(__name__)
-_CHART_SEARCHES = ("3", "5", "6", "7", "9")
 # Their entries are drawn from a corpus at each look-up, with scores of their own.
 _SAMPLED_TABLES = ("Mmsapt", "PhraseDictionaryBitextSampling")
 
@@ -161,7 +160,7 @@ def _check_sources(
         raise MtconnError(f"{ini.path}: its tables are tagged already; give the original model")
     for feature in (feature for feature, file in phrases if not file):
         mend = "give --text-tables with the moses.ini of the text tables that it was made from"
-        if ini.setting("search-algorithm", "0") in _CHART_SEARCHES or feature.kind in _SAMPLED_TABLES:
+        if ini.parses_a_chart or feature.kind in _SAMPLED_TABLES:
             raise bad_line(ini.path, feature.line, f"this table cannot be asked for its entries; {mend}")
         if not corpus:
             mend += ", or --corpus with source text: the training corpus, or what is to be translated"

@@ -62,7 +62,8 @@ def uses_in(sentences: list[Sentence], recipe: Recipe) -> list[LabelledOccurrenc
 
 
 def is_fixed_phrase(use: LabelledOccurrence) -> bool:
-    (before,), (after,) = use.occurrence.around(use.sentence.words, 1)
+    words = ["^", *use.sentence.words, "$"]
+    before, after = words[use.span.start], words[use.span.end + 1]
     word = f"<{use.span.connective}>"
     return any(map(FIXED_PHRASES.fullmatch, (f"{before} {word}", f"{word} {after}")))
 
@@ -74,8 +75,8 @@ def most_doubtful(sentences: list[Sentence], documents: list[Document]) -> set[s
         recipe = RECIPES[name]
         gold = examples_of(documents, Inventory(recipe.connectives), recipe.top_level).examples
         linear = fit([example for example in gold if example.split == TRAIN], recipe)
-        for use in uses_in(sentences, recipe):
-            (answer,) = linear.predict([use.occurrence])
+        uses = uses_in(sentences, recipe)
+        for use, answer in zip(uses, linear.predict([use.occurrence for use in uses]), strict=True):
             doubts[use.document] += urgency * (1 - max(answer.values())) / (len(use.sentence.words) + OVERHEAD)
     return {document for document, _ in doubts.most_common(SENTENCES)}
 

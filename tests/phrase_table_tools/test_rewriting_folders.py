@@ -363,6 +363,8 @@ def test_a_factored_system_gets_a_table_of_tagged_words_without_factors(tiny):
     assert {"yet_TEMPORAL", "although_CONCESSION"} < known
     with pytest.raises(MtconnError, match="factored table would let a tag through"):
         rewrite_model(ini, "lattices", model=tiny, lattice=True)
+    with pytest.raises(MtconnError, match="factored table would let a tag through"):
+        rewrite_model(write(ini, [*lines(ini), "[search-algorithm]", "3"]), "chart", model=tiny)
 
 
 def test_a_truecaser_beside_the_language_model_serves_the_tagger_too(tiny):
