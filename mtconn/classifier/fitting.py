@@ -1,8 +1,9 @@
 """Fitting the linear classifier with scikit-learn, and testing anything that is fitted on what it did not see."""
 
+import itertools
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import normalize
@@ -102,19 +102,23 @@ def check_some_sense(examples: Iterable[LabelledOccurrence]) -> None:
 
 def vectorise(occurrences: Sequence[Occurrence], groups: Sequence[str], clusters: Mapping[str, str]) -> FeatureMatrix:
     value_of = {BIAS: _BIAS_VALUE}
-
-    def feature_lists() -> Iterator[list[str]]:
-        for batch in batches(occurrences, clusters):
-            bags = [stacked(GROUPS[name].extract(batch)) for name in groups]
-            for name, bag in zip(groups, bags, strict=True):
-                value_of.update(dict.fromkeys(bag.values.tolist(), GROUPS[name].weight))
-            yield from stacked([Column.of([BIAS] * len(batch.occurrences)), *bags]).bags()
-
-    vectoriser = CountVectorizer(analyzer=list, min_df=min(_FEWEST_USES, len(occurrences)), dtype=np.float64)
-    counts = vectoriser.fit_transform(feature_lists())
-    features = sorted(vectoriser.vocabulary_, key=lambda feature: (feature != BIAS, feature))
+    number_of: dict[str, int] = defaultdict(itertools.count().__next__)
+    parts = []
+    for batch in batches(occurrences, clusters):
+        bags = [stacked(GROUPS[name].extract(batch)) for name in groups]
+        for name, own in zip(groups, bags, strict=True):
+            value_of.update(dict.fromkeys(own.values[1:], GROUPS[name].weight))
+        bag = stacked([Column.of([BIAS] * len(batch.occurrences)), *bags])
+        numbers = np.array([0, *map(number_of.__getitem__, bag.values[1:])])
+        slots, rows = bag.codes.nonzero()
+        parts.append(sparse.csr_matrix((np.ones(len(rows)), (rows, numbers[bag.codes[slots, rows]]))))
+    for part in parts:
+        part.resize(part.shape[0], len(number_of))
+    counts = sparse.vstack(parts, format="csr")
+    is_used = counts.getnnz(axis=0) >= min(_FEWEST_USES, len(occurrences))
+    features = sorted(compress(number_of, is_used), key=lambda feature: (feature != BIAS, feature))
     values = np.array([value_of[feature] for feature in features])
-    matrix = counts[:, [vectoriser.vocabulary_[feature] for feature in features]] @ sparse.diags(values)
+    matrix = counts[:, [number_of[feature] for feature in features]] @ sparse.diags(values)
     return FeatureMatrix(features, values, matrix.tocsr().sorted_indices())
 
 

@@ -22,6 +22,8 @@ SHARED = ""
 BIAS = "bias"
 WEIGHTS_FILE = "weights.f32"
 STORED_FLOAT = "<f4"
+# The weights of a whole batch of occurrences would take 80 MB.
+_ADDED_AT_ONCE = 128
 
 Scores = NDArray[np.float64]
 
@@ -124,7 +126,8 @@ class LinearClassifier:
         for scope in (connective, SHARED) if profile.shares_weights else (connective,):
             if scope in self.weights:
                 weights += self._tables[scope].weights_of(used)
-        scores: Scores = weights.take(places, axis=0).sum(axis=0)
+        parts = np.array_split(places, 1 + places.shape[1] // _ADDED_AT_ONCE, axis=1)
+        scores: Scores = np.vstack([weights.take(part, axis=0).sum(axis=0) for part in parts])
         return scores * profile.trust
 
     @cached_property

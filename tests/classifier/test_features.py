@@ -17,10 +17,14 @@ from tests.support.commands import fail
 TREE = "(S (NP (PRP We)) (VP (VBD left) (, ,) (SBAR (IN since) (S (NP (PRP it)) (VP (VBD rained))))) (. .))"
 
 
+def extracted(group, occurrences):
+    bag = stacked(GROUPS[group].extract(Batch(occurrences, {"we": "1"})))
+    return [sorted(filter(None, own)) for own in bag.values[bag.codes.T]]
+
+
 def features(group, sentence):
     sentence = Sentence.of(sentence) if isinstance(sentence, str) else sentence
-    batch = Batch([Occurrence(sentence, AMBIGUOUS.find(sentence.words)[0])], {})
-    return set(stacked(GROUPS[group].extract(batch)).bags()[0])
+    return set(extracted(group, [Occurrence(sentence, AMBIGUOUS.find(sentence.words)[0])])[0])
 
 
 @pytest.mark.parametrize(
@@ -63,11 +67,7 @@ def test_a_neighbour_in_the_batch_changes_no_feature(group):
         for start, word in enumerate(sentence.words)
     ]
     occurrences.append(occurrences[3]._replace(arguments=(["prices", "rose"], [])))
-
-    def extracted(own):
-        return list(map(sorted, stacked(GROUPS[group].extract(Batch(own, {"we": "1"}))).bags()))
-
-    assert extracted(occurrences) == [extracted([occurrence])[0] for occurrence in occurrences]
+    assert extracted(group, occurrences) == [extracted(group, [occurrence])[0] for occurrence in occurrences]
 
 
 def test_a_fronted_clause_is_the_second_one():

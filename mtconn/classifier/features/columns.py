@@ -47,10 +47,6 @@ class Column:
         items: list[Any] = self.values.take(self.codes).tolist()
         return items
 
-    def bags(self) -> list[list[Any]]:
-        """A bag's values for each occurrence."""
-        return [list(filter(None, own)) for own in self.values.take(self.codes.T).tolist()]
-
     def map(self, function: Callable[[Any], Hashable]) -> "Column":
         """The function's result for each value but None. Equal results get the same code."""
         results = Column.of(chain([None], map(function, self.values[1:].tolist())))
