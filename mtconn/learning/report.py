@@ -17,7 +17,6 @@ from mtconn.text.tokens import Sentence, split_tokens, unescape
 _SHOWN_TRANSLATIONS = 6
 _SHOWN_WORDS = 8
 _WIDTH = 120
-_UNSEEN = "none seen in this corpus"
 _TOKENISERS_SPACE = re.compile(r" (?=[,.)%]|'\w)|(?<=\w') |(?<=\() ")
 
 
@@ -50,7 +49,7 @@ class SenseReport:
     def commonest(self) -> str:
         shown = list(self.translations.items())[:_SHOWN_TRANSLATIONS]
         more = ", ..." if len(self.translations) > len(shown) else ""
-        return ", ".join(f"{translation} {count}" for translation, count in shown) + more or _UNSEEN
+        return ", ".join(f"{translation} {count}" for translation, count in shown) + more
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class LearningReport:
         return " ".join(parts)
 
     def __str__(self) -> str:
-        parts = [_described(word) for word in self.kept]
+        parts = [_described(word) for word in self.kept if word.uses]
         if self.dropped:
             rows = [(word.word, word.uses, word.dropped) for word in self.dropped]
             parts.append(table(["dropped", "uses", "why"], rows))
@@ -142,7 +141,7 @@ def _excerpt(before: str, word: str, after: str, size: int) -> str:
 def _described(word: WordReport) -> str:
     trial = f"of {word.sampled:,} held out, {word.tagged:,} tagged, {word.better:,} better, {word.worse:,} worse"
     lines = [f"{word.word}: {word.uses:,} uses, threshold {word.threshold}; {'tags of en' if word.shipped else trial}"]
-    for sense in word.senses:
+    for sense in (sense for sense in word.senses if sense.translations):
         lines.append(f"  {sense.tag}{'' if sense.written else ' (never sure enough to write)'}: {sense.commonest}")
         lines += [f"    {example}" for example in sense.examples]
     return "\n".join(lines)

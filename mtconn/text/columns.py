@@ -77,7 +77,9 @@ def _separator(lines: Sequence[str], languages: LanguagePair, is_table: bool) ->
         widths = [len(row) for row in rows if len(row) > 1]
         has_header = any(_is_header(row, languages) for row in rows[:_MOST_TITLE_ROWS])
         has_quotes = 2 * sum(f'"{separator}"' in line for line in lines) > len(lines)
-        if not (is_table or has_header or has_quotes):
+        # A comma in a few sentences of a single column parts nothing.
+        is_in_most_rows = is_table and 2 * len(widths) >= sum(map(bool, lines))
+        if not (is_in_most_rows or has_header or has_quotes):
             return 0, 0
         return max(map(widths.count, set(widths)), default=0), separator == ";"
 

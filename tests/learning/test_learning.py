@@ -322,6 +322,7 @@ def test_a_shipped_word_is_reported_with_the_corpus_own_counts_and_examples():
     (seen,) = (sense for sense in since.senses if sense.translations)
     assert (seen.tag, seen.translations) == ("TIME-NOUN", {"depuis": 7})
     assert [example.before for example in seen.examples] == ["It has been shut"]
+    assert "depuis 7" in str(report) and "CLAUSE" not in str(report) and "although:" not in str(report)
 
 
 def framed_corpus():

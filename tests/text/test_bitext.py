@@ -120,6 +120,7 @@ def test_a_tmx_is_streamed():
         ({"a": "a ||| b ||| 0.1 0.2\n"}, "a, line 1: 3 columns"),
         ({"a": "a b\tc d\te f\n"}, "name two of them source and target"),
         ({"a.tmx": tmx("<tu>")}, "a.tmx, line 4: broken XML"),
+        ({"a.tsv": "target\nIl pleut.\nOui.\nIl est petit, mais plein.\n"}, "a.tsv, line 1: no translation"),
         ({"a": "source\ttarget\n"}, "a: no sentence pairs"),
         ({"a": "", "b": ""}, "a: no sentence pairs"),
         ({"a.tmx": ""}, "a.tmx, line 1: broken XML"),
