@@ -199,6 +199,10 @@ class Layout:
         source, target = " ".join(self.sample.source), " ".join(self.sample.target)
         return self.source.delimiter in source or self.target.delimiter in target
 
+    @property
+    def has_source_factors(self) -> bool:
+        return any(self.source.delimiter in token for token in self.sample.source)
+
     def probability(self, entry: Entry) -> float:
         return float(entry.scores[self.direct])
 

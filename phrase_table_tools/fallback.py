@@ -83,7 +83,7 @@ def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPat
     # In reverse order, `while` comes before `While`, which is tagged alike.
     tokens = sorted(table.survey.entries_by_token, reverse=True)
     # The other factors of a token that the table never saw cannot be known.
-    if not _is_factored(table.layout):
+    if not table.layout.has_source_factors:
         tokens += [token for word in carriers for token in spellings(word)]
     for token in tokens:
         for tag, connective in carriers[_word_of(token, table.layout)].items():
@@ -119,10 +119,6 @@ def _entry_like_sample(token: str, words: list[str], layout: Layout, score: str)
     alignment = " ".join(f"0-{position}" for position in range(len(words)))
     rest = [alignment, "1 1 1", "", ""]
     return Entry(source, target, scores, rest[: len(sample.rest)])
-
-
-def _is_factored(layout: Layout) -> bool:
-    return any(layout.source.delimiter in token for token in layout.sample.source)
 
 
 def _word_of(token: str, layout: Layout) -> str:

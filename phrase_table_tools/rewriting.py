@@ -81,7 +81,7 @@ def rewrite_table(
         table = PhraseTable(file, layout, rules, scratch)
         table.draft(workers)
         add_one_word_entries([[table]], rules)
-        if layout.source.delimiter in layout.sample.source[0]:
+        if layout.has_source_factors:
             problem = "is factored, so alone it cannot know a tag with unseen factors; rewrite its moses.ini"
             log.warning("warning: %s %s", describe(source), problem)
         return RewriteSummary(table.write(output, overlay))

@@ -1,7 +1,7 @@
 """Labelling the connectives of lines: find them, classify them, and apply the policy."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class _Found(NamedTuple):
     index_in_chunk: int
     sentence: Sentence
     spans: list[ConnectiveSpan]
-    kept_bare: Container[ConnectiveSpan]
+    kept_bare: set[ConnectiveSpan]
 
 
 class Tagger:
@@ -205,7 +205,7 @@ class Tagger:
         if spans and has_pieces(markup.text):
             pieces = piece_positions(sentence.tokens)
             spans = [span for span in spans if pieces.isdisjoint(span.positions)]
-        return _Found(index, sentence, spans, self._kept_bare(spans, markup) if "_" in line or markup.tags else ())
+        return _Found(index, sentence, spans, self._kept_bare(spans, markup))
 
     def _kept_bare(self, spans: list[ConnectiveSpan], markup: Markup) -> set[ConnectiveSpan]:
         # A tag hides its word from the features of others, so a tagged line is left as it is.
