@@ -9,8 +9,8 @@ from mtconn.errors import MtconnError
 from mtconn.tagging.decisions import TagDecision
 from mtconn.tagging.formats import LabelledLines, Writer
 from mtconn.tagging.tagger import Tagger
-from mtconn.text.casing import capitalise, copy_capitals
-from mtconn.text.conventions import LOWER, Preparation
+from mtconn.text.casing import LOWER, capitalise, copy_capitals
+from mtconn.text.conventions import Preparation
 from mtconn.text.documents import Paragraph, Passage
 from mtconn.text.forms import is_tokenised
 from mtconn.text.preparation import detokeniser, rejoined, untokenised

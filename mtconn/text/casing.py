@@ -1,11 +1,16 @@
 """Letter case in tokenised text: giving words the case that a model knows, and putting capitals back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import StrPath, read_lines
 from mtconn.text.tokens import split_tokens
+
+LOWER = "lower"
+TRUECASED = "truecased"
+AS_WRITTEN = "as written"
 
 _SENTENCE_ENDS = {".", ":", "?", "!"}
 # A sentence's first word may stand behind these.
@@ -14,6 +19,20 @@ _OPENERS = {"(", "[", '"', "'", "&apos;", "&quot;", "&#91;", "&#93;"}
 _ALL_OPENERS = _OPENERS | set("¿¡«“‘„")
 # `the (90/99) The (9)`. sacremoses can write fractions.
 _COUNT = re.compile(r"\([0-9.e+-]+(/[0-9.e+-]+)?\)")
+
+
+def casing_of(words: Iterable[str], openers: Counter[str], share: float = 0.5) -> str:
+    """A text is as written if over this share of the `openers`, words that can start a sentence, have a capital."""
+    capitalised = sum(count for word, count in openers.items() if word[0].isupper())
+    if capitalised > share * openers.total():
+        return AS_WRITTEN
+    return LOWER if all(word == word.lower() for word in words) else TRUECASED
+
+
+def casing_of_lines(lines: Sequence[str]) -> str | None:
+    """None if no line starts with a letter that has a case."""
+    initials = Counter(line[0] for line in lines if line[:1].isupper() or line[:1].islower())
+    return casing_of(lines, initials) if initials else None
 
 
 class Truecaser:

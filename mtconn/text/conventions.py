@@ -12,7 +12,7 @@ from pathlib import Path
 from mtconn.errors import MtconnError, newer_format
 from mtconn.io.lines import StrPath, read_blocks
 from mtconn.io.outputs import write_lines
-from mtconn.text.casing import Truecaser, small_initial
+from mtconn.text.casing import LOWER, TRUECASED, Truecaser, casing_of, small_initial
 from mtconn.text.connectives import listed_connectives
 from mtconn.text.preparation import Cuts, moses_tokeniser
 from mtconn.text.tokens import escape, unescape
@@ -20,7 +20,6 @@ from mtconn.text.tokens import escape, unescape
 RECORD = "preparation.json"
 FOLDER_TABLES = "phrase-table*.gz"
 _VERSION = 1
-LOWER, TRUECASED, AS_WRITTEN = "lower", "truecased", "as written"
 
 _SOURCE_PHRASE = re.compile(rb"\n([^|\n]+)")
 _TAGGED_WORD = re.compile(rb"_[^ ]")
@@ -92,9 +91,10 @@ class Conventions:
         common = [word for word in listed_connectives(language).connectives if word.isalpha()]
         cut = list(dict.fromkeys([*_CUT_WORDS, *map(escape, _CUT_WORDS)]))
         known = known_among([*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES), *cut])
-        small, capitalised = (len(known.intersection(map(case, common))) for case in (str.lower, str.capitalize))
-        is_lower = known.isdisjoint(_NAMES) and not known.isdisjoint(map(str.lower, _NAMES))
-        casing = AS_WRITTEN if 3 * capitalised > small else LOWER if is_lower else TRUECASED
+        names = known.intersection([*_NAMES, *map(str.lower, _NAMES)])
+        openers = known.intersection([*common, *map(str.capitalize, common)])
+        # A table that knows none of the names is taken to keep their capitals.
+        casing = casing_of(names or _NAMES, Counter(openers), share=0.25)
         pieces = Counter(token for phrase in known.intersection(cut) for token in phrase.split())
         return cls(casing, _is_escaped(pieces), _cuts(pieces))
 
@@ -205,11 +205,9 @@ def _is_escaped(counts: Counter[str]) -> bool:
 
 
 def _casing(counts: Counter[str]) -> str:
-    if all(word == word.lower() for word in counts):
-        return LOWER
     common = [word for word, _ in counts.most_common() if word.isalpha() and word.islower()][:_COMMON_WORDS]
-    capitalised = sum(counts[word.capitalize()] for word in common)
-    return AS_WRITTEN if capitalised > _CAPITALISED_SHARE * sum(counts[word] for word in common) else TRUECASED
+    openers = Counter({form: counts[form] for word in common for form in (word, word.capitalize())})
+    return casing_of(counts, openers, _CAPITALISED_SHARE)
 
 
 def _cuts(counts: Counter[str]) -> Cuts:
