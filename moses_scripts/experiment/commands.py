@@ -11,7 +11,7 @@ _NEEDED = (
     *(("lexical-reordering-score", "extractor", "kbmira", "mert", "pro", "evaluator")),
     *(f"scripts/training/{name}" for name in ("train-model.perl", "mert-moses.pl", "filter-model-given-input.pl")),
     *(f"scripts/tokenizer/{name}" for name in ("tokenizer.perl", "normalize-punctuation.perl")),
-    *(f"scripts/recaser/{name}" for name in ("train-truecaser.perl", "truecase.perl")),
+    "scripts/recaser/train-truecaser.perl",
     *("perl", "bash"),
 )
 LONGEST_SENTENCE = 80
@@ -26,17 +26,21 @@ class MosesCommands:
         self._programs = {Path(name).name: program for name, program in found.items() if program}
 
     def tokenise(self, language: str, source: str, output: str) -> str:
-        return shell(
-            "{} -l {} < {} | {} -q -l {} -threads {} > {}",
-            *(self._programs["normalize-punctuation.perl"], language, source),
-            *(self._programs["tokenizer.perl"], language, self.threads, output),
-        )
+        normalise = shell('{} -l {} < "$1"', self._programs["normalize-punctuation.perl"], language)
+        tokenise = shell('{} -q -l {} > "$1.out"', self._programs["tokenizer.perl"], language)
+        return self._in_parts(f"{normalise} | {tokenise}", source, output)
 
-    def learn_casing(self, corpus: str, model: str) -> str:
-        return shell("{} --corpus {} --model {}", self._programs["train-truecaser.perl"], corpus, model)
+    def count_spellings(self, corpus: str, output: str) -> str:
+        """Write a truecasing model for each part of the corpus, one after another in one file."""
+        command = shell('{} --corpus "$1" --model "$1.out"', self._programs["train-truecaser.perl"])
+        return self._in_parts(command, corpus, output)
 
-    def truecase(self, model: str, source: str, output: str) -> str:
-        return shell("{} --model {} < {} > {}", self._programs["truecase.perl"], model, source, output)
+    def _in_parts(self, command: str, source: str, output: str) -> str:
+        """Cut a file into a part for each thread. The command reads the part `$1`, and writes `$1.out`."""
+        split = shell("split -a 4 -l $(( $(wc -l < {}) / {} + 1 )) {} part.", source, self.threads, source)
+        run = shell("echo part.* | xargs -n 1 -P {} bash -o pipefail -c {} bash", self.threads, command)
+        join = shell("cat part.*.out > {} && rm part.*", output)
+        return f"{split} && {run} && {join}"
 
     def language_model(self, text: Path) -> str:
         """Write a 5-gram model, `lm.bin`."""
@@ -56,7 +60,8 @@ class MosesCommands:
             *(self._programs["train-model.perl"], f"0:5:{language_model}:8", self.threads),
         )
         factors = " --translation-factors 0,1-0 --reordering-factors 0-0" if factored else ""
-        return f"{links} && {training}{factors} && rm model/extract.*"
+        # Training gzips each table several times over, and the lowest level is much the quickest.
+        return f"{links} && GZIP=-1 {training}{factors} && rm model/extract.*"
 
     def filter(self, ini: Path, text: str | Path) -> str:
         """Write `model/moses.ini`, whose tables hold only what a text needs."""

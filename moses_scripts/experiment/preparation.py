@@ -5,8 +5,9 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from moses_scripts.experiment.commands import LONGEST_SENTENCE, MosesCommands
-from moses_scripts.experiment.config import Config, Texts
+from moses_scripts.experiment.config import TUNE, Config, Texts
 from moses_scripts.experiment.steps import Call, Steps, shell
+from moses_scripts.experiment.truecasing import merge_casing_models, truecase
 from mtconn.errors import MtconnError
 from mtconn.io.lines import read_lines, read_parallel
 from mtconn.io.outputs import write_lines, write_parallel
@@ -31,13 +32,12 @@ def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, P
     The held-out lines come from the tuning set and then each test set; the file `set` names the set of each.
     With the shipped tags, only those with a connective are kept.
     """
-    casing = [moses.learn_casing(f"tokens.{side}", f"casing.{side}") for side in SIDES]
     missing = [name for name, texts in config.held_out.items() if not texts]
     train = steps.run(
         "prepare-train",
         [*config.train.sources, *config.train.targets],
         *_tokenising(moses, config.train, config.languages),
-        *casing,
+        *_learning_casing(moses),
         *_truecasing(moses, config.train, Path()),
         Call(_keep_trainable),
         *([Call(_hold_out, (missing, config.uses_shipped_tags))] if missing else []),
@@ -52,13 +52,14 @@ def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, P
             [train, *texts.sources, *texts.targets],
             *_tokenising(moses, texts, config.languages),
             *_truecasing(moses, texts, train),
-            Call(_keep_held_out, (config.uses_shipped_tags,)),
+            Call(_keep_held_out, (config.uses_shipped_tags and name != TUNE,)),
         )
 
     sets = {name: held_out(name, texts) for name, texts in config.held_out.items()}
     links = steps.run("align", [train, *sets.values()], Call(_align, (train, *sets.values())))
     copies = [shell("cp {} {} .", *(train / side for side in SIDES)), shell("cp {} alignment", links / train.name)]
-    corpus = steps.run("corpus", [links], *copies)
+    # This depends on the links themselves and not on their step, so that a new test set needs no new training.
+    corpus = steps.run("corpus", [train, links / train.name], *copies)
     return train, corpus, steps.run("held-out", [links], Call(_gather, (sets, links)))
 
 
@@ -69,10 +70,18 @@ def _tokenising(moses: MosesCommands, texts: Texts, languages: tuple[str, str]) 
         yield shell("cp {} {}", *names) if texts.prepared else moses.tokenise(language, *names)
 
 
-def _truecasing(moses: MosesCommands, texts: Texts, casing: Path) -> Iterator[str]:
+def _learning_casing(moses: MosesCommands) -> Iterator[str | Call]:
     for side in SIDES:
-        model, names = str(casing / f"casing.{side}"), (f"tokens.{side}", f"cased.{side}")
-        yield shell("cp {} {}", *names) if texts.prepared else moses.truecase(model, *names)
+        yield moses.count_spellings(f"tokens.{side}", f"spellings.{side}")
+        yield Call(merge_casing_models, (f"spellings.{side}", f"casing.{side}"))
+
+
+def _truecasing(moses: MosesCommands, texts: Texts, casing: Path) -> Iterator[str | Call]:
+    for side in SIDES:
+        if texts.prepared:
+            yield shell("cp {} {}", f"tokens.{side}", f"cased.{side}")
+        else:
+            yield Call(truecase, (casing / f"casing.{side}", f"tokens.{side}", f"cased.{side}", moses.threads))
 
 
 def _concatenate(folder: Path, sources: list[Path], targets: list[Path], languages: tuple[str, str]) -> None:

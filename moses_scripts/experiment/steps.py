@@ -46,6 +46,7 @@ class Steps:
         self._work, self._dry_run = work, dry_run
         self._logs = work / "logs"
         self._stamps: dict[Path, str] = {}
+        self._not_run: set[Path] = set()
 
     def protect(self, inputs: Iterable[StrPath | None]) -> None:
         logs = sorted(self._logs.glob("*.log"))
@@ -80,6 +81,7 @@ class Steps:
             # Unique, so that whatever depends on a step that ran again runs again too.
             stamp = f"{key} {uuid.uuid4()}"
             if self._dry_run:
+                self._not_run.add(folder)
                 write_lines("-", [f"{name}:", *(f"    {action}" for action in actions)])
             else:
                 self._empty(folder)
@@ -91,6 +93,8 @@ class Steps:
     def _fingerprint(self, path: Path) -> str:
         if path in self._stamps:
             return self._stamps[path]
+        if path.parent in self._not_run:
+            return self._stamps[path.parent]  # a dry run cannot know what the file will hold
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 

@@ -162,3 +162,12 @@ def test_labels_kept_in_a_steps_folder_are_not_deleted(stand_in):
     with pytest.raises(MtconnError, match=r"work/corpus holds .*labels\.tsv, which this command reads; move that out"):
         run_experiment(configuration(about_since(13), f'gold_labels = "{labels}"'))
     assert (labels.exists(), sorted(os.listdir("work"))) == (True, ["corpus", "logs"])
+
+
+def test_another_test_set_needs_no_new_training(stand_in):
+    run_experiment(configuration(about_since(42), "conditions = []"))
+    trained = Path("work/train-baseline/done").read_text()
+    write("test.small.src", ["He waits since 1990."]), write("test.small.tgt", ["Il attend depuis 1990."])
+    run_experiment("experiment.toml")
+    assert len(lines("work/results/small/source")) == 1
+    assert Path("work/train-baseline/done").read_text() == trained
