@@ -1,28 +1,31 @@
 """Languages: the codes that users give, and the check that a text is in the one that it should be in."""
 
 import re
-from collections.abc import Iterable, Sequence
+import string
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from mtconn.errors import MtconnError, check_list, describe
 from mtconn.text.connectives import listed_connectives, listed_languages
-from mtconn.text.tokens import as_word
+from mtconn.text.tokens import plain_words, surface, unescape
 
+T = TypeVar("T")
 # The target language where nothing names or shows another.
 DEFAULT_TARGET = "fr"
-_KANA = re.compile("[\u3040-\u30ff]")
-_HAN = re.compile("[\u4e00-\u9fff]")
-_HANGUL = re.compile("[\uac00-\ud7af]")
-_LETTER = re.compile(r"[^\W\d_]")
-_SAMPLE_CHARACTERS = 100_000
-# So many of a language's connectives show it, and spare the identifier's half a second and 100 MB.
-_TELLING_CONNECTIVES = 8
-# Languages share a few, such as *also*, but never so large a part.
-_OUTNUMBERING = 4
-# With fewer different words than the first number the identifier only guesses, and up to the second it often errs.
-_FEWEST_WORDS, _AMPLE_WORDS = 6, 50
+_OPENING_CHARACTERS = 4000
+# About 50 different words, which are judged a dozen at a time.
+_FEWEST_BYTES = 350
+_STRETCH_CHARACTERS = 90
+# So many of a language's connectives show it, and spare the time of loading the identifier.
+_TELLING_CONNECTIVES = 5
 _SURE = 0.7
+_NO_LANGUAGE = "zxx"
+_KANA = re.compile("[\u3040-\u30fa]")
+_HAN_OR_KANA = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_CODE_SIGN = re.compile(r"[\d/_@=.]")
 
 
 class RegionalCode(str):
@@ -35,12 +38,26 @@ def language_code(tag: object) -> str | None:
     """`fr` for `fr`, `FR-fr`, `fr_CA` or `fra`; None for anything that is no language tag."""
     if not isinstance(tag, str) or not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
         return None
-    if len(tag) == 2:
-        return tag.lower()  # the usual case need not wait for the import
+    code = re.split("[-_]", tag.lower())[0]
+    if len(code) == 2:
+        return code  # the usual case need not wait for the import
     from langcodes import Language
 
-    language = Language.get(re.split("[-_]", tag)[0])
+    language = Language.get(code)
     return language.prefer_macrolanguage().language if language.is_valid() else None
+
+
+@cache
+def same_language(one: str | None, other: str | None) -> bool:
+    """Whether two tags name one language, as `he` and `iw` or `no` and `nb-NO` do."""
+    code, other_code = language_code(one), language_code(other)
+    if not code or not other_code:
+        return False
+    if code == other_code:
+        return True
+    from langcodes import tag_distance
+
+    return tag_distance(code, other_code) <= 1
 
 
 class LanguagePair(NamedTuple):
@@ -71,65 +88,90 @@ def _with_tag(code: str | None, tag: str) -> str | None:
     return regional
 
 
-def other_language(lines: Iterable[str], expected: str | None, *, guess: bool = True) -> str | None:
-    """The language of a sample of lines, if it is evidently not the expected one.
-
-    Without `guess`, a stray connective of another language, such as *car*, shows nothing.
-    """
-    text = as_word(" ".join(lines)[:_SAMPLE_CHARACTERS])
-    found = _language_by_script(text) or _language_by_words(_words_of(text), expected, guess)
-    return None if found == expected else found
-
-
 def check_language(name: object, lines: Iterable[str], expected: str | None, mend: str, *, guess: bool = True) -> None:
-    """Refuse a text whose sample is evidently in another language, where one is expected."""
-    if expected and (found := other_language(lines, expected, guess=guess)):
-        raise _wrong_language(name, found, expected, mend)
+    """Refuse a text if `other_language` finds one."""
+    if expected and (found := other_language(lines, expected)):
+        raise MtconnError(f"the language of {describe(name)} looks like {found}, not {expected}; {mend}")
 
 
-def check_stream_language(name: object, lines: Iterable[str], expected: str, mend: str) -> None:
-    """`check_language` for a filter, which may be given any scrap: only many foreign connectives count."""
-    found = _connectives_by_language(_words_of(as_word(" ".join(lines)[:_SAMPLE_CHARACTERS])))
-    leader = max(found, key=found.__getitem__)
-    if expected in found and found[leader] >= max(_TELLING_CONNECTIVES, _OUTNUMBERING * found[expected]):
-        raise _wrong_language(name, leader, expected, mend)
+check_stream_language = check_language
 
 
-def _wrong_language(name: object, found: str, expected: str, mend: str) -> MtconnError:
-    return MtconnError(f"the language of {describe(name)} looks like {found}, not {expected}; {mend}")
+def in_language(
+    name: object, chunks: Iterable[T], expected: str, mend: str, lines_of: Callable[[T], Iterable[str]]
+) -> Iterator[T]:
+    """The chunks of a stream, with `check_language` on its opening. No chunk waits, and their sizes do not matter."""
+    rest = iter(chunks)
+    opening = ""
+    for chunk in rest:
+        opening = _opening([opening, *lines_of(chunk)])
+        if len(opening) == _OPENING_CHARACTERS:
+            check_language(name, [opening], expected, mend)
+            yield chunk
+            yield from rest
+            return
+        yield chunk
+    check_language(name, [opening], expected, mend)
 
 
-def _words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+'?", text)
-
-
-def _connectives_by_language(words: list[str]) -> dict[str, int]:
-    """How many different ones of each language there are."""
-    spans = {name: listed_connectives(name).find(words) for name in listed_languages()}
-    return {name: len({span.connective for span in own}) for name, own in spans.items()}
-
-
-def _language_by_script(text: str) -> str | None:
-    kana, han, hangul = (len(script.findall(text)) for script in (_KANA, _HAN, _HANGUL))
-    if 2 * (kana + han + hangul) <= len(_LETTER.findall(text)):
+def other_language(lines: Iterable[str], expected: str) -> str | None:
+    """The language of a text whose opening has plenty of words in it, and no stretch in the expected one."""
+    opening = _opening(lines)
+    words = _different_words(opening)
+    if len(words.encode(errors="replace")) < _FEWEST_BYTES:
         return None
-    if hangul > kana + han:
-        return "ko"
-    return "ja" if 10 * kana > han else "zh"
+    if _connectives_in(opening)[expected] >= _TELLING_CONNECTIVES:
+        return None
+    if not any(same_language(known, expected) for known, _ in _identifier().rank("")):
+        return None
+    stretches = textwrap.wrap(words, _STRETCH_CHARACTERS)
+    votes = Counter(str(_identifier().classify(stretch)[0]) for stretch in stretches)
+    if any(same_language(voted, expected) for voted in votes):
+        return None
+    leader, count = votes.most_common(1)[0]
+    return leader if 2 * count > len(stretches) and leader != _NO_LANGUAGE else None
 
 
-def _language_by_words(words: list[str], expected: str | None, guess: bool) -> str | None:
-    found = _connectives_by_language(words)
-    leader = max(found, key=lambda language: (found[language], language == expected))
-    different = len(set(words))
-    if leader == expected and found[leader] >= (_TELLING_CONNECTIVES if different >= _AMPLE_WORDS else 1):
+def likely_language(lines: Iterable[str], default: str) -> str:
+    """The language to assume for a text, however short, where the user named none."""
+    opening = _opening(lines)
+    # In a few words, the identifier takes Chinese for one of its dialects.
+    letters = sum(map(str.isalpha, opening))
+    if len(_HAN_OR_KANA.findall(opening)) > letters / 2:
+        return "ja" if len(_KANA.findall(opening)) > letters / 10 else "zh"
+    connectives = _connectives_in(opening)
+    leader = max([default, *connectives], key=connectives.__getitem__)
+    if connectives[leader] >= _TELLING_CONNECTIVES:
         return leader
-    if different >= _FEWEST_WORDS:
-        language, probability = _identifier().classify(" ".join(words))
-        if probability >= _SURE:
-            return str(language)
-    # A few words tell only if some are connectives of another language, and none is of the expected one.
-    return leader if guess and found[leader] and found.get(expected or "") == 0 else None
+    language, probability = _identifier().classify(_different_words(opening))
+    is_shown = probability >= _SURE or connectives[language] > connectives[default]
+    return str(language) if is_shown and language != _NO_LANGUAGE else default
+
+
+def _opening(lines: Iterable[str]) -> str:
+    text = ""
+    for line in lines:
+        if len(text) >= _OPENING_CHARACTERS:
+            break
+        if line.strip():
+            text = f"{text} {line}" if text else line
+    return text[:_OPENING_CHARACTERS]
+
+
+def _different_words(text: str) -> str:
+    """Each word once. Names, numbers and addresses belong to no language, and are left out."""
+    words = (unescape(surface(token)).strip(string.punctuation) for token in text.split())
+    kept = (word for word in words if word and not word[0].isupper() and not _CODE_SIGN.search(word))
+    return " ".join(dict.fromkeys(kept))
+
+
+def _connectives_in(text: str) -> Counter[str]:
+    """How many different connectives of each language a text has."""
+    words = [word.strip(",;:.!?") for word in plain_words(text)]
+    counts: Counter[str] = Counter()
+    for language in listed_languages():
+        counts[language] = len({span.connective for span in listed_connectives(language).find(words)})
+    return counts
 
 
 @cache
