@@ -20,8 +20,9 @@ from mtconn.text.tags import FRAMES, NOT_CONNECTIVE, framed_tag_set
 from mtconn.text.tokens import unescape
 
 INVENTORY = framed_tag_set().inventory
-# A sentence is read while one of its words has had fewer uses than this. The hard words get more.
-MOST_USES = dict.fromkeys(INVENTORY.connectives, 2000) | {"since": 8000, "while": 6000, "as": 7000, "yet": 3000}
+HARD_WORDS = {"since": 7000, "while": 5000, "as": 9000, "after": 4000, "before": 4000, "until": 3000, "yet": 3000}
+# A sentence is read while one of its words has had fewer uses than this.
+MOST_USES = dict.fromkeys(INVENTORY.connectives, 2000) | HARD_WORDS
 LONGEST_SENTENCE = 80
 ALIGNER_SAMPLE = 30_000
 SUBJECTS = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
@@ -36,6 +37,9 @@ def frame_of(word: Any) -> str:
         return "ADVERB"
     if word.lower_ == "so":
         return frame_of_so(word)
+    if word.lower_ == "when" and word.head.dep_ not in ("advcl", "relcl"):
+        # It asks a question, as in "When did you leave?" or "I know when he left".
+        return NOT_CONNECTIVE
     if following[0].lower_ in SUBJECT_PRONOUNS:
         return "CLAUSE"
     if word.lower_ == "because":
