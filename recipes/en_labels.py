@@ -1,89 +1,143 @@
-"""Join frames and senses into `en`'s tags: en_labels.py OUTPUT EUROPARL_FRAMES NEWS_FRAMES MODEL_LABELLED...
+"""Join frames and senses into `en`'s tags: en_labels.py OUTPUT --frames FILE... --given FILE... --taught FILE
 
-Mostly a word has one tag for a frame. Where it has several, the sense is a model's label, or is read off the French.
+Mostly a word has one tag for a frame. Where it has several, the sense comes from a model's label, from the French,
+or from the teacher, in that order.
 """
 
+import argparse
 import random
-import sys
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 
 from mtconn.lexicon.labels import LabelRow, read_labels, write_labels
 from mtconn.lexicon.lexicon import load_lexicon
 from mtconn.text.connectives import ConnectiveSpan
-from mtconn.text.tags import NOT_CONNECTIVE, frame_of, framed_tag_set
+from mtconn.text.tags import NOT_CONNECTIVE, frame_of, framed_tag_set, sense_of
 from mtconn.text.tokens import Sentence
-from recipes.short_sentences import shortened
+
+# A sentence's words, and the position of a connective among them.
+Place = tuple[str, int]
 
 TAG_SET = framed_tag_set()
 WEIGHTS = {(each.connective, each.forms[0]): each.weights for each in load_lexicon("fr").translations}
+# A French word shows a sense only if no other sense gives it this much weight.
+RIVAL_WEIGHT = 0.3
 # The frame that stands in for one that a word has no tag for.
 NEAREST_FRAME = {"ING": "PHRASE", "PHRASE": "NOUN"}
+# The labels that were made for `eu` name time otherwise. Its SIMULTANEITY before a clause is a weak contrast.
 SENSES = {"TEMPORAL": "TIME", "SIMULTANEITY": "CONTRAST"}
-# A model's labels are few, and the only senses from news, so each counts this many times.
+# "While reading" and "while small" take these tags in any sense.
+OF_ANY_SENSE = {(word, frame) for word in ("while", "whilst") for frame in ("ING", "PHRASE")}
+# A model's labels are few and the most exact, so each counts this many times.
 REPEATS = 3
-SHARE_SHORTENED = 0.15
-MADE_UP_TIMES, MADE_UP_CAUSES = 600, 2000
+# A clause of the first word keeps its sense when another takes its place.
+STAND_INS = [
+    ("because", "since", "CAUSE-CLAUSE", 1200),
+    ("because", "as", "CAUSE-CLAUSE", 1200),
+    ("whereas", "while", "CONTRAST-CLAUSE", 200),
+    ("although", "while", "CONCESSION-CLAUSE", 200),
+]
 
 
-def place_of(row: LabelRow) -> tuple[str, int]:
+def place_of(row: LabelRow) -> Place:
     return " ".join(row.sentence.words), row.span.start
 
 
-def tag_of(row: LabelRow, given: str | None) -> str | None:
-    """`row.sense` is the frame. `given` is a model's label: a sense, or a whole tag."""
-    word, words, at, frame = row.span.connective, row.sentence.words, row.span.start, row.sense or ""
-    if given and frame_of(given):
+def labels_by_place(paths: Iterable[str]) -> dict[Place, str]:
+    return {place_of(row): row.sense for path in paths for row in read_labels(path) if row.sense}
+
+
+def tag_of(row: LabelRow, given: str | None = None) -> str | None:
+    """`row.sense` is the parser's frame. `given` is a model's label: a sense, or a whole tag. None if in doubt."""
+    if given == NOT_CONNECTIVE or frame_of(given):
         return given
-    if word == "as" and frame != "ADVERB" and {"as", "same"} & set(words[max(0, at - 5) : at]):
+    if fixed := tag_by_neighbours(row):
+        return fixed
+    word = row.span.connective
+    tags = tags_of_frame(word, row.sense or "")
+    sense = SENSES.get(given, given) if given else sense_in_french(row)
+    if sense and (word, row.sense) not in OF_ANY_SENSE:
+        of_sense = [tag for tag in TAG_SET.tags_of(word) if sense_of(tag) == sense]
+        of_both = [tag for tag in of_sense if tag in tags]
+        # The parser errs more often than a known sense does.
+        tags = of_both or of_sense
+    if not tags:
+        return NOT_CONNECTIVE
+    return tags[0] if len(tags) == 1 else None
+
+
+def tag_by_neighbours(row: LabelRow) -> str | None:
+    """For the uses that a word nearby gives away, as in "as big as" and "yet another"."""
+    word, words, at = row.span.connective, row.sentence.words, row.span.start
+    words_before = set(words[max(0, at - 5) : at])
+    if word == "as" and row.sense != "ADVERB" and words_before & {"as", "same"}:
         return "COMPARISON-PHRASE"
     if word == "yet" and words[at + 1 : at + 2] in (["another"], ["again"]):
         return NOT_CONNECTIVE
+    return None
+
+
+def tags_of_frame(word: str, frame: str) -> list[str]:
+    if word == "as" and frame == "PHRASE":
+        return ["MANNER-PHRASE"]
     if word == "as" and frame == "ING":
-        frame = "NOUN"
+        return ["ROLE-NOUN"]
     own = TAG_SET.tags_of(word)
     if frame not in map(frame_of, own):
         frame = NEAREST_FRAME.get(frame, frame)
-    tags = [tag for tag in own if frame_of(tag) == frame]
-    if word == "as" and frame == "PHRASE":
-        return "MANNER-PHRASE"
-    if len(tags) < 2:
-        return tags[0] if tags else NOT_CONNECTIVE
-    if given:
-        return f"{SENSES.get(given, given)}-{frame}"
+    return [tag for tag in own if frame_of(tag) == frame]
+
+
+def sense_in_french(row: LabelRow) -> str | None:
+    """None for a translation that serves several senses, such as "alors que", and for a word that has only one."""
+    word = row.span.connective
+    if len(set(map(sense_of, TAG_SET.tags_of(word)))) < 2:
+        return None
     weights = WEIGHTS.get((word, row.translation), {})
-    return max((tag for tag in tags if tag in weights), key=weights.__getitem__, default=None)
+    senses = {sense_of(tag) for tag, weight in weights.items() if weight >= RIVAL_WEIGHT}
+    return senses.pop() if len(senses) == 1 else None
 
 
-def made_up(rows: list[LabelRow], chance: random.Random) -> Iterator[LabelRow]:
-    """*Since* before a clause is rare in news. So it also gets the clauses of *after* and of *because*."""
-    openings = [
-        row for row in rows if (row.span.connective, row.sense) == ("since", "TIME-NOUN") and row.span.start > 3
-    ]
-    clauses = [
-        row for row in rows if (row.span.connective, row.sense) == ("after", "TIME-CLAUSE") and row.span.start > 3
-    ]
-    for opening, clause in zip(*(chance.choices(own, k=MADE_UP_TIMES) for own in (openings, clauses)), strict=True):
-        words = opening.sentence.words[: opening.span.end] + clause.sentence.words[clause.span.end :]
-        yield LabelRow(0, Sentence.of(" ".join(words)), opening.span, "TIME-CLAUSE")
-    causes = [row for row in rows if (row.span.connective, row.sense) == ("because", "CAUSE-CLAUSE")]
-    for row in chance.sample(causes, MADE_UP_CAUSES):
-        words = [*row.sentence.words[: row.span.start], "since", *row.sentence.words[row.span.end :]]
-        yield LabelRow(0, Sentence.of(" ".join(words)), ConnectiveSpan("since", *row.span[1:]), "CAUSE-CLAUSE")
+def with_word(row: LabelRow, word: str, tag: str | None) -> LabelRow:
+    start = row.span.start
+    words = [*row.sentence.words[:start], word, *row.sentence.words[row.span.end :]]
+    return LabelRow(row.line, Sentence.of(" ".join(words)), ConnectiveSpan(word, start, start + 1), tag)
 
 
-def labels(europarl: str, news: str, *model_labelled: str) -> Iterator[LabelRow]:
-    given = {place_of(row): row.sense for path in model_labelled for row in read_labels(path)}
+def borrowed(rows: list[LabelRow]) -> Iterator[LabelRow]:
+    """Clauses of words that have one sense, given to those that have several. "Whilst" gets all of "while"."""
     chance = random.Random(0)
-    rows = []
-    for row in chain(read_labels(europarl), read_labels(news)):
-        if tag := tag_of(row, given.get(place_of(row))):
-            rows += [row._replace(sense=tag, translation="")] * (REPEATS if place_of(row) in given else 1)
-    clauses = [row for row in rows if frame_of(row.sense) == "CLAUSE" and row.span.connective in ("since", "while")]
-    short = [shortened(row, chance) for row in clauses if chance.random() < SHARE_SHORTENED]
-    for line, row in enumerate([*rows, *made_up(rows, chance), *short], 1):
-        yield row._replace(line=line)
+    for lender, word, tag, count in STAND_INS:
+        clauses = [row for row in rows if row.span.connective == lender and frame_of(row.sense) == "CLAUSE"]
+        for row in chance.sample(clauses, min(count, len(clauses))):
+            yield with_word(row, word, tag)
+    for row in rows:
+        if row.span.connective == "while":
+            yield with_word(row, "whilst", row.sense)
+
+
+def tagged(parsed: Iterable[LabelRow], given: dict[Place, str], taught: dict[Place, str]) -> Iterator[LabelRow]:
+    for row in parsed:
+        place = place_of(row)
+        if place in given:
+            tag, times = tag_of(row, given[place]), REPEATS
+        else:
+            tag, times = taught.get(place) or tag_of(row), 1
+        if tag:
+            yield from [row._replace(sense=tag, translation="")] * times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("output")
+    parser.add_argument("--frames", nargs="+", required=True)
+    parser.add_argument("--given", nargs="+", required=True)
+    parser.add_argument("--taught", nargs="*", default=[])
+    args = parser.parse_args()
+    parsed = (row for path in args.frames for row in read_labels(path))
+    rows = list(tagged(parsed, labels_by_place(args.given), labels_by_place(args.taught)))
+    rows += list(borrowed(rows))
+    write_labels(args.output, (row._replace(line=line) for line, row in enumerate(rows, 1)))
 
 
 if __name__ == "__main__":
-    write_labels(sys.argv[1], labels(*sys.argv[2:]))
+    main()

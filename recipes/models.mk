@@ -30,7 +30,7 @@ model-pt-plus: build/translations/gum.fr
 
 # Needs the encoder extra, and downloads the pretrained model.
 build/labels/teacher-pt.tsv build/labels/teacher-pdtb100.tsv &: $(GUM) $(TED_MDB) | $(VENV)/installed-dev
-	mkdir -p build/labels && python -m recipes.teacher $(GUM) $(TED_MDB)/raw build/labels $(TEACHER_TEXTS)
+	mkdir -p build/labels && python -m recipes.teacher treebank $(GUM) $(TED_MDB)/raw build/labels $(TEACHER_TEXTS)
 
 # Needs MOSES_ROOT. The system is truecased, so a line's first word is seldom known with its capital.
 build/translations/gum.fr: $(GUM) build/labels/meanwhile.tsv

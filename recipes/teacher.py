@@ -1,13 +1,19 @@
-"""Have an encoder label more text for `pt` and `pdtb100`: teacher.py GUM TED_MDB_TEXTS OUT_DIR TEXT...
+"""Have a fine-tuned encoder label more text for the linear models. It is slow, so it reads only the doubtful uses.
 
-The encoder learns from GDTB's train split. It is slow, so it then reads only the sentences of which the linear
-models are least sure. The output is a label file for each model, to give to `mtconn-train --extra`.
+    teacher.py treebank GUM TED_MDB_TEXTS OUT_DIR TEXT...
+
+learns from GDTB's train split, and writes a label file each for `pt` and `pdtb100`.
+
+    teacher.py en OUTPUT FRAMES,FILES GIVEN,FILES
+
+learns `en`'s tags from the model-labelled uses and from the parser's plain cases, and writes a label file.
 """
 
+import random
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,11 +23,12 @@ from mtconn.classifier.training import fine_tune, labelled_by
 from mtconn.classifier.treebanks.documents import DEV, TRAIN, Document, LabelledOccurrence, examples_of, sense_name
 from mtconn.classifier.treebanks.labelled_corpus import LabelledCorpus
 from mtconn.io.lines import read_lines, read_saved_text
-from mtconn.lexicon.labels import LabelRow, write_labels
-from mtconn.text.connectives import Inventory
+from mtconn.lexicon.labels import LabelRow, read_labels, write_labels
+from mtconn.text.connectives import ConnectiveSpan, Inventory
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tags import NOT_CONNECTIVE
 from mtconn.text.tokens import Sentence
+from recipes.en_labels import labels_by_place, place_of, tag_of
 
 # What one core trains in a quarter of an hour.
 ENCODER = FineTuning("FacebookAI/roberta-base", epochs=2, layers=8, frozen_layers=3, most_uses=200)
@@ -35,6 +42,16 @@ FIXED_PHRASES = re.compile(
     r"(what|see|ask(s|ed|ing)?|wonder(s|ed|ing)?|know|sure|check) <if>|(back|by|from|since|till|until) <then>"
     r"|<as> follows|<so> (on|forth)|<so that> ('s|is|was|may|means)|<then> again|<yet> (another|again)"
 )
+
+# The words whose sense or frame the parser and the French often leave in doubt.
+HARD_WORDS = ("after", "as", "before", "since", "until", "while", "whilst", "yet")
+# The encoder reads this many tokens on each side.
+REACH = 15
+# Of each word and tag, it learns from so many uses that no model has labelled.
+PLAIN_CASES = 90
+# A linear model that has seen a use, and still gives its tag less than this, doubts the parser.
+DOUBT = 0.5
+MOST_ASKED_OF_A_WORD = 2500
 
 
 def letters(text: str) -> str:
@@ -81,7 +98,7 @@ def most_doubtful(sentences: list[Sentence], documents: list[Document]) -> set[s
     return {document for document, _ in doubts.most_common(SENTENCES)}
 
 
-def main(gum: str, talks: str, folder: str, *texts: str) -> None:
+def teach_treebank_senses(gum: str, talks: str, folder: str, *texts: str) -> None:
     documents = list(LabelledCorpus([gum], "gum").documents("en"))
     sentences = list(unlabelled(list(texts), Path(talks)))
     doubtful = most_doubtful(sentences, documents)
@@ -103,5 +120,50 @@ def main(gum: str, talks: str, folder: str, *texts: str) -> None:
         write_labels(Path(folder, f"teacher-{name}.tsv"), sorted(rows, key=lambda row: (row.line, row.span.start)))
 
 
+def as_use(row: LabelRow, tag: str) -> LabelledOccurrence:
+    return LabelledOccurrence(str(row.line), TRAIN, row.sentence, row.span, tag)
+
+
+def cropped(use: LabelledOccurrence) -> LabelledOccurrence:
+    first = max(0, use.span.start - REACH)
+    tokens = use.sentence.tokens[first : use.span.end + REACH]
+    span = ConnectiveSpan(use.span.connective, use.span.start - first, use.span.end - first)
+    return use._replace(sentence=Sentence.of(" ".join(tokens)), span=span)
+
+
+def at_most(count: int, uses: Iterable[LabelledOccurrence], by_tag: bool) -> list[LabelledOccurrence]:
+    """A seeded sample of each word's uses, or of those of each word and tag."""
+    groups = defaultdict(list)
+    for use in uses:
+        groups[use.span.connective, use.label if by_tag else ""].append(use)
+    chance = random.Random(0)
+    return [use for own in groups.values() for use in chance.sample(own, min(count, len(own)))]
+
+
+def teach_en(output: str, frames: str, given_files: str) -> None:
+    given = labels_by_place(given_files.split(","))
+    labelled, parsed, undecided = [], [], []
+    for row in (row for path in frames.split(",") for row in read_labels(path)):
+        if row.span.connective in HARD_WORDS:
+            label = given.get(place_of(row))
+            tag = tag_of(row, label)
+            group = undecided if not tag else labelled if label else parsed
+            group.append(as_use(row, tag or NOT_CONNECTIVE))
+
+    recipe = replace(RECIPES["en"], connectives=HARD_WORDS, design="separate", calibrated=False)
+    answers = fit([*labelled, *parsed], recipe).predict([use.occurrence for use in parsed])
+    plain, doubted = [], []
+    for use, answer in zip(parsed, answers, strict=True):
+        group = doubted if answer[use.label] < DOUBT else plain
+        group.append(use)
+
+    learnt = [*labelled, *at_most(PLAIN_CASES, plain, by_tag=True)]
+    teacher = fine_tune(list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None))
+    asked = [*doubted, *at_most(MOST_ASKED_OF_A_WORD, undecided, by_tag=False)]
+    taught = zip(asked, labelled_by(teacher, map(cropped, asked)), strict=True)
+    write_labels(output, (LabelRow(int(use.document), use.sentence, use.span, answer.label) for use, answer in taught))
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    job = {"treebank": teach_treebank_senses, "en": teach_en}[sys.argv[1]]
+    job(*sys.argv[2:])

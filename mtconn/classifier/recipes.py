@@ -41,7 +41,7 @@ _LIGHT = (
     *("neighbours", "word-classes", "shape", "cues", "clause-words"),
 )
 ANY_LANGUAGE_GROUPS = ("near-words", "word-shapes", "word-bags")
-_FRAMING = ("neighbours", "word-classes", "frame", "cues", "temporal", "clause-words")
+_FRAMING = ("neighbours", "word-classes", "frame", "cues", "verb-groups", "clause-words")
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {

@@ -14,7 +14,7 @@ from mtconn.lexicon.lexicon import UNLISTED, Hit, Lexicon, Translation
 from mtconn.lexicon.spotter import Spotter
 from mtconn.tagging.decisions import TagDecision
 from mtconn.tagging.tagger import Tagger
-from mtconn.text.tags import frame_of
+from mtconn.text.tags import frame_of, sense_of
 
 # Chosen on the tuning set of `make bench-checker`.
 SUSPECT_THRESHOLD = 0.6
@@ -129,13 +129,13 @@ class _Judge:
             # The model never gives this translation's sense, so it has no say against it.
             return None
         following = words[hit.end : hit.end + _WORDS_TO_A_FINITE_VERB]
-        if f"{_sense_of(likeliest)}-NOUN" in suited and self._names_an_action(following):
+        if f"{sense_of(likeliest)}-NOUN" in suited and self._names_an_action(following):
             suited.add(likeliest)
         if self._has_wrong_verb(hit.translation, following, likeliest):
             return Doubt(sum(chances.values()), likeliest, WRONG_VERB if likeliest in suited else WRONG_FRAME, hit)
         others = {tag: chance for tag, chance in chances.items() if tag not in suited}
         expected = max(others, key=others.__getitem__, default=likeliest)
-        has_sense = frame_of(expected) and _sense_of(expected) in map(_sense_of, suited)
+        has_sense = frame_of(expected) and sense_of(expected) in map(sense_of, suited)
         return Doubt(sum(others.values()), expected, WRONG_FRAME if has_sense else WRONG_SENSE, hit)
 
     def _has_wrong_verb(self, translation: Translation, following: Sequence[str], tag: str) -> bool:
@@ -172,8 +172,4 @@ class _Judge:
     def _suited_tags(self, translation: Translation) -> tuple[str, ...]:
         """A weight of 0 counts too. What suits a sense in some frame suits a tag that has no frame."""
         own = {*translation.weights_in(self._tag_set), *translation.senses}
-        return tuple(sorted(own.union(map(_sense_of, own))))
-
-
-def _sense_of(tag: str) -> str:
-    return tag.rpartition("-")[0] if frame_of(tag) else tag
+        return tuple(sorted(own.union(map(sense_of, own))))

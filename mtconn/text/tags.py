@@ -58,6 +58,11 @@ def frame_of(tag: str | None) -> str | None:
     return frame if frame in FRAMES and sense in STANDARD_SENSES else None
 
 
+def sense_of(tag: str) -> str:
+    """TIME for `TIME-CLAUSE`. A tag without a frame is its own sense."""
+    return tag.rpartition("-")[0] if frame_of(tag) else tag
+
+
 def sheet_notes(language: str, senses: Iterable[str]) -> list[str]:
     """What a sheet must declare above its header: a source language other than English, and senses of its own."""
     notes = []

@@ -6,7 +6,7 @@ Stored models list these names, so a group's output never changes: new behaviour
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mtconn.classifier.features import english, surface, syntax, wordnet
+from mtconn.classifier.features import english, surface, syntax, verbs, wordnet
 from mtconn.classifier.features.batch import Extractor, one_by_one
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.errors import MtconnError, check_choice
@@ -79,6 +79,7 @@ GROUPS = {
     "frame": FeatureGroup(english.frame),
     "shape": FeatureGroup(english.shape),
     "cues": FeatureGroup(english.cues),
+    "verb-groups": FeatureGroup(verbs.verb_groups),
     "clause-words": FeatureGroup(surface.clause_words, weight=0.5),
     # For any language
     "near-words": FeatureGroup(surface.near_words),
