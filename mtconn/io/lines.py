@@ -34,6 +34,9 @@ _MOST_SAVED_BYTES = 8 * 2**20
 _SAVED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # UTF-8 that was read as Windows-1252.
 GARBLED = re.compile("[ÃÐ][\u0080-\u00bf]|â€")
+# Another code page shows as a run of accented letters, or as a symbol inside a word.
+_OTHER_CODE_PAGE = re.compile(r"[¡-ª¬-º¼-ÿ]{3}|[a-z][¹³¿¥£±¶][a-z]")
+_NO_TEXT = re.compile(r"\0|^%PDF-|^\{\\rtf")
 _CHUNK_ITEMS = 1000
 _CHUNK_CHARACTERS = 2**20
 # All that a tokeniser might make a token of: an entity, a word, a Chinese character or a mark.
@@ -73,19 +76,24 @@ def read_saved_lines(text: TextInput) -> Iterator[str]:
 
 
 def read_saved_text(path: StrPath) -> str:
-    """A whole file, in UTF-8, UTF-16 or Windows-1252."""
+    """A whole file, in UTF-8, UTF-16 with its mark, or Windows-1252. Anything else is refused."""
     from charset_normalizer import from_bytes
 
-    # Valid UTF-8 is UTF-8, however little it looks like prose.
     data = b"".join(read_bytes(path))
-    readings = from_bytes(data, cp_isolation=_SAVED_ENCODINGS, threshold=math.inf)
-    text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
-    if text is None or str(text).startswith(("%PDF-", "{\\rtf")):
-        raise MtconnError(f"{describe(path)} is no plain text; save it as UTF-8 text, or a table as CSV in UTF-8")
-    if GARBLED.search(str(text)) and text.encoding == "cp1252":
+    # What a text says about its own encoding is only text, and how much it looks like prose does not matter.
+    readings = from_bytes(data, cp_isolation=_SAVED_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    reading = max(readings, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
+    text = str(reading)
+    is_windows = reading is not None and reading.encoding == "cp1252"
+    if is_windows and GARBLED.search(text):
         # It is UTF-8 but for a stray byte, whose line the strict reader names.
         return "\n".join(chain.from_iterable(decode_blocks([data], path)))
-    return str(text)
+    if reading is None or _NO_TEXT.search(text) or (is_windows and _OTHER_CODE_PAGE.search(text)):
+        raise MtconnError(
+            f"{describe(path)} is no plain text in UTF-8, UTF-16 with a mark or Windows-1252; "
+            "save it as UTF-8 text, or a table as CSV in UTF-8"
+        )
+    return text
 
 
 def read_parallel(*texts: TextInput) -> Iterator[tuple[str, ...]]:
@@ -159,24 +167,27 @@ def in_step(
 ) -> Iterator[tuple[Any, ...]]:
     """Like `zip`, for texts that must be equally long. If they are not, the error gives the length of each.
 
-    With `may_end_blank`, some may go on with blank lines, unless the last row shows that another has lost a line.
+    With `may_end_blank`, some of them may go on with blank lines.
     """
-    rows, last = zip_longest(*columns), tuple[Any, ...]()
+    rows = zip_longest(*columns)
+    last_row: tuple[Any, ...] = ()
     for count, row in enumerate(rows):
-        if None in row:
-            lengths = [count] * len(columns)
-            may_end_blank = may_end_blank and len(set(map(_is_blank, last))) == 1
-            for rest in chain([row], rows):
-                lengths = [length + (line is not None) for length, line in zip(lengths, rest, strict=True)]
-                may_end_blank = may_end_blank and all(map(_is_blank, rest))
-            if may_end_blank:
-                return
+        if None not in row:
+            last_row = row
+            yield row
+            continue
+        # A last row that is only partly blank shows that one text has lost a line.
+        is_harmless = may_end_blank and len(set(map(_is_blank, last_row))) == 1
+        lengths = [count] * len(columns)
+        for extra_row in chain([row], rows):
+            lengths = [length + (line is not None) for length, line in zip(lengths, extra_row, strict=True)]
+            is_harmless = is_harmless and all(map(_is_blank, extra_row))
+        if not is_harmless:
             sizes = ", ".join(f"{describe(name)} has {length}" for name, length in zip(names, lengths, strict=True))
             raise MtconnError(
                 f"the files differ in length from line {count + 1}: {sizes} lines; "
                 "they need one line each for every sentence"
             )
-        yield (last := row)
 
 
 def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
@@ -188,7 +199,8 @@ def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
         characters += _characters_in(item)
         if len(chunk) == _CHUNK_ITEMS or characters >= _CHUNK_CHARACTERS:
             yield chunk
-            chunk, characters = [], 0
+            chunk = []
+            characters = 0
     if chunk:
         yield chunk
 

@@ -10,9 +10,12 @@ import subprocess
 import sys
 import sysconfig
 import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from mtconn.io.children import started
 
@@ -24,21 +27,46 @@ def run_logged(command: str, folder: Path, log: IO[str]) -> int:
     import subprocess_tee
 
     relay = [sys.executable, "-P", "-m", __name__, command]
-    sink = _LogAndTerminal(log)
     relay_end, our_end = os.pipe()
     # A thread of its own lets subprocess-tee start an event loop, even where the caller has one running.
-    with ThreadPoolExecutor(1) as thread, os.fdopen(relay_end) as lifeline, os.fdopen(our_end, "w"):
+    with ThreadPoolExecutor(1) as thread, os.fdopen(relay_end) as lifeline, os.fdopen(our_end, "w") as holder:
+        sink = _LogAndTerminal(log, end_step=holder.close)
         step = thread.submit(subprocess_tee.run, relay, cwd=folder, stdin=lifeline, stdout=sink, stderr=sink)
-        return int(step.result().returncode)
+        status = int(step.result().returncode)
+    if sink.failure:
+        raise sink.failure
+    return status
 
 
-class _LogAndTerminal(NamedTuple):
+@contextmanager
+def open_log(path: Path, mode: str) -> Iterator[IO[str]]:
+    """A log whose errors name it, also those that only closing it reveals."""
+    try:
+        with path.open(mode, encoding="utf-8") as log:
+            yield log
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
+@dataclass
+class _LogAndTerminal:
+    """An error that was raised here would be lost in subprocess-tee, so it is kept, and the step is ended."""
+
     log: IO[str]
+    end_step: Callable[[], None]
+    failure: OSError | None = None
 
     def write(self, text: str) -> None:
-        for stream in [self.log, sys.stderr] if sys.stderr.isatty() else [self.log]:
-            stream.write(text)
-            stream.flush()
+        if self.failure:
+            return
+        try:
+            for stream in [self.log, sys.stderr] if sys.stderr.isatty() else [self.log]:
+                stream.write(text)
+                stream.flush()
+        except OSError as error:
+            self.failure = error
+            self.end_step()
 
 
 def _relay(command: str) -> int:

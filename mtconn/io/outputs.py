@@ -16,7 +16,8 @@ from mtconn.io.lines import StrPath, TextInput, compression_of, is_path
 # A draft's name stays within the 255 bytes that file systems allow.
 _NAME_CHARACTERS = 50
 
-STANDARD_INPUT, STANDARD_OUTPUT = 0, 1
+STANDARD_INPUT = 0
+STANDARD_OUTPUT = 1
 _MOST_LINKS = 40
 # A file's device and inode, which all its names share; or its real path, if it does not exist yet.
 Identity = tuple[int, int] | Path
@@ -45,13 +46,30 @@ def write_file(path: StrPath) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def write_folder(path: StrPath) -> Iterator[Path]:
-    """A folder to fill, which takes the name `path` when the block ends without an error."""
+def write_folder(path: StrPath, replaces: bool = False) -> Iterator[Path]:
+    """A folder to fill, which takes the name `path` when the block ends without an error.
+
+    If it `replaces` one that holds files, those are deleted, so the caller must have put any of value into the new one.
+    """
     final = real_path(path)
-    if final.exists() and (not final.is_dir() or any(final.iterdir())):
+    if final.exists() and not replaces and (not final.is_dir() or any(final.iterdir())):
         raise MtconnError(f"{path} exists and is no empty folder; remove it or choose a new name")
     with _draft_of(path, is_folder=True) as draft:
         yield draft
+        if replaces:
+            _swap(draft, final)
+
+
+def _swap(draft: Path, final: Path) -> None:
+    """Move the old folder aside first, as no system call replaces one that holds files."""
+    aside = draft.with_suffix(".replaced")
+    try:
+        final.rename(aside)
+        draft.rename(final)
+    finally:
+        if not final.exists():
+            aside.rename(final)
+    shutil.rmtree(aside)
 
 
 def encode_lines(lines: Iterable[str]) -> bytes:
@@ -120,7 +138,8 @@ def _draft_of(path: StrPath, is_folder: bool) -> Iterator[Path]:
         if final.exists():
             shutil.copymode(final, draft)
         yield draft
-        draft.replace(final)
+        if draft.exists():
+            draft.replace(final)
     except OSError as error:
         # Users know the output by its own name. An error that names no file comes from one that fills the folder.
         if str(error.filename).startswith(str(draft)) or (is_folder and error.filename is None):

@@ -10,26 +10,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, bad_line, describe, newer_format
-from mtconn.io.lines import MAX_LINE_BYTES, StrPath, read_saved_lines
+from mtconn.io.lines import StrPath, read_saved_lines
 from mtconn.io.outputs import write_file
+from mtconn.io.tables import SEPARATORS, loose_cells, read_rows
 
-_SEPARATORS = "\t;,|"
 _VERSION = re.compile(r'"?#\s*mtconn ([a-z ]+) (\d{1,9})\b', re.IGNORECASE)
 _NOTE = re.compile(r'"?#\s*(\w+)\s*:(.*)')
 # A spreadsheet pads a note with separators and quotes.
 _NOTE_WORD = re.compile(r'[^\s,;|"]+')
 # A spreadsheet's error, such as #REF!, is no comment.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
-# The rule under the header of a Markdown table, or the fence of a block that was pasted.
-_RULE = re.compile(r"[:-]{6,}|```")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}([,\s]\d{3}){1,4}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})([.,]0{1,2})?")
 _WITH_EXPONENT = re.compile(r"[0-9](?:[.,][0-9]{1,14})?[eE]\+(?:0?[0-9]|1[0-4])")
 _DECIMAL = re.compile(r"([0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]{1,2})?)\s*(%?)")
 # A cell that starts so would be a formula or a comment, or would lose its own quote when read.
 _NEEDS_QUOTE = tuple("=+-@\t\r'#")
-# The csv module takes a CR for the end of a row, so it is shown this instead, which no decoded text holds.
-_HIDDEN_CR = "\ud80d"
 
 
 @dataclass(frozen=True)
@@ -76,21 +72,26 @@ class _Header(NamedTuple):
 
 @dataclass(frozen=True)
 class SheetFormat:
-    """A kind of sheet: its name, its version, and its columns, of which `required` must be there."""
+    """A kind of sheet: its name, its version, and its columns, of which `required` must be there.
+
+    It also reads the sheets of its `narrower_kinds`, which have some of its columns.
+    """
 
     kind: str
     version: int
     columns: tuple[str, ...]
     required: tuple[str, ...]
+    narrower_kinds: tuple[str, ...] = ()
 
     def read(self, path: StrPath) -> Iterator[SheetRow]:
         """The rows under the header. Titles, comments and empty rows are passed over."""
         lines = read_saved_lines(path)
         header = self._find_header(path, lines)
-        for number, cells in _split_rows(path, lines, header):
-            if not any(cells) or _COMMENT.match(cells[0]) or _RULE.fullmatch("".join(cells)):
+        for number, cells in read_rows(path, lines, header.separator, first_line=header.line + 1):
+            if not any(cells) or _COMMENT.match(cells[0]):
                 continue
-            values = dict(zip(header.names, map(_unprotect, cells), strict=False))
+            texts = [_unprotect(_spaced(cell)) for cell in cells]
+            values = dict(zip(header.names, texts, strict=False))
             row = SheetRow(path, number, values, header.notes)
             if header.separator == ",":
                 self._refuse_split_decimal(row, header.names, cells)
@@ -121,12 +122,9 @@ class SheetFormat:
             if note := _NOTE.match(line):
                 notes[note[1].lower()] = " ".join(_NOTE_WORD.findall(note[2]))
             if stamp := _VERSION.match(line):
-                if stamp[1].lower() != self.kind:
-                    raise bad_line(path, number, f"this is a {stamp[1].lower()} file; give a {self.kind} file")
-                if int(stamp[2]) > self.version:
-                    raise newer_format(path, self.kind, int(stamp[2]), self.version)
-            for separator in _SEPARATORS:
-                names = [name.strip().strip('"').strip().lower() for name in line.split(separator)]
+                self._check_stamp(path, number, stamp[1].lower(), int(stamp[2]))
+            for separator in SEPARATORS:
+                names = loose_cells(line.lower(), separator)
                 if set(self.required) <= set(names):
                     if twins := [column for column in self.columns if names.count(column) > 1]:
                         raise bad_line(path, number, f"several columns are named {twins[0]}; keep or rename one")
@@ -136,6 +134,12 @@ class SheetFormat:
             f"{', '.join(self.required)}, separated by tabs, commas or semicolons and not by spaces"
         )
 
+    def _check_stamp(self, path: StrPath, number: int, kind: str, version: int) -> None:
+        if kind not in (self.kind, *self.narrower_kinds):
+            raise bad_line(path, number, f"this is a {kind} file; give a {self.kind} file")
+        if version > self.version:
+            raise newer_format(path, kind, version, self.version)
+
     def _refuse_split_decimal(self, row: SheetRow, names: list[str], cells: list[str]) -> None:
         """`since,0,9` would be read as 0, with the 9 lost in a column that nothing reads."""
         for (name, cell), (next_name, next_cell) in pairwise(zip_longest(names, cells, fillvalue="")):
@@ -143,20 +147,8 @@ class SheetFormat:
                 raise row.error(f"{name} could be 0 or 0.{next_cell}, as commas part the cells; write a dot")
 
 
-def _split_rows(path: StrPath, lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(MAX_LINE_BYTES)
-    shown = (line.replace("\r", _HIDDEN_CR) + "\n" for line in lines)
-    reader = csv.reader(shown, delimiter=header.separator, strict=True)
-    try:
-        for cells in reader:
-            yield header.line + reader.line_num, [_spaced(cell.replace(_HIDDEN_CR, "\r").strip()) for cell in cells]
-    except csv.Error as error:
-        problem = f"{error}; put a cell that holds quotes inside quotes, and double its own"
-        raise bad_line(path, header.line + reader.line_num, problem) from None
-
-
 def _spaced(cell: str) -> str:
-    """Text that is pasted from a web page may have only no-break spaces. Among others, they belong to a token."""
+    """Text from a web page may have no-break spaces between all its words. Elsewhere, one is part of a token."""
     return cell.replace("\xa0", " ") if " " not in cell and cell.count("\xa0") > 1 else cell
 
 

@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mtconn.errors import MtconnError, describe
+from mtconn.errors import MtconnError, check_list, describe
 from mtconn.io.display import progress
 from mtconn.io.lines import (
     StrPath,
@@ -21,7 +21,7 @@ from mtconn.io.lines import (
     read_lines,
     read_saved_lines,
 )
-from mtconn.text.columns import read_columns, refuse_columns
+from mtconn.text.columns import ColumnName, read_columns, refuse_columns
 from mtconn.text.forms import SAMPLE_LINES, is_xml, looks_plain, refuse_xml
 from mtconn.text.languages import LanguagePair
 from mtconn.text.links import Pair, links_on_line
@@ -43,12 +43,14 @@ class Bitext:
 
     Each is a file or a list of lines. Without a `target`, `source` holds both sides: as a table, with `|||` between
     them, or as TMX. A side is tokenised if it is evidently plain, or TMX without an alignment, or if `raw` is set.
+    `columns` picks a table's source and target, each by its header or by its number from 1.
     """
 
     source: Any
     target: Any = None
     alignment: TextInput | None = None
     raw: bool = False
+    columns: Sequence[ColumnName] | None = None
     _plain_sides: tuple[bool, ...] = field(default=(False, False), init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -56,6 +58,10 @@ class Bitext:
             raise MtconnError("an alignment counts tokens; give the tokenised text with it, without --raw")
         if [self.source, self.target, self.alignment].count("-") > 1:
             raise MtconnError("only one file can be standard input; give the others by name")
+        if self.columns is not None:
+            check_list("columns", self.columns)
+            if len(set(self.columns)) != 2 or len(self.columns) != 2 or self.target is not None:
+                raise MtconnError("--columns takes two different columns of one table; give that table alone")
 
     @property
     def aligned(self) -> bool:
@@ -72,7 +78,7 @@ class Bitext:
         if self.target is not None:
             rows = _read_sides(self.source, self.target, *links)
         else:
-            rows, is_tmx = _read_both(self.source, languages)
+            rows, is_tmx = _read_both(self.source, languages, self.columns)
             if links:
                 linked = in_step([self.source, *links], [rows, read_lines(*links)], may_end_blank=True)
                 rows = ((*sides, line) for sides, line in linked)
@@ -83,18 +89,26 @@ class Bitext:
         first_rows, numbered = peek(numbered)
         if not first_rows:
             raise MtconnError(f"{describe(self.source)}: no sentence pairs; check the paths")
-        looks = [looks_plain([row[side] for _, row in first_rows]) for side in (0, 1)]
-        if links and any(looks):
+        self._plain_sides = self._which_are_plain([row for _, row in first_rows], is_tmx)
+        return numbered
+
+    def _which_are_plain(self, rows: list[Row], is_tmx: bool) -> tuple[bool, ...]:
+        looks = [looks_plain([row[side] for row in rows]) for side in (0, 1)]
+        if self.aligned and any(looks):
             name = describe(self.source if looks[0] else self.target or self.source)
             raise MtconnError(f"{name} is plain text, but links count tokens; give the tokenised text, or no alignment")
-        self._plain_sides = tuple(bool((is_tmx and not links) or (any(looks) if own is None else own)) for own in looks)
-        return numbered
+        if is_tmx and not self.aligned:
+            return True, True
+        # A side that does not show its form has that of the other.
+        return tuple(any(looks) if own is None else own for own in looks)
 
     def tokenised(self, row: Row, languages: LanguagePair) -> Row:
         if not (self.raw or any(self._plain_sides)):
             return row
-        sides = zip(row, languages, self._plain_sides, strict=False)
-        return tuple(tokeniser(language)(text) if self.raw or is_plain else text for text, language, is_plain in sides)
+        sides = []
+        for text, language, is_plain in zip(row, languages, self._plain_sides, strict=False):
+            sides.append(tokeniser(language)(text) if self.raw or is_plain else text)
+        return tuple(sides)
 
     def pairs(self, languages: LanguagePair, rows: Iterable[tuple[int, Row]] | None = None) -> Iterator[Pair]:
         """Some of the `held_rows`, or all of them, as pairs. An overlong pair comes empty."""
@@ -131,14 +145,17 @@ def _read_sides(source: TextInput, target: TextInput, *links: TextInput) -> Iter
     return in_step([source, target, *links], [*sides, *map(read_lines, links)], may_end_blank=True)
 
 
-def _read_both(text: TextInput, languages: LanguagePair) -> tuple[Iterator[Row], bool]:
+def _read_both(
+    text: TextInput, languages: LanguagePair, columns: Sequence[ColumnName] | None
+) -> tuple[Iterator[Row], bool]:
+    """The rows of a file that holds both sides, and whether it is TMX."""
     if is_path(text) and _is_named(text, ".tmx"):
         data = read_bytes(text)
     else:
         first_lines, lines = peek(read_saved_lines(text))
         if not is_xml(first_lines):
             is_table = _is_named(text, ".csv") or _is_named(text, ".tsv")
-            return read_columns(text, first_lines, lines, languages, is_table), False
+            return read_columns(text, first_lines, lines, languages, is_table, columns), False
         # The declaration names an encoding that these lines no longer have.
         data = (f"{_XML_DECLARATION.sub('', line)}\n".encode() for line in lines)
     from mtconn.text.tmx import read_tmx

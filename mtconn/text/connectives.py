@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtconn.io.lines import DATA, TextInput, read_lines, read_saved_lines
+from mtconn.text.words import listed_words
 
 T = TypeVar("T")
 
 GAP = " … "
-UNSPACED_LANGUAGES = ("zh",)
+# Languages that write no spaces between their words.
+UNSPACED_LANGUAGES = ("ja", "zh")
 LONGEST_GAP = 30
 # A line's connectives are all in memory at once.
 MOST_ON_A_LINE = 120_000
@@ -24,11 +26,6 @@ TOO_MANY_ON_A_LINE = f"more than {MOST_ON_A_LINE:,} connectives; put one sentenc
 _LETTERS_ONLY = bytes(byte if byte > 127 or chr(byte).isalpha() else 0 for byte in range(256)).lower()
 _CODE_BYTES = 8
 _CODE_MASKS = np.array([256**length - 1 for length in range(_CODE_BYTES + 1)], np.uint64)
-# By language: phrases that hold a connective's word and are no use of it.
-_LOOKALIKES = {
-    "en": "as though, rather than, worth while, worth-while, "
-    "a while, a little while, a long while, a short while, a good while, some while".split(", ")
-}
 
 # The explicit connectives of the Penn Discourse Treebank 2.
 PDTB100 = tuple(read_lines(DATA / "pdtb100.txt"))
@@ -102,14 +99,15 @@ class Inventory:
     """A list of connectives, in lower case, and a way to find them.
 
     A `hiding` phrase is never found, and nor is a connective inside it: *as* in *as well as*.
+    Those on the language's sheet of words are always among them.
     """
 
     def __init__(self, connectives: Iterable[str], language: str = "en", hiding: Iterable[str] = ()) -> None:
         self.connectives = tuple(sorted(set(connectives)))
         self.language = language
         self.unspaced = language in UNSPACED_LANGUAGES
-        self.lookalikes = frozenset([*_LOOKALIKES.get(language, ()), *hiding]).difference(self.connectives)
-        self._listed = self.lookalikes.union(self.connectives)
+        self.hiding = listed_words(language, "hiding").union(hiding).difference(self.connectives)
+        self._listed = self.hiding.union(self.connectives)
         self._openers = {name.partition(GAP)[0] for name in self._listed if GAP in name}
         parts = [part for name in sorted(self._listed) for part in name.split(GAP)]
         self._finder = PhraseFinder({phrase: phrase for phrase in parts}, self.unspaced)
@@ -146,7 +144,7 @@ class Inventory:
                 spans.append(pair)
             elif part in self._listed:
                 spans.append(ConnectiveSpan(part, start, end))
-        return [span for span in spans if span.connective not in self.lookalikes]
+        return [span for span in spans if span.connective not in self.hiding]
 
     def _paired(self, parts: list[tuple[int, int, str]], index: int, taken: set[int]) -> ConnectiveSpan | None:
         start, end, opener = parts[index]

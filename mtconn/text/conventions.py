@@ -2,9 +2,11 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from fnmatch import fnmatch
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -15,11 +17,13 @@ from mtconn.io.outputs import write_lines
 from mtconn.text.casing import LOWER, TRUECASED, Truecaser, casing_of, small_initial
 from mtconn.text.connectives import listed_connectives
 from mtconn.text.preparation import Cuts, moses_tokeniser
-from mtconn.text.tokens import escape, unescape
+from mtconn.text.tokens import escape, split_tokens, unescape
+from mtconn.text.words import listed_words, word_rows
 
 RECORD = "preparation.json"
 FOLDER_TABLES = "phrase-table*.gz"
-_VERSION = 1
+# Version 2 adds `has_factors`.
+_VERSION = 2
 
 _SOURCE_PHRASE = re.compile(rb"\n([^|\n]+)")
 _TAGGED_WORD = re.compile(rb"_[^ ]")
@@ -31,25 +35,17 @@ _MOST_WORDS = 100_000
 # In a table with so many words, what is absent was not in the corpus.
 _AMPLE_WORDS = 2000
 _COMMON_WORDS = 20
-# In text that is cased as written, several in a hundred of the commonest words start a sentence; else almost none.
+# In a text that kept its capitals, a few in a hundred of the commonest words have one.
 _CAPITALISED_SHARE = 0.02
 # What may stand for an apostrophe between two letters, and the tokens that show it.
 _APOSTROPHES = {" '": r"'[^\W\d]+", "' ": r"[^\W\d]+'", "'": r"(?!n't)[^\W\d]+'[^\W\d]+", "’": r"[^\W\d]+’[^\W\d]+"}
 
-_CONTRACTION = re.compile(r"\b([a-z]+?)(n['’]t|['’](?:ll|re|ve|m|d|s))\b", re.IGNORECASE)
-_ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am", "'d": "would", "'s": "is"}
-_IRREGULAR = {"can't": "cannot", "won't": "will not", "shan't": "shall not", "ain't": "is not", "let's": "let us"}
-# After any other word, 's may be a genitive.
-_BEFORE_IS = frozenset("it he she that there here what who where how let".split())
-_PERFECT = {
-    "'d": ("had", re.compile(r" (?:been|got|had|better|[a-z]+[^e ]ed)\b")),
-    "'s": ("has", re.compile(r" (?:been|got|had)\b")),
-}
+_CONTRACTION = re.compile(r"\b([a-z]+?)(n['’]t|['’][a-z]{1,2})\b", re.IGNORECASE)
+_NEXT_WORD = re.compile(r" (\w+)")
+# tokenizer.perl leaves a quotation mark on a line's first word.
+_OPENING_QUOTE = re.compile(r"^&apos;(?=[A-Z])")
 # Any corpus has some of these, and most languages spell one of them so.
 _NAMES = "Europe Europa English French London Monday January America China Germany Deutschland Allemagne Chine".split()
-
-# What each way of tokenising makes of some common words.
-_CUT_WORDS = "'s, l', it's, d'un, n't, @-@, long @-@ term, so @-@ called, peut @-@ être, ex @-@ ministro".split(", ")
 
 
 @dataclass(frozen=True)
@@ -61,6 +57,7 @@ class Conventions:
     cuts: Cuts = field(default_factory=Cuts)
     negations: Sequence[str] = ()
     words: Sequence[str] = ()
+    has_factors: bool | None = None
 
     @classmethod
     def of_tables(cls, tables: Sequence[Path]) -> "Conventions":
@@ -89,12 +86,12 @@ class Conventions:
     def by_asking(cls, language: str, known_among: Callable[[list[str]], set[str]]) -> "Conventions":
         """For a table that cannot be read: from which spellings of common words, names and cut words it knows."""
         common = [word for word in listed_connectives(language).connectives if word.isalpha()]
-        cut = list(dict.fromkeys([*_CUT_WORDS, *map(escape, _CUT_WORDS)]))
-        known = known_among([*common, *map(str.capitalize, common), *_NAMES, *map(str.lower, _NAMES), *cut])
-        names = known.intersection([*_NAMES, *map(str.lower, _NAMES)])
-        openers = known.intersection([*common, *map(str.capitalize, common)])
+        cut = _cut_words(language)
+        openers = [*common, *map(str.capitalize, common)]
+        names = [*_NAMES, *map(str.lower, _NAMES)]
+        known = known_among([*openers, *names, *cut])
         # A table that knows none of the names is taken to keep their capitals.
-        casing = casing_of(names or _NAMES, Counter(openers), share=0.25)
+        casing = casing_of(known.intersection(names) or _NAMES, Counter(known.intersection(openers)), share=0.25)
         pieces = Counter(token for phrase in known.intersection(cut) for token in phrase.split())
         return cls(casing, _is_escaped(pieces), _cuts(pieces))
 
@@ -135,11 +132,22 @@ class Preparation:
 
     def tokenised(self, plain: str) -> str:
         """The tokens, still in their own case, and with every letter that the text has."""
-        return self.escaped(self._tokenise(plain))
+        tokens = _OPENING_QUOTE.sub("&apos; ", self._tokenise(plain))
+        if not tokens.isascii() and self._lone_accents:
+            tokens = " ".join(split_tokens(tokens.translate(self._lone_accents)))
+        return self.escaped(tokens)
 
     def escaped(self, tokens: str) -> str:
         """Escaped tokens as the table spells them. A bare bar would be a factor in any system."""
         return tokens if self._conventions.escaped else unescape(tokens).replace("|", "&#124;")
+
+    def as_one_token(self, text: str) -> str:
+        """Moses cuts at no other space than the ordinary one."""
+        return self.escaped(escape("\xa0".join(text.split())))
+
+    @property
+    def may_have_factors(self) -> bool:
+        return self._conventions.has_factors is not False
 
     def cased(self, tokens: str) -> str:
         if self.casing == LOWER:
@@ -151,30 +159,55 @@ class Preparation:
         self._truecaser = self._truecaser or Truecaser(self._conventions.words)
         return self._truecaser(tokens) if self.casing == TRUECASED else self._truecaser.known_case(tokens)
 
+    @property
+    def lists_its_words(self) -> bool:
+        return bool(self._conventions.words)
+
     def knows(self, word: str) -> bool:
         return word.lower() in self._vocabulary
 
     def written_out(self, plain: str) -> str:
-        """English with the contractions that the table does not show in full: *has not* for *hasn't*."""
-        if self.language != "en" or not self._conventions.casing or ("'" not in plain and "’" not in plain):
+        """The text with those contractions in full that the table does not show: *has not* for *hasn't*."""
+        if not self._conventions.casing:
             return plain
-        return _CONTRACTION.sub(self._in_full, plain)
+        return in_full(plain, self.language, self._knows_contraction)
 
-    def _in_full(self, contraction: re.Match[str]) -> str:
-        stem, ending, whole = contraction[1], _spelt_whole(contraction[2]), _spelt_whole(contraction[0])
-        is_known = whole in self._conventions.negations or self.knows(whole) or self.knows(ending)
-        is_known |= ending != "n't" and self._conventions.cuts.apostrophe in (" ' ", " ’ ") and self.knows(ending[1:])
-        if is_known or (ending == "'s" and stem.lower() not in _BEFORE_IS):
-            return contraction[0]
-        if whole in _IRREGULAR:
-            return _IRREGULAR[whole].capitalize() if stem[0].isupper() else _IRREGULAR[whole]
-        if ending in _PERFECT and _PERFECT[ending][1].match(contraction.string, contraction.end()):
-            return f"{stem} {_PERFECT[ending][0]}"
-        return f"{stem} {_ENDINGS.get(ending, ending)}"
+    def _knows_contraction(self, whole: str, ending: str) -> bool:
+        stands_alone = self._conventions.cuts.apostrophe in (" ' ", " ’ ") and ending.startswith("'")
+        spellings = [whole, ending, ending[1:]] if stands_alone else [whole, ending]
+        return whole in self._conventions.negations or any(map(self.knows, spellings))
+
+    @cached_property
+    def _lone_accents(self) -> dict[int, str]:
+        """tokenizer.perl makes tokens of some of the signs that Indian scripts put on a letter."""
+        signs = [word for word in self._conventions.words if len(word) == 1]
+        return {ord(sign): f" {sign} " for sign in signs if unicodedata.category(sign).startswith("M")}
 
     @cached_property
     def _vocabulary(self) -> frozenset[str]:
         return frozenset(unescape(word).lower() for word in self._conventions.words)
+
+
+def in_full(plain: str, language: str, keeps: Callable[[str, str], bool] | None = None) -> str:
+    """A text with its contractions written out, but for those that `keeps` accepts, given the word and its ending."""
+
+    def written_out(contraction: re.Match[str]) -> str:
+        stem = contraction[1]
+        whole, ending = _spelt_whole(contraction[0]), _spelt_whole(contraction[2])
+        if keeps and keeps(whole, ending):
+            return contraction[0]
+        following = _NEXT_WORD.match(plain, contraction.end())
+        next_word = following[1] if following else ""
+        endings = [row for row in word_rows(language, "ending") if row.word == ending and row.full]
+        wholes = [row.full[0] for row in word_rows(language, "contraction") if row.word == whole]
+        usual = wholes + [f"{stem} {row.full[0]}" for row in endings if not row.context]
+        if not usual:
+            return contraction[0]
+        special = [f"{stem} {row.full[0]}" for row in endings if any(fnmatch(next_word, own) for own in row.context)]
+        full = [*special, *usual][0]
+        return full[0].upper() + full[1:] if stem[0].isupper() else full
+
+    return _CONTRACTION.sub(written_out, plain) if "'" in plain or "’" in plain else plain
 
 
 def truecase_models(folders: Iterable[Path], language: str | None = None) -> list[Path]:
@@ -193,6 +226,14 @@ def _source_phrases(table: Path) -> Iterator[str]:
         # Tagged copies are left out, so that a rewritten table gives the same counts as its original.
         text = b"\n".join(phrase for phrase in phrases if not _TAGGED_WORD.search(phrase))
         yield _GAP.sub("", text.decode(errors="surrogateescape"))
+
+
+def _cut_words(language: str) -> list[str]:
+    """What each way of tokenising makes of some common words."""
+    cut = [word.replace("-", " @-@ ") for word in listed_words(language, "compound")]
+    cut += ["@-@", *listed_words(language, "ending"), *listed_words(language, "elided")]
+    cut += listed_words(language, "contraction")
+    return sorted({*cut, *map(escape, cut)})
 
 
 def _spelt_whole(contraction: str) -> str:

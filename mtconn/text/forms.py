@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from mtconn.errors import MtconnError, describe
-from mtconn.text.tokens import has_pieces, is_factored, split_tokens
+from mtconn.io.lines import is_path
+from mtconn.text.tokens import has_pieces, is_factored
 
 SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 2000
 
 _TMX = re.compile(r"<(!DOCTYPE\s+)?tmx\b", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|(tmx|xliff|html|mteval|srcset|refset|tstset)[\s>])", re.IGNORECASE)
-_TOKENISER_SIGN = re.compile(r"&(?:apos|quot|#124|#9[13]);| (?:@-@|n't|'s|'t) ")
+_STRUCTURED_SUFFIXES = frozenset(".po .pot .json .yaml .yml .tex .ipynb .xlf .xliff .resx .properties .ass".split())
+_CJK = "[\\u3040-\\u30ff\\u4e00-\\u9fff]"
+# Only a tokeniser writes an escape as a token, cuts a word like this, or puts a space before a comma or full stop.
+_TOKENISED_SIGN = re.compile(
+    rf"(?<!\S)&#?\w+;|&apos;(?!\S)| (?:@-@|n't|'s|'t) |(?<!\.) [.,，。](?:\s(?!\.)|$)|{_CJK} {_CJK}+ {_CJK}"
+)
+# A tokeniser parts each of these marks from its word, and leaves no apostrophe inside a word.
+_PLAIN_SIGN = re.compile(
+    rf"[\w)\"”][,;!?](?:\s|$)|(?:\w\w|[)\"”])\.[\"”’»)]?\s*$|(?<!\S)[(\"“]\w|\w['’]\w|\w[，。]|{_CJK}{{8}}"
+)
 _ENTITY = re.compile(r"&#?\w+;")
 _MARKUP = re.compile(r"<\w[^<>]*=[^<>]*>")
-_CJK = "[\\u3040-\\u30ff\\u4e00-\\u9fff]"
-# A tokeniser parts each of these marks from the word before it, and leaves no apostrophe inside a word.
-_PLAIN_SIGN = re.compile(
-    rf"\w,(?:\s|$)|[^\W\d]{{2}}[;!?](?:\s|$)|\w\w\.[\"”’»]?\s*$|\w['’]\w(?<! n't)|\w[，。]|{_CJK}{{8}}"
-)
-_TOKENISED_SIGN = re.compile(rf" [.,，。](?:\s|$)|&apos;|&quot;|{_CJK} {_CJK}+ {_CJK}")
 
 
 def is_xml(lines: Sequence[str]) -> bool:
@@ -37,20 +42,34 @@ def refuse_xml(name: object, lines: Sequence[str]) -> None:
     raise MtconnError(f"{describe(name)} is an XML, SGML or HTML document; give its text alone, one sentence a line")
 
 
+def refuse_structured(name: object, lines: Sequence[str]) -> None:
+    """Raise an error for a document whose structure a translation would break."""
+    refuse_xml(name, lines)
+    if any(line.startswith('msgstr "') for line in lines[:SAMPLE_LINES]):
+        raise MtconnError(f"{describe(name)} is a gettext catalogue; give its text alone")
+    suffix = Path(name).suffix.lower() if is_path(name) else ""
+    if suffix in _STRUCTURED_SUFFIXES:
+        raise MtconnError(f"{describe(name)} is a {suffix} file, not plain text or Markdown; give its text alone")
+
+
+def is_plain(line: str) -> bool | None:
+    """Whether a line is plain text and not tokens. One sign of tokens decides. None if nothing shows."""
+    if line.endswith(" ."):
+        return False
+    # Markup may hold any text.
+    text = _MARKUP.sub(" ", line[:_SAMPLE_CHARACTERS]) if "<" in line else line[:_SAMPLE_CHARACTERS]
+    if _TOKENISED_SIGN.search(text) or has_pieces(text) or is_factored(line):
+        return False
+    return True if _PLAIN_SIGN.search(_ENTITY.sub(" ", text)) else None
+
+
 def looks_plain(lines: Sequence[str]) -> bool | None:
-    """Whether some lines are plain text and not tokens. None if nothing shows, as in text without punctuation."""
-    sample = [line[:_SAMPLE_CHARACTERS] for line in lines[:SAMPLE_LINES]]
-    # Markup may hold any text, and factors or pieces of words are never plain.
-    sample = [_MARKUP.sub(" ", line) for line in sample if not _is_processed(line)]
-    plain = sum(1 for line in sample if _PLAIN_SIGN.search(_ENTITY.sub(" ", line)))
-    tokenised = sum(1 for line in sample if _TOKENISED_SIGN.search(line))
+    """What most of a text's first lines are, among those that show it."""
+    forms = list(map(is_plain, lines[:SAMPLE_LINES]))
+    plain, tokenised = forms.count(True), forms.count(False)
     return None if plain == tokenised else plain > tokenised
 
 
-def _is_processed(line: str) -> bool:
-    return has_pieces(line) or ("|" in line and is_factored(split_tokens(line)))
-
-
 def is_tokenised(line: str) -> bool:
-    """Whether a line has been through a tokeniser, so that a second pass would cut its escapes and contractions."""
-    return (line.endswith((" .", " ?", " !")) or bool(_TOKENISER_SIGN.search(line))) and not looks_plain([line])
+    """Whether a line shows only a tokeniser's work, so that a second pass would cut its escapes and contractions."""
+    return is_plain(line) is False and not _PLAIN_SIGN.search(_ENTITY.sub(" ", line.removesuffix(".")))

@@ -88,13 +88,10 @@ def _with_tag(code: str | None, tag: str) -> str | None:
     return regional
 
 
-def check_language(name: object, lines: Iterable[str], expected: str | None, mend: str, *, guess: bool = True) -> None:
+def check_language(name: object, lines: Iterable[str], expected: str | None, mend: str) -> None:
     """Refuse a text if `other_language` finds one."""
     if expected and (found := other_language(lines, expected)):
         raise MtconnError(f"the language of {describe(name)} looks like {found}, not {expected}; {mend}")
-
-
-check_stream_language = check_language
 
 
 def in_language(

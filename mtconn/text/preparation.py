@@ -11,6 +11,7 @@ from mtconn.errors import import_extra
 from mtconn.text.casing import Truecaser
 from mtconn.text.connectives import UNSPACED_LANGUAGES
 from mtconn.text.tokens import escape, unescape
+from mtconn.text.words import any_of, listed_words
 
 # Control characters other than spaces, the soft hyphen, the zero-width space and a stray BOM.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\ufeff]")
@@ -27,13 +28,9 @@ _SPACE_BESIDE_WIDE_MARK = re.compile(" ?([\u3001-\u303f\uff01-\uff65“”‘’
 _INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d_]) ?&apos; ?(?=[^\W\d_])")
 _INNER_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W_])")
 _NEGATION = re.compile(r"(?<=\w)n ?&apos; ?t\b")
-_ELIDING = ("ca", "fr", "ga", "it")
 _APOSTROPHE = "(?:&apos;|['’])"
-# Cuts inside a word, whichever tokeniser made them, that sacremoses's detokeniser would leave.
-_CUTS = rf"(?<=\w) (?=n{_APOSTROPHE}t\b|{_APOSTROPHE} ?(?:s|t|ll|re|ve|m)(?: |$))|(?<=l) (?=· l)|(?<=l ·) (?=l)"
-_CUT_ENDING = re.compile(rf"(?<=\w)({_APOSTROPHE}) (?=(?:s|t|ll|re|ve|m)(?: |$))")
-_ELISION = re.compile(rf"(?i)(?<!\S)([bcdjlmnst]|\w*qu|\w*ll|un|aujourd) ?({_APOSTROPHE}) ?(?=[^\W\d])")
-_CASE_ENDING = re.compile(r"(?<=[A-ZÅÄÖ\d]) : (?=(?:[nsaä]|s[st][aä]|l[lt][aä]|lle|ksi|h?[aeiouy]{2}n|[tn][aä])\b)")
+# Catalan's raised dot and the virama of Indian scripts join what stands on both sides.
+_JOINER = re.compile("(?<=l) (·) (?=l)| ([\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d]) ")
 
 
 class Cuts(NamedTuple):
@@ -65,7 +62,7 @@ def tokeniser(language: str | None, truecase_model: str | None = None) -> Callab
 
 @cache
 def moses_tokeniser(language: str, cuts: Cuts) -> Callable[[str], str]:
-    tokenise = _verbatim_tokeniser(language) if language in UNSPACED_LANGUAGES else _MosesTokeniser(language, cuts)
+    tokenise = _verbatim_tokeniser(language) if language == "zh" else _MosesTokeniser(language, cuts)
     if cuts.hyphens:
         return lambda line: _INNER_HYPHEN.sub(" @-@ ", tokenise(_canonical(line)))
     return lambda line: tokenise(_canonical(line))
@@ -74,7 +71,7 @@ def moses_tokeniser(language: str, cuts: Cuts) -> Callable[[str], str]:
 @cache
 def _verbatim_tokeniser(language: str) -> Callable[[str], str]:
     """Like `tokeniser`, but every character stays as it is written."""
-    if language in UNSPACED_LANGUAGES:
+    if language == "zh":
         cut = import_extra("rjieba", "zh").cut
         return lambda line: escape(" ".join(" ".join(cut(line)).split()))
     from sacremoses import MosesTokenizer
@@ -103,12 +100,25 @@ def detokeniser(language: str | None) -> Callable[[str], str]:
 
 def rejoined(tokens: str, language: str | None) -> str:
     """Tokens in which each word is whole again, however it was cut at apostrophes, hyphens and inner marks."""
-    tokens = tokens.replace(" @-@ ", "-")
-    if language in _ELIDING:
-        tokens = _ELISION.sub(r"\1\2", tokens)
-    if language in ("fi", "sv"):
-        tokens = _CASE_ENDING.sub(":", tokens)
-    return _CUT_ENDING.sub(r"\1", re.sub(_CUTS, "", tokens))
+    tokens = _JOINER.sub(lambda joiner: joiner[0].strip(), tokens.replace(" @-@ ", "-"))
+    for cut in _cuts_inside_words(language):
+        tokens = cut.sub(lambda word: word[0].replace(" ", ""), tokens)
+    return tokens
+
+
+@cache
+def _cuts_inside_words(language: str | None) -> list[re.Pattern[str]]:
+    """Those that sacremoses's detokeniser would leave, whichever tokeniser made them."""
+
+    def loosely(kind: str) -> str:
+        spellings = [word.replace("'", f" ?{_APOSTROPHE} ?") for word in sorted(listed_words(language, kind))]
+        return f"(?:{'|'.join(spellings) or '(?!)'})"
+
+    return [
+        re.compile(rf"(?i)(?<!\S){loosely('elided')}(?=[^\W\d])"),
+        re.compile(rf"(?<=\w) ?{loosely('ending')}(?!\S)"),
+        re.compile(rf"(?<=[A-ZÅÄÖ\d]) : {any_of(language, 'case-ending')}\b"),
+    ]
 
 
 def untokenised(tokens: str, language: str) -> str:

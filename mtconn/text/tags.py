@@ -202,12 +202,6 @@ class TagSet:
         suffixes = [match for match in _SUFFIX.finditer(line) if self._is_tag(match[1].upper())]
         return sum(match[1].isupper() or self._follows_a_word(match) for match in suffixes)
 
-    def remove_from(self, line: str) -> str:
-        def kept(match: re.Match[str]) -> str:
-            return "" if self._is_tag(match[1]) and self._follows_a_word(match) else match[0]
-
-        return _SUFFIX.sub(kept, line) if "_" in line else line
-
     def _is_tag(self, name: str) -> bool:
         return name in self._tag_names or bool(frame_of(name)) or STANDARD_SENSES.issuperset(name.split("-"))
 

@@ -12,7 +12,7 @@ from langcodes import Language, tag_distance
 from lxml import etree  # type: ignore[import-untyped]
 
 from mtconn.errors import MtconnError, bad_line, describe
-from mtconn.text.languages import DEFAULT_TARGET, language_code
+from mtconn.text.languages import DEFAULT_TARGET, language_code, same_language
 
 log = logging.getLogger(__name__)
 Element = Any
@@ -61,12 +61,7 @@ def read_tmx(name: object, data: Iterable[bytes], source: str | None, target: st
 
 def _elements(name: object, data: Iterable[bytes]) -> Iterator[Element]:
     """The header and each unit, which is freed once it has been used."""
-    blocks = iter(data)
-    first = next(blocks, b"")
-    blocks, encoding = chain([first], blocks), None
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0")):
-        utf_16 = "utf-16-le" if first.startswith(b"<") else "utf-16"
-        blocks, encoding = map(str.encode, codecs.iterdecode(blocks, utf_16)), "utf-8"
+    blocks, encoding = _as_bytes_for_lxml(data)
     parser = etree.XMLPullParser(tag=("{*}header", "{*}tu"), remove_comments=True, remove_pis=True, encoding=encoding)
     try:
         for block in _without_controls(blocks):
@@ -83,6 +78,18 @@ def _elements(name: object, data: Iterable[bytes]) -> Iterator[Element]:
         raise MtconnError(f"{describe(name)}: damaged UTF-16; export the TMX file again") from None
     if etree.QName(root).localname != "tmx":
         raise MtconnError(f"{describe(name)} is XML but no TMX; give TMX, or text with one sentence pair a line")
+
+
+def _as_bytes_for_lxml(data: Iterable[bytes]) -> tuple[Iterable[bytes], str | None]:
+    """The blocks, and their encoding where it is not the declared one. The first bytes show whether it is UTF-16."""
+    rest = iter(data)
+    first = next(rest, b"")
+    blocks = chain([first], rest)
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0")):
+        utf_16 = "utf-16-le" if first.startswith(b"<") else "utf-16"
+        return map(str.encode, codecs.iterdecode(blocks, utf_16)), "utf-8"
+    declaration = first.partition(b">")[0].lower()
+    return blocks, "utf-8" if b"utf-16" in declaration else None
 
 
 def _without_controls(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -103,7 +110,7 @@ def _without_controls(blocks: Iterable[bytes]) -> Iterator[bytes]:
 @lru_cache(maxsize=1024)
 def _pick(wanted: str, tags: tuple[str, ...]) -> str | None:
     """The variant of a language that is nearest to the wanted one. Another region will do, but no other script."""
-    own = [tag for tag in tags if language_code(tag) == language_code(wanted)]
+    own = [tag for tag in tags if same_language(tag, wanted)]
     try:
         if not wanted.isalpha():
             own = [tag for tag in own if tag.isalpha() or _script(tag) == _script(wanted)]
@@ -144,7 +151,7 @@ def _text(element: Element) -> str:
 
 
 def _other_language(name: object, segments: dict[str, str], source: str) -> str:
-    others = sorted(filter(None, set(map(language_code, segments)) - {language_code(source)}))
+    others = sorted({language_code(tag) or "" for tag in segments if not same_language(tag, source)})
     if DEFAULT_TARGET in others:
         return DEFAULT_TARGET
     if len(others) > 1:

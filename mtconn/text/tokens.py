@@ -68,10 +68,12 @@ def without_factors(line: str) -> str:
     return " ".join(map(surface, split_tokens(line)))
 
 
-def is_factored(tokens: list[str]) -> bool:
-    """Whether the bars in these tokens separate factors: each has equally many, and none is empty."""
-    factors = [token.split("|") for token in tokens]
-    return all(len(parts) == len(factors[0]) > 1 and all(parts) for parts in factors)
+def is_factored(line: str) -> bool:
+    """Whether the bars in a line separate factors: each token has equally many, and none is empty."""
+    if BAR not in line:
+        return False
+    factors = [token.split(BAR) for token in split_tokens(line)]
+    return all(len(parts) == len(factors[0]) and all(parts) for parts in factors)
 
 
 def unescape(text: str) -> str:

@@ -1,5 +1,6 @@
 """The words of each language that general code needs, from its sheet in `data/words`."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from functools import cache
@@ -27,6 +28,13 @@ def word_rows(language: str | None, kind: str) -> list[WordRow]:
 @cache
 def listed_words(language: str | None, kind: str) -> frozenset[str]:
     return frozenset(row.word for row in word_rows(language, kind))
+
+
+def any_of(language: str | None, kind: str) -> str:
+    """A pattern for the listed words, with any apostrophe. It matches nothing if there are none."""
+    words = sorted(listed_words(language, kind), key=lambda word: (-len(word), word))
+    spellings = [re.escape(word).replace("'", "(?:&apos;|['‘’])") for word in words]
+    return f"(?:{'|'.join(spellings) or '(?!)'})"
 
 
 def allows_elision(language: str | None, word: str) -> bool:
