@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mtconn import Bitext
 from mtconn.classifier.fitting import fit
-from mtconn.classifier.model import Model, read_thresholds
+from mtconn.classifier.model import Model
 from mtconn.classifier.storage import save_model
 from mtconn.classifier.treebanks.documents import TRAIN, LabelledOccurrence
 from mtconn.io.scratch import Reservoir
@@ -46,8 +46,9 @@ def main(english: str, french: str, output: str) -> None:
             samples[span.connective].offer(LabelledOccurrence("", TRAIN, pair.source, span, sense))
     examples = [example for sample in samples.values() for example in sample.sample()]
     classifier = fit(examples, replace(LEARNING_RECIPE, connectives=tuple(samples)))
-    thresholds = read_thresholds(HERE / "eu-wide-thresholds.tsv", tuple(samples))
-    save_model(Model(tag_set, classifier, thresholds, lexicon), output)
+    model = Model(tag_set, classifier, {}, lexicon)
+    thresholds = model.read_thresholds(HERE / "eu-wide-thresholds.tsv")
+    save_model(replace(model, thresholds=thresholds), output)
 
 
 if __name__ == "__main__":

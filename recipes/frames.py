@@ -46,6 +46,10 @@ def frame_of(word: Any) -> str:
         return "NOUN" if following[0].lower_ == "of" else "CLAUSE"
     if word.dep_ == "mark" or (word.lower_ == "when" and word.head.i > word.i):
         return frame_of_predicate(word.head, word)
+    return frame_of_preposition(word)
+
+
+def frame_of_preposition(word: Any) -> str:
     for child in word.rights:
         if child.dep_ == "pcomp" and child.pos_ in ("VERB", "AUX"):
             return frame_of_predicate(child, word)

@@ -11,21 +11,16 @@ from numpy.typing import NDArray
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath
-from mtconn.io.sheets import SheetFormat, SheetRow
+from mtconn.lexicon.house_rules import HouseRule, RulesSheet, Thresholds, read_rules, ruled_lexicon, thresholds_of
 from mtconn.lexicon.lexicon import Lexicon, choose_lexicon
 from mtconn.text.connectives import Inventory
 from mtconn.text.languages import LanguagePair
 from mtconn.text.tags import TagSet
-from mtconn.text.tokens import as_listed
 
 # By class: a sense, or NOT_CONNECTIVE.
 Probabilities = dict[str, float]
 # A JSON object, and the files that go with it by name.
 Packed = tuple[dict[str, Any], dict[str, bytes]]
-
-_THRESHOLDS = SheetFormat("thresholds", 1, ("connective", "threshold"), ("connective", "threshold"))
-# Above every probability, even one that rounds to 1.
-NEVER = 2.0
 
 
 class Classifier(Protocol):
@@ -71,15 +66,16 @@ def read_floats(data: bytes, stored_type: str) -> NDArray[np.float32]:
 
 @dataclass(frozen=True)
 class Model:
-    """`thresholds` has the least probability of a tag, by connective; 0 where it has none.
+    """`thresholds` has the least probability that a tag needs. A word without one is always tagged.
 
-    A model that was made for one target language has its `lexicon`.
+    A model that was made for one target language has its `lexicon`. A user's `rules` overrule both.
     """
 
     tag_set: TagSet
     classifier: Classifier
-    thresholds: Mapping[str, float] = field(default_factory=dict)
+    thresholds: Thresholds = field(default_factory=dict)
     lexicon: Lexicon | None = None
+    rules: tuple[HouseRule, ...] = ()
 
     @property
     def language(self) -> str:
@@ -108,7 +104,25 @@ class Model:
         return TagSet.of_senses(self.language, self.classifier.classes)
 
     def lexicon_for(self, target: StrPath | None, sample: Iterable[str] = ()) -> Lexicon:
-        return choose_lexicon(target, LanguagePair(self.language), self.lexicon, sample)
+        """The lexicon to translate or score with, after the rules."""
+        return self.with_rules(choose_lexicon(target, LanguagePair(self.language), self.lexicon, sample))
+
+    def with_rules(self, lexicon: Lexicon) -> Lexicon:
+        return ruled_lexicon(lexicon, self.tag_set, self.rules)
+
+    def read_rules(self, path: StrPath) -> RulesSheet:
+        return read_rules(path, self.connectives, self.writable, self.inventory)
+
+    def read_thresholds(self, path: StrPath) -> dict[str, float]:
+        """From a sheet of rules that sets nothing else, or nothing that this model lacks."""
+        sheet = self.read_rules(path)
+        own = {rule._replace(threshold=None) for rule in self.rules}
+        for rule in sheet.rules:
+            if (rule.context or rule.prefer or rule.never) and rule._replace(threshold=None) not in own:
+                raise sheet.error(rule, "this rule is no threshold; give the sheet to mtconn-rewrite --rules")
+        if not sheet.rules:
+            raise MtconnError(f"{path}: no thresholds; add a row for each connective under the header")
+        return thresholds_of(sheet.rules)
 
     def languages_with(self, languages: Sequence[str] | None) -> LanguagePair:
         """The model's language as the source, and any target that the user's `languages` name."""
@@ -121,35 +135,3 @@ class Model:
     def _hiding(self) -> frozenset[str]:
         untagged = frozenset(name for name in self.tag_set.connectives if not self.tag_set.tags_of(name))
         return untagged.difference(self.connectives)
-
-
-def read_thresholds(path: StrPath, known: tuple[str, ...]) -> dict[str, float]:
-    """Thresholds by connective, which must be among the `known` ones."""
-    thresholds: dict[str, float] = {}
-    for row in _THRESHOLDS.read(path):
-        connective = as_listed(row["connective"])
-        if connective not in known:
-            raise row.error(f"the model has no connective {connective!r}; mend the row, or check --model")
-        if connective in thresholds:
-            raise row.error(f"{connective} has a threshold already; keep one row")
-        thresholds[connective] = _threshold(row)
-    if not thresholds:
-        raise MtconnError(f"{path}: no thresholds; add a row for each connective under the header")
-    return thresholds
-
-
-def _threshold(row: SheetRow) -> float:
-    if row["threshold"].lower() == "never":
-        return NEVER
-    value = row.fraction("threshold")
-    if value is None or value > 1:
-        raise row.error(f"the threshold is {row['threshold']!r}; write a number from 0 to 1, or never")
-    return value
-
-
-def write_thresholds(path: StrPath, thresholds: dict[str, float]) -> None:
-    _THRESHOLDS.write(path, [(name, show_threshold(value)) for name, value in sorted(thresholds.items())])
-
-
-def show_threshold(value: float) -> str:
-    return "never" if value > 1 else f"{value:g}"

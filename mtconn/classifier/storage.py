@@ -18,14 +18,19 @@ from mtconn.classifier.recipes import ANY_LANGUAGE_GROUPS
 from mtconn.errors import MtconnError, newer_format
 from mtconn.io.lines import StrPath, is_path, shipped_file, shipped_or_own
 from mtconn.io.outputs import write_file
+from mtconn.lexicon.house_rules import HouseRule
 from mtconn.lexicon.lexicon import UNLISTED, Lexicon, Translation
 from mtconn.text.connectives import GAP
 from mtconn.text.languages import LanguagePair
-from mtconn.text.tags import TagSet, default_tag_set
+from mtconn.text.tags import NOT_CONNECTIVE, TagSet, default_tag_set, framed_tag_set
 
-FORMAT_VERSION = 3
-# The model of plain `mtconn-tag`, and that of `mtconn-rewrite`.
-DEFAULT_MODEL, FRAMED_MODEL = "eu", "en"
+# Version 4 adds house rules, and thresholds for single tags.
+FORMAT_VERSION = 4
+_FIRST_OF_TODAYS_LAYOUT = 3
+# The model of plain `mtconn-tag`.
+DEFAULT_MODEL = "eu"
+# That of `mtconn-rewrite`.
+FRAMED_MODEL = "en"
 FOLDER_MODEL = "model.mtconn"
 _HEADER = "model.json"
 # In MiB, unpacked. Within these limits, tagging with anything but an encoder takes under 512 MB.
@@ -42,14 +47,13 @@ Members = dict[str, bytes]
 def save_model(model: Model, path: StrPath) -> None:
     """Write a model. The same model always gives the same bytes."""
     classifier, arrays = model.classifier.pack()
-    own = model.lexicon
-    lexicon = {"language": own.languages.target, "translations": list(map(asdict, own.translations))} if own else None
     header = {
         "format": "mtconn model",
         "version": FORMAT_VERSION,
         "tags": model.tag_set.senses,
         "thresholds": dict(model.thresholds),
-        "lexicon": lexicon,
+        "lexicon": _packed_lexicon(model.lexicon) if model.lexicon else None,
+        "rules": model.rules,
         "classifier": {"kind": model.classifier.kind, **classifier},
     }
     encoded = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
@@ -74,6 +78,12 @@ def model_file(name: StrPath) -> Path:
     raise MtconnError(f"the folder {name} holds no mtconn model; give the one that mtconn-rewrite wrote")
 
 
+def default_model_for(lexicon: Lexicon) -> str:
+    """The shipped English model for a lexicon: the one with frames, if the lexicon weighs any of its tags."""
+    framed = framed_tag_set()
+    return DEFAULT_MODEL if lexicon.weighted(framed).isdisjoint(framed.pairs) else FRAMED_MODEL
+
+
 def model_of_folder(folder: Path) -> Path | None:
     if (folder / FOLDER_MODEL).is_file():
         return folder / FOLDER_MODEL
@@ -95,7 +105,7 @@ def load_model(name: StrPath) -> Model:
 
 def _read(archive: zipfile.ZipFile, path: Path) -> Model:
     header, members = _read_parts(archive, path)
-    if header["version"] < FORMAT_VERSION:
+    if header["version"] < _FIRST_OF_TODAYS_LAYOUT:
         header, members = _migrated(header, members)
     module = importlib.import_module(f"mtconn.classifier.{header['classifier']['kind']}")
     try:
@@ -104,7 +114,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Model:
         raise MtconnError(f"{path}: needs {missing}; upgrade mtconn") from None
     senses = {name: {tag: tuple(map(str, own)) for tag, own in tags.items()} for name, tags in header["tags"].items()}
     lexicon = _unpacked_lexicon(header["lexicon"], classifier.language) if header["lexicon"] else None
-    model = Model(TagSet(classifier.language, senses), classifier, header["thresholds"], lexicon)
+    model = Model(TagSet(classifier.language, senses), classifier, header["thresholds"], lexicon, _rules(header))
     for connective in (*senses, *model.every_sense.connectives, *(lexicon.tag_set.connectives if lexicon else ())):
         if not all(part.strip() for part in connective.split(GAP)):
             raise ValueError("a connective without a name")
@@ -150,16 +160,39 @@ def _check_features(path: StrPath, members: dict[str, bytes]) -> None:
             raise MtconnError(f"{path}: more than {_MOST_FEATURES:,} features; train it with fewer")
 
 
-def _unpacked_lexicon(packed: dict[str, Any], source_language: str) -> Lexicon:
+def _packed_lexicon(lexicon: Lexicon) -> Header:
+    return {"language": lexicon.languages.target, "translations": list(map(asdict, lexicon.translations))}
+
+
+def _unpacked_lexicon(packed: Header, source_language: str) -> Lexicon:
     translations = []
     for fields in packed["translations"]:
-        forms, senses = tuple(fields["forms"]), tuple(fields["senses"])
-        weak, inflects, weights = bool(fields["weak"]), bool(fields.get("inflects")), fields.get("weights", {})
-        if not (senses or weights) or not all(0 <= weight <= 1 for weight in weights.values()):
+        translation = Translation(
+            connective=fields["connective"],
+            forms=tuple(fields["forms"]),
+            senses=tuple(fields["senses"]),
+            weak=bool(fields["weak"]),
+            count=int(fields["count"]),
+            inflects=bool(fields.get("inflects")),
+            weights=fields.get("weights", {}),
+            verb=tuple(map(str, fields.get("verb", ()))),
+        )
+        has_bad_weight = not all(0 <= weight <= 1 for weight in translation.weights.values())
+        if has_bad_weight or not (translation.senses or translation.weights):
             raise ValueError("a translation without a sense or a weight")
-        connective, count, verb = fields["connective"], int(fields["count"]), tuple(map(str, fields.get("verb", ())))
-        translations.append(Translation(connective, forms, senses, weak, count, inflects, weights, verb))
-    return Lexicon(translations, LanguagePair(source_language, packed["language"] and str(packed["language"])))
+        translations.append(translation)
+    target_language = str(packed["language"]) if packed["language"] else None
+    return Lexicon(translations, LanguagePair(source_language, target_language))
+
+
+def _rules(header: Header) -> tuple[HouseRule, ...]:
+    rules = []
+    for connective, context, tag, threshold, prefer, never in header.get("rules", ()):
+        if context and tag != NOT_CONNECTIVE and tag not in header["tags"][connective]:
+            raise ValueError("a rule for a tag that the model lacks")
+        threshold = None if threshold is None else float(threshold)
+        rules.append(HouseRule(str(connective), str(context), str(tag), threshold, str(prefer), str(never)))
+    return tuple(rules)
 
 
 def _migrated(header: Header, members: Members) -> tuple[Header, Members]:

@@ -13,7 +13,7 @@ from mtconn.classifier.encoder import EncoderClassifier, require_extra
 from mtconn.classifier.features.groups import add_translation, needs_of
 from mtconn.classifier.features.syntax import add_trees
 from mtconn.classifier.fitting import Round, check_some_sense, fit, folds
-from mtconn.classifier.model import Classifier, Model, best_class, read_thresholds
+from mtconn.classifier.model import Classifier, Model, best_class
 from mtconn.classifier.recipes import ANY_LANGUAGE_GROUPS, RECIPES, FineTuning, Recipe
 from mtconn.classifier.scoring import (
     ClassifierReport,
@@ -31,7 +31,9 @@ from mtconn.errors import MtconnError, check_choice, check_count, check_list, ch
 from mtconn.io.display import progress
 from mtconn.io.lines import StrPath, in_chunks
 from mtconn.io.outputs import protect_inputs, write_lines
+from mtconn.io.scratch import Reservoir
 from mtconn.lexicon.baseline import BaselineTranslations
+from mtconn.lexicon.house_rules import threshold_for
 from mtconn.lexicon.labels import label_language, read_labels
 from mtconn.lexicon.lexicon import choose_lexicon
 from mtconn.text.connectives import AMBIGUOUS, Inventory
@@ -42,6 +44,7 @@ from mtconn.text.tokens import Sentence, as_moses_input
 log = logging.getLogger(__name__)
 
 _DEFAULT_FOLDS = 5
+_USES_TRIED = 200
 _DOCUMENTS_FOR_ONE_HELD_OUT = 10
 _TOP_SENSES = {"COMPARISON", "CONTINGENCY", "EXPANSION", "TEMPORAL"}
 
@@ -103,14 +106,29 @@ class Training:
     def save(self, path: StrPath, thresholds: StrPath | None = None) -> None:
         """Train on all but the test split, and write the model with the thresholds of a file."""
         protect_inputs([path], [*self._inputs, thresholds])
-        limits = read_thresholds(thresholds, self.recipe.connectives) if thresholds else {}
         classifier = self._encoder if self.fine_tuning else self._learn(self._at(self._learnable), self.recipe)
         target = self.baseline.target if self.baseline else None
         lexicon = choose_lexicon(target, LanguagePair(classifier.language)).required() if target else None
-        model = Model(_tag_set_for(classifier, self.treebank), classifier, limits, lexicon)
+        model = Model(_tag_set_for(classifier, self.treebank), classifier, lexicon=lexicon)
+        if thresholds:
+            model = replace(model, thresholds=model.read_thresholds(thresholds))
+        self._check_that_it_tags(model)
         if not set(model.writable.pairs) <= set(default_tag_set(model.language).pairs):
             log.info("this model has tags of its own; give it to mtconn-rewrite with --model")
         save_model(model, path)
+
+    def _check_that_it_tags(self, model: Model) -> None:
+        """A model must tag some of the very uses that it learnt from, with the thresholds that it is given."""
+        sample = Reservoir(_USES_TRIED, [*self._at(self._learnable), *self._extra]).sample()
+        for use, answer in zip(sample, model.classifier.predict([use.occurrence for use in sample]), strict=True):
+            sense = best_class(answer)
+            tag = model.tag_set.tag_for(use.span.connective, sense)
+            if tag and answer[sense] >= threshold_for(model.thresholds, use.span.connective, tag):
+                return
+        raise MtconnError(
+            f"with {len(self._examples):,} labels, this model would tag nothing; give it many more, "
+            "or correct a shipped model with a few house rules: mtconn-rewrite --rules"
+        )
 
     def report(
         self, folds: int | None = None, ablate: bool = False, *, on: str | None = None, by_genre: bool = False

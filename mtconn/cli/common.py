@@ -176,10 +176,11 @@ def add_bitext(parser: argparse.ArgumentParser) -> None:
     _add_omissible(parser, "target_file", "[TARGET]", "its translation, line for line")
     parser.add_argument("--alignment", metavar="FILE", help="word links between them (0-0 1-2)")
     parser.add_argument("--raw", action="store_true", help="both sides are plain text, even if they do not look it")
+    parser.add_argument("--columns", nargs=2, metavar=("SOURCE", "TARGET"), help="of a table: headers, or numbers")
 
 
 def bitext_of(args: argparse.Namespace) -> Bitext:
-    return Bitext(args.source_file, args.target_file, args.alignment, args.raw)
+    return Bitext(args.source_file, args.target_file, args.alignment, args.raw, args.columns)
 
 
 def add_folder(parser: argparse.ArgumentParser, help: str) -> None:

@@ -19,7 +19,7 @@ def tag_command() -> None:
     parser = make_parser(
         "mtconn-tag",
         "Label connectives with their sense. Reads tokenised or plain text; writes one line for each line.",
-        "mtconn-tag < input.tok.en | moses -f tagged-model/moses.ini",
+        "mtconn-tag --model tagged/ < input.tok.en | moses -f tagged/moses.ini",
     )
     common.add_streams(parser)
     _add_tagging(parser, FORMATS)
@@ -34,7 +34,8 @@ def route_command() -> None:
         "mtconn-route",
         "Translate each sentence with the tagged system if all its labels are confident enough,\n"
         "and with the baseline otherwise. Translations come out in the order of the input.",
-        'mtconn-route --baseline "moses -f model/moses.ini" --tagged "moses -f tagged/moses.ini" < input.tok.en',
+        'mtconn-route --model tagged/ --baseline "moses -f model/moses.ini" --tagged "moses -f tagged/moses.ini" '
+        "< input.tok.en",
     )
     common.add_streams(parser)
     parser.add_argument("--baseline", required=True, metavar="CMD", help="the baseline decoder's shell command")

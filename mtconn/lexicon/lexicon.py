@@ -3,28 +3,36 @@
 A person writes one as a sheet, or `mtconn-learn` counts one in a corpus. Both are used alike.
 """
 
-import logging
+import json
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from mtconn.errors import MtconnError
-from mtconn.io.lines import StrPath, is_path, shipped_file, shipped_or_own
+from mtconn.io.lines import DATA, StrPath, is_path, shipped_file, shipped_or_own
 from mtconn.io.sheets import SheetFormat, SheetRow
 from mtconn.text.connectives import AMBIGUOUS, PDTB100, ConnectiveSpan, Inventory, PhraseFinder
-from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, language_code, other_language
+from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, language_code, likely_language
 from mtconn.text.links import Links
-from mtconn.text.tags import COMPOSITE, SenseReader, TagSet, default_tag_set, sheet_notes, source_language
+from mtconn.text.tags import (
+    COMPOSITE,
+    SenseReader,
+    TagSet,
+    default_tag_set,
+    framed_tag_set,
+    sheet_notes,
+    source_language,
+)
 from mtconn.text.tokens import as_listed
-
-log = logging.getLogger(__name__)
+from mtconn.text.words import allows_elision, listed_words, word_rows
 
 # In place of a translation: every one that is not listed, and none at all.
 UNLISTED = "*"
@@ -45,9 +53,10 @@ _MISSPELLING_SIMILARITY = 0.8
 # So such a translation weighs this little in an entry that ends before a subject and a verb could.
 _OPEN_VERB_WEIGHT = 0.1
 _WORDS_UP_TO_THE_VERB = 2
-# *Tout en* is right only before a participle. Without one it is a last resort.
-_LAST_RESORT = 1e-4
-_REFLEXIVES = ("se", "s'")
+# *Tout en* is right only before a participle. Without one it is a last resort, like any other translation.
+LAST_RESORT = 1e-4
+# Beside a preferred translation, the others weigh so little that Moses takes one only if it must.
+_NOT_PREFERRED = 1e-12
 # A translation of this weight or more is one that Moses is offered where the table has none.
 _OFFERED = 0.5
 
@@ -86,14 +95,14 @@ class Translation:
         tags = (tag_set.tag_for(self.connective, sense) for sense in self.senses)
         return {tag: 1 / len(self.senses) for tag in tags if tag} | dict(self.weights)
 
-    def takes(self, words: Sequence[str]) -> bool:
-        """Whether these words start with a verb in the form that it governs."""
-        verb = words[1:2] if words and words[0] in _REFLEXIVES else words[:1]
-        return bool(verb) and verb[0].endswith(self.verb)
+    def verb_in(self, words: Sequence[str], language: str | None) -> int | None:
+        """The place of the verb that it governs, if these words start with one. A clitic may come first."""
+        place = 1 if words and words[0] in listed_words(language, "clitic") else 0
+        return place if place < len(words) and words[place].endswith(self.verb) else None
 
-    def spelling_before(self, word: str) -> str:
+    def spelling_before(self, word: str, language: str | None) -> str:
         """*avant d'* before a vowel, and *avant de* before anything else."""
-        is_elided = unicodedata.normalize("NFD", word)[0] in "aeiouyh"
+        is_elided = allows_elision(language, word)
         return min(self.free_forms or self.forms, key=lambda form: form.endswith("'") != is_elided)
 
 
@@ -172,7 +181,7 @@ class Lexicon:
             return {}
         weights = hit.translation.weights_in(tag_set)
         if hit.translation.verb:
-            share = _share_by_verb(hit, span, target, links)
+            share = _share_by_verb(hit, span, target, links, self.languages.target)
             weights |= {tag: weight * share for tag, weight in hit.translation.weights.items()}
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
@@ -180,14 +189,66 @@ class Lexicon:
 
     def options(self, connective: str, tag: str) -> list[Translation]:
         """A tag's own translations that can stand anywhere, the commonest first."""
-        listed, tag_of = self._listed.get(connective, ()), partial(self.tag_set.tag_for, connective)
-        fitting = [each for each in listed if tag in map(tag_of, each.senses) or each.weights.get(tag, 0) >= _OFFERED]
-        return sorted((each for each in fitting if each.free_forms), key=lambda translation: -translation.count)
+        fitting = []
+        for each in self._listed.get(connective, ()):
+            has_sense = any(self.tag_set.tag_for(connective, sense) == tag for sense in each.senses)
+            weight = each.weights.get(tag, 1 if has_sense else 0)
+            if weight >= _OFFERED and each.free_forms:
+                fitting.append(each)
+        return sorted(fitting, key=lambda translation: -translation.count)
 
     def weighted(self, tag_set: TagSet) -> set[tuple[str, str]]:
         """The connectives and tags for which it has a translation."""
         listed = (each for own in self._listed.values() for each in own)
         return {(each.connective, tag) for each in listed for tag, weight in each.weights_in(tag_set).items() if weight}
+
+    def has_preference(self, connective: str, tag: str) -> bool:
+        """Whether `preferring` has put one of its translations before the others, or it has no other."""
+        weights = [each.weights.get(tag, 0) for each in self._listed.get(connective, ())]
+        return weights.count(1) == 1 and sum(weight > _NOT_PREFERRED for weight in weights) == 1
+
+    def withholds(self, connective: str, tag: str, target: Sequence[str]) -> bool:
+        """Whether some words hold a translation that Moses is never to write for a tag."""
+        return any(hit.translation.weights.get(tag) == 0 for hit in self.hits(connective, target))
+
+    def listing(self, connective: str, form: str) -> Translation | None:
+        """The translation that has this spelling."""
+        return next((each for each in self._listed.get(connective, ()) if form in each.forms), None)
+
+    def preferring(self, connective: str, form: str, tags: Sequence[str], tag_set: TagSet) -> "Lexicon":
+        """A lexicon in which one translation comes before all others under some tags."""
+        preferred = self.listing(connective, form) or self._new_translation(connective, form)
+        translations = []
+        for each in dict.fromkeys([*self.translations, preferred]):
+            if each == preferred:
+                each = replace(each, weights={**each.weights, **dict.fromkeys(tags, 1.0)})
+            elif each.connective == connective:
+                weights = each.weights_in(tag_set)
+                lowered = {tag: weights[tag] * _NOT_PREFERRED for tag in tags if tag in weights}
+                each = replace(each, weights={**each.weights, **lowered})
+            translations.append(each)
+        return Lexicon(translations, self.languages)
+
+    def without(self, connective: str, form: str, tags: Sequence[str]) -> "Lexicon":
+        """A lexicon that never offers one translation under some tags."""
+        banned = self.listing(connective, form) or self._new_translation(connective, form)
+        open_tags = self._unlisted.get(connective, {})
+        # A weight of 0 says that a translation suits its tag, so only the tags that offered it get one.
+        offered = [tag for tag in tags if tag in (*banned.senses, *banned.weights, *open_tags)]
+        withheld = replace(banned, weights={**banned.weights, **dict.fromkeys(offered or tags, 0.0)})
+        translations = dict.fromkeys([*self.translations, banned])
+        return Lexicon([withheld if each == banned else each for each in translations], self.languages)
+
+    def _new_translation(self, connective: str, form: str) -> Translation:
+        """It gets the elided spelling of its last word too: *vu que* and *vu qu'*."""
+        *start, last_word = form.split()
+        endings = [last_word]
+        for row in word_rows(self.languages.target, "elided"):
+            if last_word in row.full:
+                endings.append(row.word)
+            elif last_word == row.word:
+                endings = [*row.full, last_word]
+        return Translation(connective, tuple(" ".join([*start, ending]) for ending in endings))
 
     def notes(self) -> list[str]:
         return sheet_notes(self.source_language, chain.from_iterable(self.senses.values()))
@@ -204,9 +265,13 @@ class Lexicon:
             translation.count,
             self.languages.target or "",
             "yes" if translation.inflects else "",
-            " ".join(tag if weight == 1 else f"{tag}={weight:g}" for tag, weight in translation.weights.items()),
+            " ".join(_shown_weight(tag, weight) for tag, weight in translation.weights.items()),
             " / ".join(translation.verb),
         )
+
+
+def _shown_weight(tag: str, weight: float) -> str:
+    return tag if weight == 1 else f"{tag}={np.format_float_positional(weight, 6, fractional=False, trim='-')}"
 
 
 def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
@@ -217,11 +282,12 @@ def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
     return max(touched, key=lambda hit: (not hit.translation.weak, touched.count(hit), -hit.order))
 
 
-def _share_by_verb(hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links) -> float:
+def _share_by_verb(hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links, language: str | None) -> float:
     """A verb that translates no source word would be made up: `while ||| tout en préservant`."""
-    if not hit.translation.takes(target[hit.end :]):
-        return _LAST_RESORT
-    verb = hit.end + (target[hit.end] in _REFLEXIVES)
+    offset = hit.translation.verb_in(target[hit.end :], language)
+    if offset is None:
+        return LAST_RESORT
+    verb = hit.end + offset
     is_translated = any(place == verb and source not in span.positions for source, place in links)
     return 1 if is_translated or not links else 0
 
@@ -279,7 +345,7 @@ def choose_lexicon(
     code = code or languages.target
     if own and (code is None or own.languages.target in (None, code)):
         return _into(own, code)
-    code = code or other_language(sample, DEFAULT_TARGET) or DEFAULT_TARGET
+    code = code or likely_language(sample, DEFAULT_TARGET)
     if languages.source in (None, "en") and shipped_file(code, "lexicon"):
         return load_lexicon(code)
     return Lexicon([], LanguagePair(languages.source or "en", code))
@@ -302,7 +368,8 @@ def load_lexicon(target: StrPath) -> Lexicon:
             first_line = first_lines.setdefault((translation.connective, form), row.line)
             if first_line != row.line:
                 raise row.error(f"{form!r} is on line {first_line} too; keep one row, with / between its senses")
-    source, language = source_language(rows[0]), _target_language(rows)
+    source = source_language(rows[0])
+    language = _target_language(rows)
     # Version 1 wrote English for a language that the user had not named.
     return Lexicon(translations, LanguagePair(source, None if language == source else language))
 
@@ -328,8 +395,10 @@ def _translation(row: SheetRow, sense_reader: SenseReader) -> Translation:
     if not senses and not row["weights"]:
         raise row.error("no sense; give one, or several with / between them")
     count = row.integer("count") if row["count"] else 0
-    weak, inflects, verb = _flag(row, "weak"), _flag(row, "inflects"), tuple(re.findall(r"\w+", row["verb"].lower()))
-    return Translation(connective, forms, senses, weak, count, inflects, _weights(row), verb)
+    verb = tuple(re.findall(r"\w+", row["verb"].lower()))
+    return Translation(
+        connective, forms, senses, _flag(row, "weak"), count, _flag(row, "inflects"), _weights(row), verb
+    )
 
 
 def _weights(row: SheetRow) -> dict[str, float]:
@@ -352,8 +421,22 @@ def _connective(row: SheetRow) -> str:
     connective = as_listed(cell)
     if not connective[:1].isalnum() or "/" in cell or "_" in cell or _LIST_IN_A_CELL.search(cell):
         raise row.error(f"{cell!r} is no connective; write one word or phrase of the source language")
-    if source_language(row) == "en" and connective not in AMBIGUOUS.connectives and connective not in PDTB100:
-        nearest = get_close_matches(connective, AMBIGUOUS.connectives, n=1, cutoff=_MISSPELLING_SIMILARITY)
-        if nearest:
-            log.warning("warning: %s, line %d: is %r a slip for %r?", row.path, row.line, connective, nearest[0])
+    is_declared = connective in row.notes.get("words", "").lower()
+    if source_language(row) == "en" and not is_declared and not _is_english(connective):
+        known = sorted({*AMBIGUOUS.connectives, *framed_tag_set().connectives})
+        if nearest := get_close_matches(connective, known, n=1, cutoff=_MISSPELLING_SIMILARITY):
+            mend = f"write that, or declare the word with the line '# words: {connective}' above the header"
+            raise row.error(f"{connective!r} looks like a slip for {nearest[0]!r}; {mend}")
     return connective
+
+
+def _is_english(connective: str) -> bool:
+    """Whether it is a listed connective or is made of common words, as *through* is."""
+    if connective in PDTB100 or connective in framed_tag_set().senses or connective in AMBIGUOUS.connectives:
+        return True
+    return _common_words().issuperset(re.findall(r"[^\W\d]+", connective))
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(json.loads((DATA / "word-classes.json").read_bytes())["readings"])

@@ -20,7 +20,7 @@ from mtconn.tagging.decisions import Policy, TagDecision
 from mtconn.tagging.formats import Writer
 from mtconn.tagging.stream import Tagging, TaggingRun, given_or_default
 from mtconn.text.bitext import Bitext, Row, pair_of
-from mtconn.text.connectives import Inventory
+from mtconn.text.connectives import ConnectiveSpan, Inventory
 from mtconn.text.languages import LanguagePair
 from mtconn.text.links import format_links
 from mtconn.text.tags import TagSet, tagged_word
@@ -74,7 +74,8 @@ def build_corpus(
         raise MtconnError("labels can come from a gold file or from spotting; choose one")
     if tagging.raw:
         raise MtconnError("a corpus has two sides to tokenise; set raw on the Bitext, not on the Tagging")
-    workers, run = Workers(jobs, scheduler), TaggingRun(tagging)
+    workers = Workers(jobs, scheduler)
+    run = TaggingRun(tagging)
     model = run.tagger.model
     lexicon, held = read_with_lexicon(corpus, tagging.target, LanguagePair(model.language), model.lexicon)
     numbered = ((number, corpus.checked(number, corpus.tokenised(row, lexicon.languages))) for number, row in held)
@@ -89,7 +90,7 @@ def build_corpus(
         labelled = chain.from_iterable(workers.map(spot_chunk, in_chunks(rows)))
     else:
         chunks = run.label_rows(rows, workers, corpus.source, is_tokenised=True)
-        labelled = (row for own, decisions in chunks for row in zip(own, decisions, strict=True))
+        labelled = _from_classifier(chunks, run)
 
     summary = CorpusSummary()
     names = ["source", "target", "alignment"] if corpus.aligned else ["source", "target"]
@@ -99,6 +100,15 @@ def build_corpus(
     if not summary.tagged:
         log.warning("warning: no word of %s got a tag", describe(corpus.source))
     return summary
+
+
+def _from_classifier(
+    chunks: Iterable[tuple[list[Row], list[list[TagDecision]]]], run: TaggingRun
+) -> Iterator[_Labelled]:
+    for rows, decisions in chunks:
+        for (source, *rest), own in zip(rows, decisions, strict=True):
+            # The decisions hold any tags that the source had.
+            yield (run.tagger.untagged(source), *rest), own
 
 
 def _from_spotting(lexicon: Lexicon, policy: Policy, rows: list[Row]) -> list[_Labelled]:
@@ -156,7 +166,7 @@ def _dictionary_pairs(model: Model, lexicon: Lexicon, writer: Writer) -> Iterato
         for tag in tags:
             target = escape(_one_word_translation(word, tag, lexicon))
             links = format_links([(0, position) for position in range(len(target.split()))])
-            tagged = TagDecision(0, 1, word, tag, tag, 1.0, {tag: 1.0}, tag, {tag: 1.0})
+            tagged = TagDecision.fixed(ConnectiveSpan(word, 0, 1), tag)
             yield writer.write_line(escape(word), [tagged]), target, links
             yield writer.write_line(escape(word), []), target, links
 

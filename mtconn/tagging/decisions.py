@@ -1,13 +1,17 @@
 """From probabilities to a tag or none, and from a sentence's tags to the system that translates it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from mtconn.classifier.model import Probabilities, best_class
+from mtconn.lexicon.house_rules import NEVER, Thresholds, threshold_for, threshold_key
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tags import NOT_CONNECTIVE, TagSet
+
+# What `set_by` says of a tag that the input had already.
+IN_THE_INPUT = "the input"
 
 
 class TagDecision(NamedTuple):
@@ -17,6 +21,7 @@ class TagDecision(NamedTuple):
     `tag` is what Moses will see, or None if the word stays bare; `likeliest_tag` is the same before
     the threshold. `tag_probabilities` sums `probabilities` by tag.
     `paired` is the second part of a connective such as *if … then*.
+    `set_by` names the house rule, or the input, if that decided and the classifier did not.
     """
 
     start: int
@@ -29,6 +34,16 @@ class TagDecision(NamedTuple):
     likeliest_tag: str | None
     tag_probabilities: dict[str, float]
     paired: tuple[int, int] | None = None
+    set_by: str | None = None
+
+    @classmethod
+    def fixed(cls, span: ConnectiveSpan, tag: str | None, set_by: str | None = None) -> "TagDecision":
+        """A decision that no classifier made and no threshold can change. Without a tag, the word stays bare."""
+        probabilities = {tag or NOT_CONNECTIVE: 1.0}
+        by_tag = {tag: 1.0} if tag else {}
+        return cls(
+            span.start, span.end, span.connective, tag, tag, 1.0, probabilities, tag, by_tag, span.paired, set_by
+        )
 
     @property
     def tag_confidence(self) -> float:
@@ -42,30 +57,31 @@ class TagDecision(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
-    """`thresholds` has the least probability of a tag, by connective; 0 where it has none."""
+    """A tag whose own threshold is NEVER counts as no tag at all, in lattices and in routing too."""
 
     tag_set: TagSet
-    thresholds: Mapping[str, float]
+    thresholds: Thresholds
 
     def decide(self, span: ConnectiveSpan, probabilities: Probabilities, may_tag: bool = True) -> TagDecision:
         """The tag of the likeliest sense is written if all the senses behind that tag together reach the threshold."""
-        tag_probabilities: dict[str, float] = {}
-        tags = self._tags(span.connective, tuple(probabilities)) if may_tag else {}
-        for name, tag in tags.items():
-            tag_probabilities[tag] = tag_probabilities.get(tag, 0.0) + probabilities[name]
+        connective = span.connective
+        tags = self._tags(connective, tuple(probabilities)) if may_tag else {}
+        by_tag: dict[str, float] = {}
+        for sense, tag in tags.items():
+            by_tag[tag] = by_tag.get(tag, 0.0) + probabilities[sense]
         best = best_class(probabilities)
         likeliest = tags.get(best)
-        is_sure = likeliest is not None and self._reaches_threshold(span.connective, tag_probabilities[likeliest])
+        is_sure = likeliest is not None and by_tag[likeliest] >= threshold_for(self.thresholds, connective, likeliest)
         return TagDecision(
             start=span.start,
             end=span.end,
-            connective=span.connective,
+            connective=connective,
             sense=None if best == NOT_CONNECTIVE else best,
             tag=likeliest if is_sure else None,
             confidence=probabilities[best],
             probabilities=probabilities,
             likeliest_tag=likeliest,
-            tag_probabilities=tag_probabilities,
+            tag_probabilities=by_tag,
             paired=span.paired,
         )
 
@@ -78,24 +94,25 @@ class Policy:
 
         The tagged system thus always sees a sentence with all its tags, whatever the thresholds.
         """
-        verdicts = [
-            self._reaches_threshold(decision.connective, decision.tag_confidence)
-            for decision in decisions
-            if decision.likeliest_tag
-        ]
+        verdicts = []
+        for decision in decisions:
+            if decision.likeliest_tag:
+                threshold = threshold_for(self.thresholds, decision.connective, decision.likeliest_tag)
+                verdicts.append(bool(decision.set_by) or decision.tag_confidence >= threshold)
         return bool(verdicts) and all(verdicts)
 
     def _tags(self, connective: str, classes: tuple[str, ...]) -> dict[str, str]:
         """The tag of each class that has one."""
         tags = self._known_tags.get((connective, classes))
         if tags is None:
-            tags = {name: tag for name in classes if (tag := self.tag_set.tag_for(connective, name))}
+            tags = {}
+            for name in classes:
+                tag = self.tag_set.tag_for(connective, name)
+                if tag and self.thresholds.get(threshold_key(connective, tag), 0) < NEVER:
+                    tags[name] = tag
             self._known_tags[connective, classes] = tags
         return tags
 
     @cached_property
     def _known_tags(self) -> dict[tuple[str, tuple[str, ...]], dict[str, str]]:
         return {}
-
-    def _reaches_threshold(self, connective: str, probability: float) -> bool:
-        return probability >= self.thresholds.get(connective, 0.0)

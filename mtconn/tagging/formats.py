@@ -1,12 +1,12 @@
 """The ways to write a line with its tags. Each leaves Moses's markup as it came."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mtconn.lexicon.lexicon import Lexicon, Translation
-from mtconn.tagging.decisions import TagDecision
+from mtconn.tagging.decisions import IN_THE_INPUT, TagDecision
 from mtconn.text.markup import Markup, find_markup
 from mtconn.text.preparation import token_offsets
 from mtconn.text.tags import attach_tag
@@ -55,7 +55,8 @@ def suffix(line: str, decisions: list[TagDecision]) -> str:
 def in_plain_text(plain: str, offsets: Offsets, decisions: list[TagDecision]) -> str:
     """`While_CONTRAST he ate,`: a line that was never tokenised, with nothing changed but for the tags."""
     insertions = []
-    for position, tag in _tags_by_position(decisions).items():
+    new = [decision for decision in decisions if decision.set_by != IN_THE_INPUT]
+    for position, tag in _tags_by_position(new).items():
         _, end = offsets[position]
         insertions.append((end, end, f"_{tag}"))
     return replace_spans(plain, insertions)
@@ -121,6 +122,8 @@ def _record(decision: TagDecision, offsets: Offsets | None) -> dict[str, object]
         "confidence": round(decision.confidence, _DIGITS),
         "probabilities": {name: round(value, _DIGITS) for name, value in decision.probabilities.items()},
     }
+    if decision.set_by:
+        record["set_by"] = decision.set_by
     if decision.paired:
         record["paired"] = decision.paired
     if offsets:
@@ -137,7 +140,7 @@ def _tags_by_position(decisions: list[TagDecision]) -> dict[int, str]:
 def _safe_tokens(text: str) -> list[str]:
     """Tokens in which nothing but a factor separator is markup to Moses."""
     tokens = split_tokens(text)
-    if "|" in text and is_factored(tokens):
+    if is_factored(text):
         return ["|".join(map(escape_reserved, token.split("|"))) for token in tokens]
     return split_tokens(escape_reserved(text))
 
@@ -152,7 +155,8 @@ def _joined(tokens: list[str], line: str, markup: Markup) -> str:
 
 def _opening_tag(options: list[Translation]) -> str:
     total = sum(option.count + 1 for option in options)
-    forms, probabilities = [], []
+    forms = []
+    probabilities = []
     for option in options:
         for form in option.free_forms:
             forms.append(escape(form))
@@ -175,12 +179,19 @@ def _arc(word: str, probability: float) -> str:
     return f"('{quoted}',{probability:.4g},1),"
 
 
+class PlainLine(NamedTuple):
+    """A line as it came, and the tokens that were made of it."""
+
+    text: str
+    tokens: str
+
+
 class LabelledLines(NamedTuple):
-    """Tokenised lines and the decisions for each. `plain` has the lines as they came, if they came untokenised."""
+    """Tokenised lines without tags, and the decisions for each. `plain` has those that came untokenised, by index."""
 
     lines: list[str]
     decisions: list[list[TagDecision]]
-    plain: list[str] | None = None
+    plain: Mapping[int, PlainLine] = {}
 
 
 @dataclass(frozen=True)
@@ -191,13 +202,16 @@ class Writer:
     factor_delimiter: str = BAR
 
     def write(self, chunk: LabelledLines) -> list[str]:
-        if chunk.plain is not None and (self.keep_text or self.format == "jsonl"):
-            return list(map(self._with_offsets, chunk.plain, chunk.lines, chunk.decisions))
+        pairs = zip(chunk.lines, chunk.decisions, strict=True)
         if self.format == "suffix" and self.factor_delimiter == BAR:
             # Most lines have no connective, and a call for each would double their cost.
-            pairs = zip(chunk.lines, chunk.decisions, strict=True)
-            return [suffix(line, decisions) if decisions else line for line, decisions in pairs]
-        return list(map(self.write_line, chunk.lines, chunk.decisions))
+            written = [suffix(line, decisions) if decisions else line for line, decisions in pairs]
+        else:
+            written = [self.write_line(line, decisions) for line, decisions in pairs]
+        if self.keep_text or self.format == "jsonl":
+            for index, plain in chunk.plain.items():
+                written[index] = self._with_offsets(plain, chunk.decisions[index])
+        return written
 
     def write_line(self, line: str, decisions: list[TagDecision]) -> str:
         if self.factor_delimiter == BAR:
@@ -213,9 +227,9 @@ class Writer:
             return jsonl(decisions)
         return {"suffix": suffix, "factor": factor, "lattice": lattice}[self.format](line, decisions)
 
-    def _with_offsets(self, plain: str, line: str, decisions: list[TagDecision]) -> str:
-        tokens = split_tokens(find_markup(line).text)
-        offsets = token_offsets(find_markup(plain).text, tokens) if decisions else []
+    def _with_offsets(self, plain: PlainLine, decisions: list[TagDecision]) -> str:
+        tokens = split_tokens(find_markup(plain.tokens).text)
+        offsets = token_offsets(find_markup(plain.text).text, tokens) if decisions else []
         if self.format == "jsonl":
             return jsonl(decisions, tokens, offsets)
-        return in_plain_text(plain, offsets, decisions)
+        return in_plain_text(plain.text, offsets, decisions)

@@ -46,9 +46,7 @@ def route(
         raise MtconnError("no decoder reads jsonl; route with another format")
     protect_inputs([output, log], [source, *tagging.files, *files_named_in(baseline), *files_named_in(tagged)])
     run = TaggingRun(tagging)
-    # A tag that the input has already would reach the baseline, which copies it into the translation.
-    chunks = (list(map(run.tagger.untagged, lines)) for lines in read_chunks(source))
-    requests = run.run(chunks, _requests, Workers(), source)
+    requests = run.run(read_chunks(source), _requests, Workers(), source)
     with closing(exchange({BASELINE: baseline, TAGGED: tagged}, requests, timeout)) as answers:
         return _write(answers, output, log)
 
@@ -75,7 +73,9 @@ def _route_of(run: TaggingRun, decisions: list[TagDecision]) -> Route:
 
 def _requests(run: TaggingRun, chunk: LabelledLines) -> Routed:
     routes = [_route_of(run, decisions) for decisions in chunk.decisions]
-    untagged = chunk.plain if chunk.plain and run.settings.keep_text else chunk.lines
+    untagged = list(chunk.lines)
+    for index, plain in chunk.plain.items() if run.settings.keep_text else ():
+        untagged[index] = run.tagger.untagged(plain.text)
     requests: Lines = {BASELINE: [], TAGGED: []}
     for (system, _), without_tags, with_tags in zip(routes, untagged, run.writer.write(chunk), strict=True):
         if system == TAGGED:
@@ -89,8 +89,7 @@ def _requests(run: TaggingRun, chunk: LabelledLines) -> Routed:
 
 
 def _chosen(run: TaggingRun, source: TextInput, baseline: TextInput, tagged: TextInput) -> Iterator[Routed]:
-    untagged = ((run.tagger.untagged(line), *outputs) for line, *outputs in read_parallel(source, baseline, tagged))
-    for rows, decisions in run.label_rows(untagged, Workers(), source):
+    for rows, decisions in run.label_rows(read_parallel(source, baseline, tagged), Workers(), source):
         routes = [_route_of(run, own) for own in decisions]
         translations: Lines = {BASELINE: [], TAGGED: []}
         for (system, _), (_, by_baseline, by_tagged) in zip(routes, rows, strict=True):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import tee
 from typing import NamedTuple, TypeVar
 
 from mtconn.classifier.linear import LinearClassifier
@@ -17,19 +16,18 @@ from mtconn.io.scratch import Spool
 from mtconn.io.workers import Workers
 from mtconn.lexicon.baseline import BaselineTranslations
 from mtconn.tagging.decisions import TagDecision
-from mtconn.tagging.formats import FORMATS, LabelledLines, Writer
+from mtconn.tagging.formats import FORMATS, LabelledLines, PlainLine, Writer
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.bitext import Row
-from mtconn.text.documents import read_paragraphs
-from mtconn.text.forms import SAMPLE_LINES, looks_plain, refuse_xml
-from mtconn.text.languages import check_stream_language
+from mtconn.text.documents import EITHER, DocumentReader
+from mtconn.text.forms import SAMPLE_LINES, is_plain, refuse_xml
+from mtconn.text.languages import in_language
 from mtconn.text.markup import find_markup
 from mtconn.text.tokens import (
     BAR,
     SUBWORD_MARKS,
     as_moses_input,
     has_pieces,
-    is_factored,
     other_delimiter,
     split_tokens,
     with_bars,
@@ -46,8 +44,9 @@ _OWN_OUTPUTS = ("((('", '{"connectives": [')
 class Tagging:
     """Everything that decides how text is tagged; see `Tagger` and `mtconn-tag --help`.
 
-    `raw` text, and any that is evidently plain, is first prepared as the model's folder records, and truecased with
-    `truecase_model`. With `keep_text` it comes out as it went in, but for the tags. Both imply `raw`.
+    A line that is evidently plain text is first tokenised as the model's folder records; with `raw`, every line is.
+    `truecase_model` also truecases it. With `keep_text` it comes out as it went in, but for the tags.
+    Both of these imply `raw`.
     With `context`, each line is read after the one before, up to a blank line.
     `translator` is a decoder's shell command and `translations` a file of its output: `pt-plus` needs one of them.
     `factor_delimiter` is the system's `[factor-delimiter]`.
@@ -109,12 +108,6 @@ class _Check(NamedTuple):
     is_fatal: bool = False
 
 
-def _has_bare_bar(line: str) -> bool:
-    text = find_markup(line).text
-    return "|" in text and not is_factored(split_tokens(text))
-
-
-_BARE_BAR = _Check(("|",), _has_bare_bar, "has a bare |, which Moses reads as a factor; escape it as &#124;")
 _SUBWORDS = _Check(SUBWORD_MARKS, has_pieces, "has pieces of words, which stay untagged; tag before splitting")
 _MARKUP_IN_LATTICE = _Check(
     ("<",),
@@ -130,25 +123,28 @@ _EMPTY_ARC = _Check(
 )
 
 
-def checked_chunks(
-    chunks: Iterable[list[str]], tagging: Tagging, name: object, tagger: Tagger, is_raw: Callable[[], bool]
-) -> Iterator[list[str]]:
-    """The same chunks, with a warning for the first line of each kind that Moses or the tagger would misread."""
-    checks = [*_checks_for(tagging), _Check(("_",), tagger.is_tagged, "is tagged already, and keeps its tags")]
+def checked_chunks(chunks: Iterable[list[str]], tagging: Tagging, name: object, tagger: Tagger) -> Iterator[list[str]]:
+    """The same chunks, once each is known to hold nothing that Moses or the tagger would misread."""
+    checks = [_MARKUP_IN_LATTICE, _EMPTY_ARC] if tagging.format == "lattice" else []
+    if not tagging.raw:
+        checks.append(_SUBWORDS)
     first_number = 1
-    for lines in chunks:
+    for lines in in_language(name, chunks, tagger.language, "check the file, or give a --model for its language", iter):
         if first_number == 1:
             _check_opening(lines, tagging, name, tagger)
-        if is_raw():
-            checks = [check for check in checks if check not in (_SUBWORDS, _BARE_BAR)]
         text = "\n".join(lines)
-        # One character is found many times faster than two.
-        for check in [each for each in checks if any(sign[0] in text and sign in text for sign in each.signs)]:
-            number = next((number for number, line in enumerate(lines, first_number) if check.is_at_fault(line)), None)
-            if number and check.is_fatal:
-                raise bad_line(name, number, check.problem)
-            if number:
-                log.warning("warning: %s, line %d %s", describe(name), number, check.problem)
+        for number, line in enumerate(lines if "_" in text else (), first_number):
+            if "_" in line and (problem := tagger.unknown_tag_in(line)):
+                raise bad_line(name, number, problem)
+        for check in list(checks):
+            # One character is found many times faster than two.
+            may_fail = any(sign[0] in text and sign in text for sign in check.signs)
+            numbered = enumerate(lines if may_fail else (), first_number)
+            at_fault = next((number for number, line in numbered if check.is_at_fault(line)), None)
+            if at_fault and check.is_fatal:
+                raise bad_line(name, at_fault, check.problem)
+            if at_fault:
+                log.warning("warning: %s, line %d %s", describe(name), at_fault, check.problem)
                 checks.remove(check)
         first_number += len(lines)
         yield lines
@@ -156,7 +152,6 @@ def checked_chunks(
 
 def _check_opening(lines: list[str], tagging: Tagging, name: object, tagger: Tagger) -> None:
     refuse_xml(name, lines)
-    check_stream_language(name, lines, tagger.language, "check the file, or give a --model for its language")
     if lines and lines[0].startswith(_OWN_OUTPUTS):
         raise bad_line(name, 1, "a lattice or JSON, as mtconn-tag writes it; give the text that it was made from")
     delimiter = other_delimiter(lines[0]) if lines and tagging.factor_delimiter == BAR else None
@@ -165,15 +160,6 @@ def _check_opening(lines: list[str], tagging: Tagging, name: object, tagger: Tag
         return
     if any(tagger.has_candidate(with_bars(line, delimiter)) for line in sample):
         raise bad_line(name, 1, f"every token has factors after {delimiter}; give --factor-delimiter '{delimiter}'")
-
-
-def _checks_for(tagging: Tagging) -> list[_Check]:
-    checks = [_SUBWORDS]
-    if tagging.format == "suffix" and tagging.factor_delimiter == BAR:
-        checks.append(_BARE_BAR)
-    if tagging.format == "lattice":
-        checks += [_MARKUP_IN_LATTICE, _EMPTY_ARC]
-    return checks
 
 
 class _Job(NamedTuple):
@@ -185,8 +171,7 @@ class _Job(NamedTuple):
     lines: list[str]
     translations: list[str] | None
     before: str
-    raw: bool
-    code: frozenset[int] = frozenset()
+    code: frozenset[int]
 
 
 class TaggingRun:
@@ -222,25 +207,25 @@ class TaggingRun:
         is_tokenised: bool = False,
     ) -> Iterator[R]:
         """`is_tokenised` overrules what the lines look like."""
-        # Until some lines show whether they are plain, either reading gives them the same tags.
-        raw = self.settings.raw or (False if is_tokenised or self.settings.factor_delimiter != BAR else None)
+        raw: bool | None = self.settings.raw or None
+        if not raw and (is_tokenised or self.settings.factor_delimiter != BAR):
+            raw = False
+        checked = checked_chunks(chunks, self.settings, name, self.tagger)
+        return workers.map(partial(self._label_chunk, finish, raw), self._jobs(checked, name, raw))
 
-        def told() -> Iterator[list[str]]:
-            nonlocal raw
-            for lines in chunks:
-                if raw is None and (raw := looks_plain(lines)):
-                    log.info("%s is plain text, and is tokenised as with --raw", describe(name))
-                yield lines
-
-        checked = checked_chunks(told(), self.settings, name, self.tagger, lambda: bool(raw))
-        translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in checked)
+    def _jobs(self, chunks: Iterable[list[str]], name: object, raw: bool | None) -> Iterator[_Job]:
+        document = DocumentReader(name, EITHER, self.tagger.language, joins=False)
+        if self.settings.keep_text:
+            chunks = document.without_open_code(chunks)
+        translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
         if self.tagger.needs_translation:
             baseline = BaselineTranslations(self.settings.translator, self.settings.translations)
-            translated = baseline.translate(checked, lambda line: self._decoder_input(line, bool(raw)))
-        jobs = _jobs(translated, lambda: bool(raw))
-        if self.settings.keep_text:
-            jobs = _with_code(jobs, self.tagger.language)
-        return workers.map(partial(self._label_chunk, finish), jobs)
+            translated = baseline.translate(chunks, partial(self._decoder_input, raw))
+        before = ""
+        for lines, translations in translated:
+            code = document.lines_without_prose(lines) if self.settings.keep_text else frozenset()
+            yield _Job(lines, translations, before, code)
+            before = lines[-1] if lines else before
 
     def label_rows(
         self, rows: Iterable[Row], workers: Workers, name: object = "-", is_tokenised: bool = False
@@ -256,46 +241,39 @@ class TaggingRun:
         for decisions in self.run(first_lines(), _decisions_only, workers, name, is_tokenised):
             yield waiting.get() or [], decisions
 
-    def _label_chunk(self, finish: Callable[["TaggingRun", LabelledLines], R], job: _Job) -> R:
-        lines = [job.before, *job.lines]
-        if job.raw:
-            keep_letters = self.settings.keep_text or self.settings.format == "jsonl"
-            lines = [self.tagger.prepare(line, keep_letters=keep_letters) for line in lines]
-        readable = lines
-        if self.settings.factor_delimiter != BAR:
-            readable = [with_bars(line, self.settings.factor_delimiter) for line in lines]
-        previous = readable[:-1] if self.settings.context else None
-        decisions = self.tagger.label_all(readable[1:], job.translations, previous=previous, raw=False)
-        if self.settings.keep_text:
-            # A segmenter cuts a tag off its word, so the tagger cannot see that a plain line has one.
-            for index, line in enumerate(job.lines):
-                if index in job.code or self.tagger.is_tagged(line):
-                    decisions[index] = []
-        return finish(self, LabelledLines(lines[1:], decisions, job.lines if job.raw else None))
+    def _label_chunk(self, finish: Callable[["TaggingRun", LabelledLines], R], raw: bool | None, job: _Job) -> R:
+        keep_letters = self.settings.keep_text or self.settings.format == "jsonl"
+        lines = list(job.lines)
+        plain = {}
+        for index, line in enumerate(lines) if raw is not False else ():
+            if raw or is_plain(line):
+                lines[index] = self.tagger.prepare(line, keep_letters=keep_letters)
+                plain[index] = PlainLine(line, lines[index])
+        decisions = self._decisions(lines, job, raw)
+        for index in job.code:
+            decisions[index] = []
+        if self.settings.factor_delimiter == BAR:
+            bare = [self.tagger.for_decoder(line) if "_" in line or BAR in line else line for line in lines]
+        else:
+            bare = list(map(self.tagger.untagged, lines))
+        return finish(self, LabelledLines(bare, decisions, plain))
 
-    def _decoder_input(self, line: str, raw: bool) -> str | None:
-        if raw:
-            line = self.tagger.prepare(line)
-        if not self.tagger.has_candidate(line):
+    def _decisions(self, lines: list[str], job: _Job, raw: bool | None) -> list[list[TagDecision]]:
+        previous = [self._tokenised(raw, job.before), *lines[:-1]] if self.settings.context and lines else None
+        delimiter = self.settings.factor_delimiter
+        if delimiter != BAR:
+            lines = [with_bars(line, delimiter) for line in lines]
+            previous = previous and [with_bars(line, delimiter) for line in previous]
+        return self.tagger.label_all(lines, job.translations, previous=previous, raw=False)
+
+    def _tokenised(self, raw: bool | None, line: str) -> str:
+        return self.tagger.prepare(line) if raw or (raw is None and is_plain(line)) else line
+
+    def _decoder_input(self, raw: bool | None, line: str) -> str | None:
+        tokens = self._tokenised(raw, line)
+        if not self.tagger.has_candidate(tokens):
             return None
-        return as_moses_input(split_tokens(find_markup(line).text))
-
-
-def _jobs(translated: Iterable[tuple[list[str], list[str] | None]], is_raw: Callable[[], bool]) -> Iterator[_Job]:
-    before = ""
-    for lines, translations in translated:
-        yield _Job(lines, translations, before, is_raw())
-        if lines:
-            before = lines[-1]
-
-
-def _with_code(jobs: Iterable[_Job], language: str) -> Iterator[_Job]:
-    """A block of code may span chunks, so it is found before they go to the workers."""
-    jobs, copies = tee(jobs)
-    chunks = read_paragraphs((job.lines for job in copies), language, wrapped=False)
-    for job, lines in zip(jobs, chunks, strict=True):
-        code = (index for index, passages in enumerate(lines) if not any(text for _, text in passages))
-        yield job._replace(code=frozenset(code))
+        return as_moses_input(split_tokens(find_markup(self.tagger.untagged(tokens)).text))
 
 
 def _written(run: TaggingRun, chunk: LabelledLines) -> list[str]:
@@ -316,6 +294,5 @@ def tag_file(
     run = TaggingRun(tagging)
     classifier = run.tagger.model.classifier
     is_quick = isinstance(classifier, LinearClassifier) and classifier.needs <= {"clusters"}
-    write_chunks(
-        output, run.run(read_chunks(source, _QUICK_CHUNK_BYTES if is_quick else None), _written, workers, source)
-    )
+    chunks = read_chunks(source, _QUICK_CHUNK_BYTES if is_quick else None)
+    write_chunks(output, run.run(chunks, _written, workers, source))
