@@ -17,6 +17,7 @@ from phrase_table_tools.entries import SEPARATOR, Entry, split_fields, to_bytes,
 from phrase_table_tools.moses_ini import Feature, MosesIni
 from phrase_table_tools.programs import find_program
 from phrase_table_tools.sorting import Sorter, join_block
+from phrase_table_tools.system import stored_scores
 
 _UNKNOWN = "mtconn-unknown-"
 _ALL_ENTRIES = 100_000
@@ -28,7 +29,8 @@ _SEARCH = f"""-v 0 -beam-threshold 1e-30 -max-trans-opt-per-coverage {_ALL_ENTRI
 -include-segmentation-in-n-best -print-alignment-info-in-n-best""".split()
 _PHRASE_COST = -1000
 # Among the orders of these words, the pair takes every orientation towards both its neighbours.
-_FEW_ORDERS, _ALL_ORDERS = ("{0} {1} {0} <wall/> {0}", 6), ("{0} {0} {1} {0} {0}", 120)
+_FEW_ORDERS = ("{0} {1} {0} <wall/> {0}", 6)
+_ALL_ORDERS = ("{0} {0} {1} {0} {0}", 120)
 _QUOTED_CHARACTERS = 200
 
 
@@ -36,14 +38,20 @@ class Asker:
     """`moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched."""
 
     def __init__(self, ini: MosesIni, feature: Feature, moses: StrPath | None, scratch: Path) -> None:
-        self._ini, self._feature, self._scratch = ini, feature, Path(tempfile.mkdtemp(dir=scratch))
+        self._ini = ini
+        self._feature = feature
+        self._scratch = Path(tempfile.mkdtemp(dir=scratch))
         self.path = ini.file_of(feature)
-        self._inputs, self._outputs = ini.numbers(feature, "input-factor"), ini.numbers(feature, "output-factor")
+        self._width = stored_scores(ini, feature)
+        self._inputs = ini.numbers(feature, "input-factor")
+        self._outputs = ini.numbers(feature, "output-factor")
         self._delimiter = ini.setting("factor-delimiter", "|")
         self._is_probing = len(self._inputs) == len(self._outputs) == 1 and probing.is_readable(self.path)
         self._program = None if self._is_probing else find_program("moses", moses)
-        if not (self._is_probing or self._program):
-            raise MtconnError(f"only Moses can read the table {self.path}; give --moses, or set MOSES_ROOT")
+
+    @property
+    def can_ask(self) -> bool:
+        return self._is_probing or self._program is not None
 
     def entries(self, phrases: Iterable[bytes]) -> Iterator[list[Entry]]:
         """The entries of each of these phrases that the table has."""
@@ -51,13 +59,14 @@ class Asker:
             yield from filter(None, probing.look_up(self.path, phrases))
             return
         # Most phrases are not in the table, and that is quick to learn.
-        known = [Sorter(self._scratch), Sorter(self._scratch)]
+        known_words = Sorter(self._scratch)
+        known_phrases = Sorter(self._scratch)
         for chunk in in_chunks(entries[0].line() for entries in self._entries(phrases, 1)):
             sources = [line.partition(to_bytes(SEPARATOR))[0] for line in chunk]
-            known[0].add([source for source in sources if b" " not in source])
-            known[1].add([source for source in sources if b" " in source])
-        yield from self._entries(known[0].lines(), _ALL_ENTRIES)
-        yield from self._entries(known[1].lines(), _ENTRIES_OF_A_LONGER_PHRASE)
+            known_words.add([source for source in sources if b" " not in source])
+            known_phrases.add([source for source in sources if b" " in source])
+        yield from self._entries(known_words.lines(), _ALL_ENTRIES)
+        yield from self._entries(known_phrases.lines(), _ENTRIES_OF_A_LONGER_PHRASE)
 
     def reordering_lines(self, pairs: Iterable[bytes]) -> Iterator[bytes]:
         """The line of each pair that a reordering table has. The pair is decoded among words that score nothing."""
@@ -73,7 +82,7 @@ class Asker:
         write_lines(self._scratch / "table", ["mtconn-unused ||| x ||| 1"])
         factors = f"input-factor={self._inputs[0]} output-factor={self._outputs[0]}"
         table = f"PhraseDictionaryMemory name=Other num-features=1 path=table {factors}"
-        features = [self._line({"type": kind}), table]
+        features = [self._line({"type": kind, "num-features": str(self._width)}), table]
         # Moses decodes no entities in markup, so a pair with one of these cannot be written there.
         writable = (pair for pair in pairs if set(b'"<>').isdisjoint(pair))
         options = ["-xml-input", "exclusive", "-distortion-limit", "-1", "-weight-add", "Other= 0"]
@@ -85,7 +94,8 @@ class Asker:
     def _entries(self, phrases: Iterable[bytes], most: int) -> Iterator[list[Entry]]:
         table = self._line({"table-limit": str(most), "tuneable": "true"})
         for phrase, answers in self._n_best([table], phrases, bytes, most, ["-distortion-limit", "0"]):
-            source, entries = split_tokens(to_text(phrase)), []
+            source = split_tokens(to_text(phrase))
+            entries = []
             for fields in answers:
                 _, target, _, _, segments, links = fields
                 if " " not in segments and not target.startswith(_UNKNOWN):
@@ -107,14 +117,13 @@ class Asker:
         self, features: list[str], keys: Iterable[bytes], text: Callable[[bytes], bytes], size: int, options: list[str]
     ) -> Iterator[tuple[bytes, list[list[str]]]]:
         """Each key with the fields of its text's best translations, by a system that has only these features."""
-        width = self._ini.numbers(self._feature, "num-features")[0]
         sections: dict[str, Iterable[object]] = {
             "input-factors": self._inputs,
             "output-factors": self._outputs,
             "factor-delimiter": [self._delimiter],
             "mapping": ["0 T 0"],
             "feature": ["UnknownWordPenalty", "PhrasePenalty", *features],
-            "weight": ["UnknownWordPenalty0= 1", f"PhrasePenalty0= {_PHRASE_COST}", "Asked=" + " 0.05" * width],
+            "weight": ["UnknownWordPenalty0= 1", f"PhrasePenalty0= {_PHRASE_COST}", "Asked=" + " 0.05" * self._width],
         }
         ini, asked, sent, said = (self._scratch / name for name in ("moses.ini", "asked", "sent", "said"))
         write_lines(ini, [str(line) for name, values in sections.items() for line in (f"[{name}]", *values)])

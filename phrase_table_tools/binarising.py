@@ -3,27 +3,54 @@
 import logging
 import math
 import shlex
+import tempfile
 from collections.abc import Callable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import StrPath, in_chunks
-from mtconn.io.logged import run_logged
+from mtconn.io.logged import open_log, run_logged
+from phrase_table_tools import system
 from phrase_table_tools.entries import Entry, Layout, read_table
 from phrase_table_tools.moses_ini import Feature, MosesIni
 from phrase_table_tools.programs import find_program
-from phrase_table_tools.system import is_in_a_group
 from phrase_table_tools.table_file import TableFile, write_table
 
 log = logging.getLogger(__name__)
 
-_PROBING, _COMPACT, _COMPACT_REORDERING = "CreateProbingPT", "processPhraseTableMin", "processLexicalTableMin"
+_PROBING = "CreateProbingPT"
+_COMPACT = "processPhraseTableMin"
+_COMPACT_REORDERING = "processLexicalTableMin"
 _LOG = "binarising.log"
 _QUOTED_CHARACTERS = 200
-_LINKS_FIELD, _SPARSE_FIELD = 3, 5
+_LINKS_FIELD = 3
+_SPARSE_FIELD = 5
 # Moses takes this for the log of 0.
 _FLOOR = -100.0
+
+
+def can_binarise(moses: StrPath | None = None) -> bool:
+    return any(find_program(tool, moses) for tool in (_PROBING, _COMPACT))
+
+
+def binarise_model(moses_ini: Path, folder: Path) -> None:
+    """Write a `moses.ini` into a folder, with binary copies of a trained model's sorted tables."""
+    ini = MosesIni(moses_ini)
+    phrases, reorderings = system.word_tables(ini, None)
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        scratch = Path(name)
+        tables = []
+        for feature, path in phrases:
+            file = TableFile(path or "", 2, scratch)
+            tables.append((feature, file, system.layout_of(ini, feature, file, None)))
+        binariser = Binariser(None, ini, tables, scratch)
+        for feature, file, layout in tables:
+            binary = binariser.phrase_table(Path(file.path), folder / feature.name, feature, layout)
+            feature.options["path"] = str(binary)
+        for feature, path in reorderings:
+            feature.options["path"] = str(binariser.reordering_table(path or Path(), folder / feature.name))
+    ini.save(folder / "moses.ini")
 
 
 class Binariser:
@@ -34,16 +61,17 @@ class Binariser:
 
         `moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched.
         """
-        self._moses, self._ini, self._scratch = moses, ini, scratch
+        self._moses = moses
+        self._ini = ini
+        self._scratch = scratch
         self._tools = {feature.name: self._tool_for(feature, layout) for feature, _, layout in tables}
         for _, file, _ in tables:
             _refuse_sparse_features(file)
 
-    def phrase_table(self, text: Path, feature: Feature, layout: Layout) -> Path:
-        binary = text.with_suffix("")
+    def phrase_table(self, text: Path, binary: Path, feature: Feature, layout: Layout) -> Path:
         width = len(layout.sample.scores)
         if self._tools[feature.name] == _PROBING:
-            self._run(_PROBING, text.parent, "--input-pt", text, "--output-dir", binary, "--num-scores", width)
+            self._run(_PROBING, binary.parent, "--input-pt", text, "--output-dir", binary, "--num-scores", width)
             feature.kind = "ProbingPT"
         else:
             weights = self._ini.weights().get(feature.name, [1.0] * width)
@@ -52,30 +80,29 @@ class Binariser:
             # The usual encoding needs links on every line.
             if not all(_field(line, _LINKS_FIELD) for line in _lines(unique)):
                 options += ["-encoding", "None"]
-            self._run(_COMPACT, text.parent, "-in", unique, "-out", binary, "-T", self._scratch, *options)
+            self._run(_COMPACT, binary.parent, "-in", unique, "-out", binary, "-T", self._scratch, *options)
             feature.kind = "PhraseDictionaryCompact"
         # Moses names an unnamed feature after its kind, and would no longer find its weights.
         feature.options["name"] = feature.name
         return binary
 
-    def reordering_table(self, text: Path) -> Path:
+    def reordering_table(self, text: Path, binary: Path) -> Path:
         """Binarise a reordering table, if Moses was built with the tool for that."""
         if not find_program(_COMPACT_REORDERING, self._moses):
             log.info("this Moses has no %s, so the reordering table stays text", _COMPACT_REORDERING)
             return text
-        binary = text.with_suffix("")
+        key_fields = next(_lines(text), b"").count(b"|||")
         # Moses lets a later line replace an earlier one.
-        unique = self._unique(text, next(_lines(text), b"").count(b"|||"), lambda lines: lines[-1])
-        self._run(_COMPACT_REORDERING, text.parent, "-in", unique, "-out", binary, "-T", self._scratch)
+        unique = self._unique(text, key_fields, lambda lines: lines[-1])
+        self._run(_COMPACT_REORDERING, binary.parent, "-in", unique, "-out", binary, "-T", self._scratch)
         return binary
 
     def _tool_for(self, feature: Feature, layout: Layout) -> str:
-        sample = layout.sample
-        if sample.hierarchical:
+        if layout.sample.hierarchical:
             raise MtconnError("--binarise is for phrase-based models; give the rewritten rules to CreateOnDiskPt")
         # A probing table takes a whole token for its first factor, and aborts Moses as a member of a group.
-        is_factored = layout.source.delimiter in " ".join([*sample.source, *sample.target])
-        tools = [_COMPACT] if is_factored or is_in_a_group(self._ini, feature) else [_PROBING, _COMPACT]
+        can_probe = not (layout.is_factored or system.is_in_a_group(self._ini, feature))
+        tools = [_PROBING, _COMPACT] if can_probe else [_COMPACT]
         for tool in tools:
             if find_program(tool, self._moses):
                 return tool
@@ -92,7 +119,7 @@ class Binariser:
 
     def _run(self, tool: str, folder: Path, *arguments: object) -> None:
         command = shlex.join(map(str, [find_program(tool, self._moses), *arguments]))
-        with (folder / _LOG).open("a", encoding="utf-8") as tools_log:
+        with open_log(folder / _LOG, "a") as tools_log:
             status = run_logged(command, folder, tools_log)
         if status:
             # The folder goes with the failure, and its log too.

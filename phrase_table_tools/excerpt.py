@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from heapq import nlargest
 from itertools import chain, groupby
+from math import isclose
 from pathlib import Path
 
 from mtconn.errors import MtconnError, describe
@@ -21,6 +22,7 @@ from phrase_table_tools import system
 from phrase_table_tools.asking import Asker
 from phrase_table_tools.entries import Entry, Layout, to_bytes
 from phrase_table_tools.moses_ini import Feature, MosesIni
+from phrase_table_tools.phrase_table import PhraseTable
 from phrase_table_tools.rules import Rules, may_carry_a_tag, spellings
 from phrase_table_tools.sorting import Sorter
 from phrase_table_tools.table_file import TableFile, write_table
@@ -28,7 +30,8 @@ from phrase_table_tools.table_file import TableFile, write_table
 # As in train-model.perl.
 _LONGEST_PHRASE = 7
 # A few entries of some words show a table's scores and its languages.
-_SAMPLE_WORDS, _SAMPLE_ENTRIES = 300, 5
+_SAMPLE_WORDS = 300
+_SAMPLE_ENTRIES = 5
 
 
 class Excerpt(TableFile):
@@ -36,7 +39,9 @@ class Excerpt(TableFile):
 
     def __init__(self, ini: MosesIni, feature: Feature, asker: Asker, corpus: StrPath, scratch: Path) -> None:
         super().__init__(Path(tempfile.mkdtemp(dir=scratch)) / "excerpt.gz", 2, scratch)
-        self.name, self._asker, self._corpus = asker.path, asker, corpus
+        self.name = asker.path
+        self._asker = asker
+        self._corpus = corpus
         self._factors = system.factors_of(ini, feature, "input-factor")
         given = list(ini.section("input-factors").values()) or ["0"]
         used = map(str, ini.numbers(feature, "input-factor"))
@@ -45,16 +50,18 @@ class Excerpt(TableFile):
         # How the table's corpus was prepared. `fill` finds that out.
         self.conventions = Conventions()
 
-        self._opening = opening = next(read_chunks(corpus), [])
-        self._is_plain = not self._is_factored and bool(looks_plain(opening))
-        words = list(dict.fromkeys(chain.from_iterable(self._sentences(opening, tokeniser(None)))))[:_SAMPLE_WORDS]
+        self._opening = next(read_chunks(corpus), [])
+        self._is_plain = not self._is_factored and bool(looks_plain(self._opening))
+        tokens = chain.from_iterable(self._sentences(self._opening, tokeniser(None)))
+        words = list(dict.fromkeys(tokens))[:_SAMPLE_WORDS]
         if not words:
             raise MtconnError(f"{describe(corpus)} starts with no text; give --corpus a file of source text")
         found = self._ask(self._bare(listed_connectives("en").connectives) + words)
         sample = [entry for entries in found for entry in nlargest(_SAMPLE_ENTRIES, entries, key=_total_score)]
-        if not sample:
-            raise MtconnError(f"{self.name} knows no word of --corpus; give text in the table's source language")
-        write_table(self.path, [[entry.line() for entry in sample]])
+        # A glossary may share no word with the corpus.
+        self.knows_corpus = bool(sample)
+        self._unused = _made_up_entry(ini, feature)
+        write_table(self.path, [[entry.line() for entry in sample or [self._unused]]])
 
     def fill(self, rules: Rules, layout: Layout) -> None:
         """Ask for each word that can carry a tag, and for the corpus's phrases that can get a tagged entry."""
@@ -78,7 +85,10 @@ class Excerpt(TableFile):
             phrases.add(list(map(to_bytes, set(wanted))))
         found = self._asker.entries(phrase for phrase, _ in groupby(phrases.lines()))
         counted = (_with_counts(entries, layout) for entries in progress(found, "reading the table", "phrases"))
-        write_table(self.path, in_chunks(chain.from_iterable(counted)))
+        rows = chain.from_iterable(counted)
+        # Moses refuses an empty table.
+        first_row = next(rows, self._unused.line())
+        write_table(self.path, in_chunks(chain([first_row], rows)))
 
     def _known_among(self, phrases: list[str]) -> set[str]:
         return {" ".join(entries[0].source) for entries in self._ask(phrases if len(self._places) == 1 else [])}
@@ -104,6 +114,16 @@ class Excerpt(TableFile):
             yield [delimiter.join(escape_reserved(factors[place]) for place in self._places) for factors in tokens]
 
 
+def _made_up_entry(ini: MosesIni, feature: Feature) -> Entry:
+    """One that no text needs, with the table's factors and number of scores."""
+    delimiter = ini.setting("factor-delimiter", "|")
+    source, target = (
+        delimiter.join("mtconn-unused" for _ in ini.numbers(feature, side))
+        for side in ("input-factor", "output-factor")
+    )
+    return Entry([source], [target], ["1"] * system.stored_scores(ini, feature), ["0-0"])
+
+
 def _phrases_around(tokens: list[str], position: int) -> Iterator[str]:
     for start in range(max(0, position + 1 - _LONGEST_PHRASE), position + 1):
         for end in range(position + 1, min(len(tokens), start + _LONGEST_PHRASE) + 1):
@@ -118,3 +138,22 @@ def _with_counts(entries: list[Entry], layout: Layout) -> Iterator[bytes]:
 
 def _total_score(entry: Entry) -> float:
     return sum(map(float, entry.scores))
+
+
+def check_made_from(asker: Asker, table: PhraseTable) -> None:
+    """Refuse a text table unless the binary one gives most of its connectives their likeliest entries too."""
+    likeliest = {token: entries[0] for token, entries in table.survey.entries_by_token.items() if entries}
+    first = table.layout.sample
+    likeliest.setdefault(" ".join(first.source), first)
+    agreements = []
+    for entries in asker.entries(map(to_bytes, likeliest)):
+        expected = likeliest[" ".join(entries[0].source)]
+        found = [table.layout.probability(entry) for entry in entries if entry.target == expected.target]
+        agreements.append(any(isclose(own, table.layout.probability(expected), rel_tol=0.01) for own in found))
+    # A filtered glossary may have none of them.
+    may_have_none = len(likeliest) == 1
+    if 2 * sum(agreements) <= len(agreements) and (agreements or not may_have_none):
+        raise MtconnError(
+            f"{asker.path} was not made from {table.file.name}, as their entries differ; "
+            "give --text-tables the model that it was made from, or use --corpus"
+        )

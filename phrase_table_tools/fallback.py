@@ -13,7 +13,7 @@ from phrase_table_tools import system
 from phrase_table_tools.entries import Entry, Layout, to_bytes
 from phrase_table_tools.moses_ini import MosesIni
 from phrase_table_tools.phrase_table import PhraseTable
-from phrase_table_tools.rules import Carriers, Mark, Rules, spellings, tagged_copies
+from phrase_table_tools.rules import Carriers, Mark, Reading, Rules, spellings, tagged_copies
 from phrase_table_tools.table_file import write_table
 
 # The tables of one decoding path. Moses translates a phrase only if every table of some path has it.
@@ -21,6 +21,8 @@ DecodingPath = Sequence[PhraseTable]
 _LISTED_TRANSLATIONS = 3
 _LISTED_SCORE = "0.1"
 _RARE_SCORE = "0.01"
+# *Depuis qu'* is wrong before most words, so the language model must speak for it.
+_ELIDED_SHARE = 0.1
 _FRAMES_WITH_FEW_FORMS = ("CLAUSE", "PHRASE")
 _PHRASE_PENALTY = "2.718"
 _LAST_RESORT_FILE = "tagged-words.gz"
@@ -31,11 +33,14 @@ _LAST_RESORT_SCORE = "1e-20"
 def add_one_word_entries(paths: Sequence[DecodingPath], rules: Rules) -> None:
     """Give the model, not each table, an entry for every tagged token: the untagged word's, else the lexicon's."""
     tables = [table for path in paths for table in path]
-    if len(paths[0]) == 1 and not tables[0].layout.is_factored and not rules.paper:
-        _add_missing_forms(tables[0], rules)
+    # A glossary may come first, and knows few of the words.
+    main, *other_steps = max(paths, key=lambda path: len(path[0].survey.entries_by_token))
+    if not (other_steps or main.layout.is_factored or rules.paper):
+        _add_missing_forms(main, rules)
+        _add_preferred_phrases(main, rules)
     for table in tables:
         for token, mark in _missing(table, rules.carriers, paths):
-            _add(table, token, mark, table.survey.entries_by_token.get(token, []))
+            _add(table, token, mark, _own_entries(table, token, mark, rules.lexicon))
     for table in tables:
         for token, mark in _missing(table, rules.carriers, paths):
             _add(table, token, mark, _listed_entries(token, mark.tag, rules.lexicon, table.layout))
@@ -67,15 +72,25 @@ def add_last_resort(ini: MosesIni, rules: Rules, layout: Layout, draft: Path, fi
 
 
 def _add_missing_forms(table: PhraseTable, rules: Rules) -> None:
-    """A pruned table may lack *après qu'*, or *même s'*. An entry that it has is better attested, and stays."""
+    """A table may lack *après qu'*, or a translation that a user prefers. An entry that it has is better attested."""
     for word, tag in (pair for tag_set in rules.tag_sets for pair in tag_set.pairs):
-        if frame_of(tag) not in _FRAMES_WITH_FEW_FORMS or not table.survey.entries_by_token.get(word):
+        is_wanted = frame_of(tag) in _FRAMES_WITH_FEW_FORMS or rules.lexicon.has_preference(word, tag)
+        if not is_wanted or " " in word or not table.survey.entries_by_token.get(word):
             continue
         for entry in _listed_entries(word, tag, rules.lexicon, table.layout, _RARE_SCORE):
             for draft in rules.copies(entry, rules.spans([word]), table.layout):
-                if draft.endswith(to_bytes(f"\t{word}\t{tag}")) and entry.target != [word]:
+                if draft.tags == to_bytes(f"{word}\t{tag}") and entry.target != [word]:
                     table.add([draft])
                     table.survey.translatable.add(attach_tag(word, tag))
+
+
+def _add_preferred_phrases(table: PhraseTable, rules: Rules) -> None:
+    """The same for a preferred translation of several source words, such as *even though*."""
+    for phrase, tag in (pair for tag_set in rules.tag_sets for pair in tag_set.pairs):
+        if " " in phrase and rules.lexicon.has_preference(phrase, tag):
+            mark = Mark(phrase.count(" "), phrase, tag)
+            for entry in _listed_entries(phrase, tag, rules.lexicon, table.layout, _RARE_SCORE):
+                table.add(tagged_copies(replace(entry, source=phrase.split()), [Reading((mark,))], table.layout))
 
 
 def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPath]) -> Iterator[tuple[str, Mark]]:
@@ -93,9 +108,16 @@ def _missing(table: PhraseTable, carriers: Carriers, paths: Sequence[DecodingPat
                 yield token, Mark(0, connective, tag)
 
 
+def _own_entries(table: PhraseTable, token: str, mark: Mark, lexicon: Lexicon) -> list[Entry]:
+    """The untagged word's entries, but for those that the lexicon forbids."""
+    entries = table.survey.entries_by_token.get(token, [])
+    plain_words = table.layout.target.plain_words
+    return [entry for entry in entries if not lexicon.withholds(mark.connective, mark.tag, plain_words(entry.target))]
+
+
 def _add(table: PhraseTable, token: str, mark: Mark, entries: list[Entry]) -> None:
     if entries:
-        table.add([draft for entry in entries for draft in tagged_copies(entry, [((mark,), 1.0)], table.layout)])
+        table.add([draft for entry in entries for draft in tagged_copies(entry, [Reading((mark,))], table.layout)])
         table.survey.translatable.add(table.layout.source.with_tag(token, mark.tag))
 
 
@@ -104,11 +126,16 @@ def _listed_entries(token: str, tag: str, lexicon: Lexicon, layout: Layout, scor
     word = _word_of(token, layout)
     options = lexicon.options(word, tag)[:_LISTED_TRANSLATIONS]
     forms = [form for option in options for form in option.free_forms]
-    return [_entry_like_sample(token, escape(form).split(), layout, score) for form in forms or [word]]
+    entries = []
+    for form in forms or [word]:
+        own_score = f"{float(score) * _ELIDED_SHARE:g}" if form.endswith("'") else score
+        entries.append(_entry_like_sample(token, escape(form).split(), layout, own_score))
+    return entries
 
 
 def _entry_like_sample(token: str, words: list[str], layout: Layout, score: str) -> Entry:
-    sample, delimiter = layout.sample, layout.target.delimiter
+    sample = layout.sample
+    delimiter = layout.target.delimiter
     factors = sample.target[0].count(delimiter) + 1 if sample.target else 1
     source = [token]
     target = [delimiter.join([word] * factors) for word in words]

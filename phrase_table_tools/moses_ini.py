@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ BINARY_SUFFIXES = (".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
 LATTICE_INPUT = "2"
 _CHART_SEARCHES = ("3", "5", "6", "7", "9")
 
+_WEIGHT_NAME = re.compile(r"(\S+?)\s*=(?=\s|$|[\d.-]+(?:\s|$))")
 _UNREADABLE = re.compile(r"[\s#]")
 # Options that always name a file that Moses reads, and those whose name only suggests it.
 _NAMES_A_FILE = re.compile(
@@ -120,18 +122,33 @@ class MosesIni:
             self.replace_line(number, "")
         self.extend(name, values)
 
+    def keep_sections(self, names: Collection[str]) -> None:
+        """Blank all other sections. Lines keep their numbers."""
+        is_kept = True
+        for index, line in enumerate(self._lines):
+            content = line.partition("#")[0].strip()
+            if content.startswith("[") and content.endswith("]"):
+                is_kept = content[1:-1] in names
+            if not is_kept:
+                self._lines[index] = ""
+
     def extend(self, name: str, values: list[str]) -> None:
         if values:
             self._lines += ["", f"[{name}]", *values]
 
     def weights(self) -> dict[str, list[float]]:
+        """Those in force: [weight-overwrite] replaces some of [weight]."""
         weights = {}
-        for number, line in self.section("weight").items():
-            name, _, values = line.partition("=")
-            try:
-                weights[name.strip()] = list(map(float, values.split()))
-            except ValueError:
-                raise bad_line(self.path, number, "bad weights; write them as in LM0= 0.5") from None
+        for section in ("weight", "weight-overwrite"):
+            for number, line in self.section(section).items():
+                _, *parts = _WEIGHT_NAME.split(line)
+                try:
+                    for name, values in zip(parts[::2], parts[1::2], strict=True):
+                        weights[name] = list(map(float, values.split()))
+                except ValueError:
+                    parts = []
+                if not parts:
+                    raise bad_line(self.path, number, "bad weights; write them as in LM0= 0.5")
         return weights
 
     def file_of(self, feature: Feature) -> Path:
@@ -195,14 +212,17 @@ class MosesIni:
             if not value:
                 raise bad_line(self.path, line, "an empty path; name the file")
             path = self.locate(value, line)
-            if not _UNREADABLE.search(str(path)):
-                return str(path)
-            # A link to the folder, since a binarised model is several files with one prefix.
-            link = f"link-{len(list(draft.glob('link-*')))}"
-            (draft / link).symlink_to(path.parent)
-            return str(final / link / path.name)
+            return _through_link(path, draft, final) if _UNREADABLE.search(str(path)) else str(path)
 
         self.change_paths(absolute, but=replaced)
+
+    def link_unreadable_paths(self, scratch: Path) -> None:
+        """Lead each path that holds a space or # through a link in `scratch`, as Moses could not read it."""
+
+        def readable(value: str, _line: int) -> str:
+            return _through_link(Path(value), scratch, scratch) if _UNREADABLE.search(value) else value
+
+        self.change_paths(readable)
 
     def numbers(self, feature: Feature, option: str) -> list[int]:
         """An option such as `input-factor=0,1`; 0 if it is absent."""
@@ -224,11 +244,14 @@ class MosesIni:
         if self.takes_lattices:
             return feature.kind in (*TEXT_TABLES, "LexicalReordering")
         path = feature.options.get("path", "") if feature.kind == "LexicalReordering" else ""
+        if not path or path.endswith(".gz"):
+            return False
         # A new folder's tables are not in their place yet.
-        return bool(path) and not path.endswith(".gz") and (self.is_binarised(feature) or not self.places_of(path))
+        return self.is_binarised(feature) or not self.places_of(path)
 
     def _read_features(self) -> Iterator[Feature]:
-        seen: list[str] = []
+        # Moses numbers the features of a kind that have no name.
+        unnamed: Counter[str] = Counter()
         for number, line in self.section("feature").items():
             kind, *items = line.split()
             options = {}
@@ -237,8 +260,15 @@ class MosesIni:
                 if not equals:
                     raise bad_line(self.path, number, f"{item!r} is no key=value; a path cannot hold a space")
                 options[key] = value
-            yield Feature(number, kind, options.get("name", f"{kind}{seen.count(kind)}"), options)
-            seen.append(kind)
+            yield Feature(number, kind, options.get("name", f"{kind}{unnamed[kind]}"), options)
+            unnamed[kind] += "name" not in options
+
+
+def _through_link(path: Path, draft: Path, final: Path) -> str:
+    """The link is to the folder, since a binarised model is several files with one prefix."""
+    link = f"link-{len(list(draft.glob('link-*')))}"
+    (draft / link).symlink_to(path.parent)
+    return str(final / link / path.name)
 
 
 def _is_there(path: Path) -> bool:

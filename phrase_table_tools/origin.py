@@ -16,9 +16,9 @@ from mtconn.io.lines import read_blocks, read_lines
 from mtconn.io.outputs import real_path
 from mtconn.text.tags import default_tag_set
 from phrase_table_tools.entries import to_text
+from phrase_table_tools.folder import SUMMARY, FolderRecord
 from phrase_table_tools.moses_ini import BINARY_TABLES, TEXT_TABLES, Feature, MosesIni
 
-SUMMARY = "summary.md"
 # Two lines, since mert-moses.pl drops the first of a file.
 _EXPLANATION = "# mtconn-translate finds the tags of these tables by the next line."
 _NOTE = re.compile(r"# mtconn folder: (\S+) ([0-9a-f]+)")
@@ -27,9 +27,8 @@ _FILTERED_TABLE = re.compile(r"phrase-table\.[\d,]*-")
 _TAGGED_ENTRY = re.compile(rb"\n([^ _|\n]+)_[^ a-z|\n]+ \|\|\|")
 
 
-def note_folder(ini: MosesIni, draft: Path, final: Path) -> None:
-    """Call this last, when `draft` has its summary and its model."""
-    ini.prepend([_EXPLANATION, f"# mtconn folder: {final} {_fingerprint(draft)}"])
+def note_folder(ini: MosesIni, final: Path, fingerprint: str) -> None:
+    ini.prepend([_EXPLANATION, f"# mtconn folder: {final} {fingerprint}"])
 
 
 def follow_move(ini: MosesIni) -> None:
@@ -80,8 +79,11 @@ def _phrase_tables(ini: MosesIni) -> list[Feature]:
 
 
 def _fingerprint(folder: Path) -> str:
-    """The count of every tag's entries, with the model, tells a folder from another that has taken its name."""
+    """What tells a folder from another that has taken its name. New tags or thresholds do not change it."""
     try:
+        if record := FolderRecord.load(folder):
+            return record.tables
+        # Folders of earlier releases have no record.
         return hashlib.sha256((folder / SUMMARY).read_bytes() + (folder / FOLDER_MODEL).read_bytes()).hexdigest()[:16]
     except OSError:
         return ""
@@ -91,7 +93,8 @@ def _move_of(ini: MosesIni) -> tuple[Path, Path] | None:
     """Where the rewritten folder that holds this file was written, and where it is now."""
     here = real_path(ini.folder)
     if note := ini.comment(_NOTE):
-        return next(((Path(note[1]), each) for each in (here, *here.parents) if _fingerprint(each) == note[2]), None)
+        holders = [folder for folder in (here, *here.parents) if _fingerprint(folder) == note[2]]
+        return (Path(note[1]), holders[0]) if holders else None
     if model_of_folder(here) and (here / "moses.ini").is_file():
         for feature in _phrase_tables(MosesIni(here / "moses.ini")):
             table = Path(feature.options.get("path", ""))

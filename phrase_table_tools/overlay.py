@@ -3,12 +3,12 @@
 A phrase table gets a decoding path of its own. Reordering tables add up, as a pair that one lacks scores nothing there.
 """
 
-import hashlib
 import re
 from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import read_lines
+from phrase_table_tools.folder import quick_digest
 from phrase_table_tools.moses_ini import BINARY_SUFFIXES, BINARY_TABLES, Feature, MosesIni
 from phrase_table_tools.system import GROUP_OPTIONS, add_path, numbered_tables, steps_by_path
 
@@ -16,7 +16,6 @@ _SUFFIX = "Tagged"
 # What a text table takes of a binary one's options.
 _TEXT_OPTIONS = ("num-features", "input-factor", "output-factor", "table-limit", "tuneable")
 _NOTE = "# mtconn overlay on: {} {} {}"
-_ENDS_BYTES = 2**22
 
 
 def add_overlay(ini: MosesIni, originals: list[Feature]) -> dict[str, Feature]:
@@ -30,15 +29,18 @@ def add_overlay(ini: MosesIni, originals: list[Feature]) -> dict[str, Feature]:
     numbered = numbered_tables(ini)
     twins: dict[str, Feature] = {}
     for feature in list(ini.features):
-        lists = {key: feature.options[key].split(",") for key in GROUP_OPTIONS if key in feature.options}
-        if feature in originals or any(name in twins for names in lists.values() for name in names):
-            twin = twins[feature.name] = _add_twin(ini, feature)
-            for key, names in lists.items():
+        members = {key: feature.options[key].split(",") for key in GROUP_OPTIONS if key in feature.options}
+        has_twinned_member = any(name in twins for names in members.values() for name in names)
+        if feature in originals or has_twinned_member:
+            twin = _add_twin(ini, feature)
+            twins[feature.name] = twin
+            for key, names in members.items():
                 twin.options[key] = ",".join(twins[name].name if name in twins else name for name in names)
     places = {feature.name: str(place) for place, feature in enumerate(numbered_tables(ini))}
-    twin_steps = {
-        ("T", places[each.name]): ("T", places[twins[each.name].name]) for each in numbered if each.name in twins
-    }
+    twin_steps = {}
+    for table in numbered:
+        if table.name in twins:
+            twin_steps["T", places[table.name]] = "T", places[twins[table.name].name]
     for place, steps in enumerate(steps_by_path(ini)):
         if not twin_steps.keys().isdisjoint(steps):
             add_path(ini, [twin_steps.get(step, step) for step in steps], like=place)
@@ -73,21 +75,29 @@ def default_scores(ini: MosesIni, reordering: Feature) -> list[float]:
 
 
 def _add_twin(ini: MosesIni, feature: Feature) -> Feature:
+    name = feature.name + _SUFFIX
+    if any(other.name == name for other in ini.features):
+        raise bad_line(ini.path, feature.line, f"an overlay needs the name {name}, which is taken; rename that feature")
     is_binary = feature.kind in BINARY_TABLES
-    options = {"name": feature.name + _SUFFIX}
+    options = {"name": name}
     for key, value in feature.options.items():
-        # The original goes on giving a tagged pair its default scores and sparse reordering features.
-        if key in _TEXT_OPTIONS or not (is_binary or key.startswith(("name", "path", "sparse-", "default-scores"))):
+        # An original reordering table goes on giving a tagged pair its default scores and sparse features.
+        stays_behind = key.startswith("sparse-") or (key == "default-scores" and feature.kind == "LexicalReordering")
+        is_shared = key in _TEXT_OPTIONS if is_binary else key not in ("name", "path") and not stays_behind
+        if is_shared:
             options[key] = value
-    weights = [line.partition("=") for line in ini.section("weight").values()]
-    # A sparse feature's weight is named after its table.
-    own = [(name.removeprefix(feature.name), values) for name, _, values in weights if _owns(feature, name)]
-    ini.extend("weight", [f"{options['name']}{ending}={values}" for ending, values in own])
+    lines = []
+    for weight, values in ini.weights().items():
+        if _owner(ini, weight) is feature:
+            lines.append(f"{name}{weight.removeprefix(feature.name)}= {' '.join(map(str, values))}")
+    ini.extend("weight", lines)
     return ini.add_feature("PhraseDictionaryMemory" if is_binary else feature.kind, options)
 
 
-def _owns(feature: Feature, weight: str) -> bool:
-    return f"{weight}_".startswith(f"{feature.name}_")
+def _owner(ini: MosesIni, weight: str) -> Feature | None:
+    """The feature of this name. A sparse weight has its feature's name, an underscore, and then its own."""
+    owners = [feature for feature in ini.features if f"{weight}_".startswith(f"{feature.name}_")]
+    return max(owners, key=lambda feature: len(feature.name), default=None)
 
 
 def _check_weights(ini: MosesIni, originals: list[Feature]) -> None:
@@ -95,22 +105,15 @@ def _check_weights(ini: MosesIni, originals: list[Feature]) -> None:
     lines = list(ini.section("alternate-weight-setting"))
     for line, value in ini.section("weight-file").items():
         names = (weight.partition(" ")[0] for file in ini.places_of(value)[:1] for weight in read_lines(file))
-        if any(_owns(table, name) for name in names for table in originals if table.kind != "LexicalReordering"):
+        phrase_tables = [table for table in originals if table.kind != "LexicalReordering"]
+        if any(_owner(ini, name) in phrase_tables for name in names):
             lines.append(line)
     if lines:
         raise bad_line(ini.path, lines[0], "an overlay cannot repeat these weights; move them to [weight]")
 
 
 def _digest(feature: Feature, table: Path) -> str:
-    """Of the size and both ends of each file, so that a table of any size is checked at once."""
     suffixes = {"LexicalReordering": (".minlexr", ".binlexr.idx"), "PhraseDictionaryCompact": (".minphr",)}
     # In the order in which Moses looks for them.
     named = (Path(f"{table}{suffix}") for suffix in (*suffixes.get(feature.kind, ()), "", ".gz", *BINARY_SUFFIXES))
-    digest = hashlib.sha256()
-    for file in sorted(filter(Path.is_file, table.iterdir())) if table.is_dir() else [next(filter(Path.exists, named))]:
-        size = file.stat().st_size
-        with file.open("rb") as stream:
-            digest.update(b"%d" % size + stream.read(_ENDS_BYTES))
-            stream.seek(max(0, size - _ENDS_BYTES))
-            digest.update(stream.read())
-    return digest.hexdigest()[:16]
+    return quick_digest(table if table.is_dir() else next(filter(Path.exists, named)))

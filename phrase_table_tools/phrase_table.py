@@ -7,9 +7,8 @@ together and get their p(e|f). The second pass merges them with the table's own 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
 
 from mtconn.errors import bad_line
@@ -17,8 +16,9 @@ from mtconn.io.display import progress
 from mtconn.io.lines import StrPath
 from mtconn.io.workers import Workers
 from mtconn.text.tokens import as_word
+from phrase_table_tools.drafts import Draft, NewEntry, finished
 from phrase_table_tools.entries import Entry, Layout, to_text
-from phrase_table_tools.rules import Draft, NewEntry, Rules, Spans, finished, may_carry_a_tag
+from phrase_table_tools.rules import Rules, Spans, may_carry_a_tag
 from phrase_table_tools.sorting import Block, Sorter, merge
 from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
 
@@ -58,7 +58,8 @@ class BlockRewriter:
     name: StrPath
 
     def __call__(self, lines: Iterable[NumberedLine]) -> RewrittenBlock:
-        block, verb_phrases = RewrittenBlock(), _verb_phrases(self.rules, self.layout)
+        block = RewrittenBlock()
+        verb_phrases = _verb_phrases(self.rules, self.layout)
         source: list[str] = []
         spans: Spans = []
         for number, line in lines:
@@ -67,10 +68,11 @@ class BlockRewriter:
                 self.layout.check(entry)
                 # The entries of a source phrase usually lie together.
                 if entry.source != source:
-                    source, spans = entry.source, self._read_source(entry.source, block.survey)
+                    source = entry.source
+                    spans = self._read_source(source, block.survey)
                 self._rewrite(entry, spans, block)
                 if verb_phrases and verb_phrases.fullmatch(line.partition(b"|||")[0]):
-                    block.drafts += self.rules.governed(entry, self.layout)
+                    block.drafts += map(Draft.line, self.rules.governed(entry, self.layout))
             except ValueError as error:
                 raise bad_line(self.name, number, str(error)) from None
         return block
@@ -88,12 +90,12 @@ class BlockRewriter:
 
     def _rewrite(self, entry: Entry, spans: Spans, block: RewrittenBlock) -> None:
         drafts = self.rules.copies(entry, spans, self.layout) if spans else []
-        block.drafts += drafts
+        block.drafts += map(Draft.line, drafts)
 
         survey = block.survey
         if entry.length == 1 and entry.source[0] in survey.entries_by_token:
             survey.entries_by_token[entry.source[0]].append(entry)
-            survey.translatable.update(to_text(draft).partition(" ")[0] for draft in drafts)
+            survey.translatable.update(to_text(draft.pair).partition(" ")[0] for draft in drafts)
 
 
 class PhraseTable:
@@ -103,6 +105,8 @@ class PhraseTable:
         self.file = file
         self.layout = layout
         self.survey = Survey()
+        # The lines of the new one-word entries, which `write` keeps for Moses's check of the folder.
+        self.new_words: list[bytes] = []
         self._rules = rules
         self._drafts = Sorter(scratch)
 
@@ -116,7 +120,7 @@ class PhraseTable:
             self.survey.update(block.survey, self.layout)
 
     def add(self, drafts: list[Draft]) -> None:
-        self._drafts.add(drafts)
+        self._drafts.add([draft.line() for draft in drafts])
 
     def write(self, output: StrPath, overlay: bool) -> Counter[tuple[str, str]]:
         """Write the table in byte order, or only its new entries. Gives their number by connective and tag."""
@@ -124,8 +128,11 @@ class PhraseTable:
 
         def new_lines() -> Iterator[Block]:
             for entries in self.new_entries():
-                by_tags.update(map(itemgetter(2), entries))
-                yield list(map(itemgetter(0), entries))
+                by_tags.update(entry.tags for entry in entries)
+                self._keep_new_words(entries)
+                yield [entry.line for entry in entries]
+            if overlay and not by_tags:
+                yield [self._unused_line()]
 
         write_table(output, merge([] if overlay else self.file.sorted_blocks(), new_lines()))
 
@@ -135,6 +142,18 @@ class PhraseTable:
             for pair in set(zip(parts[::2], parts[1::2], strict=True)):
                 added[pair] += count
         return added
+
+    def _keep_new_words(self, entries: list[NewEntry]) -> None:
+        """One for each tagged token is enough."""
+        spaces_in_one_word = 1 if self.layout.sample.hierarchical else 0
+        one_word_lines = (entry.line for entry in entries if entry.origin.count(b" ") == spaces_in_one_word)
+        self.new_words += {line.partition(b" ")[0]: line for line in one_word_lines}.values()
+
+    def _unused_line(self) -> bytes:
+        """A glossary may have no connective, but Moses loads no empty table."""
+        sample = self.layout.sample
+        source = [f"mtconn-unused-{sample.source[0]}", *sample.source[1:]]
+        return replace(sample, source=source).line()
 
     def new_entries(self) -> Iterator[list[NewEntry]]:
         block: list[NewEntry] = []

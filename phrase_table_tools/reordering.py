@@ -17,9 +17,11 @@ from phrase_table_tools.table_file import NumberedLine, TableFile, write_table
 
 _SEPARATOR = to_bytes(SEPARATOR)
 # Sorting joins the two tables: a pair's scores come right before the new pairs that ask for them.
-_SCORES, _REQUEST = b"1", b"2"
+_SCORES = b"1"
+_REQUEST = b"2"
 # Where several new pairs share one reordering line, the scores of an original beat the average.
-_COPIED, _AVERAGED = b"1", b"2"
+_COPIED = b"1"
+_AVERAGED = b"2"
 
 
 @dataclass(frozen=True)
@@ -83,15 +85,18 @@ def rewrite_reordering(
     write_table(output, merge([] if overlay else file.sorted_blocks(), in_chunks(new_lines)))
 
 
-def reordering_excerpt(asker: Asker, feature: Feature, tables: Iterable[KeyedTable], scratch: Path) -> TableFile:
+def reordering_excerpt(
+    asker: Asker, feature: Feature, width: int, tables: Iterable[KeyedTable], scratch: Path
+) -> TableFile:
     """The lines of a binarised table that the new pairs copy."""
-    pairs, with_target = Sorter(scratch), "f" not in feature.options.get("type", "").split("-")
+    pairs = Sorter(scratch)
+    with_target = "f" not in feature.options.get("type", "").split("-")
     for table in tables:
         for keys in in_chunks(table.keys(with_target)):
             pairs.add([old for old, _ in keys])
     lines = asker.reordering_lines(pair for pair, _ in groupby(pairs.lines()))
     # A table that knows none of the pairs has no average either, and lets them move for free.
-    free = b"x ||| " * (1 + with_target) + b"1 " * int(feature.options.get("num-features", 0))
+    free = b"x ||| " * (1 + with_target) + b"1 " * width
     write_table(scratch / "reordering.gz", in_chunks(chain([next(lines, free)], lines)))
     return TableFile(scratch / "reordering.gz", 1, scratch)
 
@@ -129,7 +134,8 @@ def _offer(line: bytes) -> bytes:
 
 def _answers(join: Iterable[bytes], average: bytes) -> Iterator[bytes]:
     """The start of each new line, the rank of its scores, and those."""
-    offered_key, offered_scores = None, b""
+    offered_key = None
+    offered_scores = b""
     for line in join:
         key, kind, value = line.split(b"\t")
         if kind == _SCORES:

@@ -2,19 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from heapq import nlargest
-from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
-from mtconn.lexicon.lexicon import Lexicon, Translation
+from mtconn.lexicon.lexicon import LAST_RESORT, Lexicon, Translation
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.links import Links, parse_links
 from mtconn.text.tags import TagSet, frame_of, tagged_word
 from mtconn.text.tokens import as_word, escape, escape_reserved
+from mtconn.text.words import word_rows
+from phrase_table_tools.drafts import Draft
 from phrase_table_tools.entries import SEPARATOR, Entry, Factors, Layout, to_bytes
 
 # For each plain word that can carry a tag: its tags, each with a connective that it is written for.
@@ -26,24 +27,16 @@ MOST_COPIES = 32
 _LONGEST_PHRASE = 200
 # The phrases that get a connective put before them: an -ing word, and perhaps one more.
 _ING_PHRASE = re.compile(rb"[a-z]{2,}ing (?:[^ ]+ )?")
-# Words between a connective and its verb that *tout en* says too.
-_FILLERS = {"while": ("also", "at the same time"), "whilst": ("also", "at the same time")}
 
 # The connectives in a phrase, as each tag set finds them.
 Spans = list[tuple[TagSet, list[ConnectiveSpan]]]
-# A tagged copy that lacks its p(e|f). Millions go through a file, so it is one line, with tabs between: the pair as
-# its entry will start; the scores; what follows them; how often training would have seen the pair with these tags;
-# the source phrase without them; and each connective and its tag.
-Draft = bytes
-# A finished line, with the last two parts of its draft.
-NewEntry = tuple[bytes, bytes, bytes]
-_SEPARATOR = to_bytes(SEPARATOR)
 
 
 def tags_by_carrier(tag_sets: Sequence[TagSet]) -> Carriers:
     carriers: Carriers = {}
+    pairs = [pair for tag_set in tag_sets for pair in tag_set.pairs]
     # Shorter connectives come later, and so have the last word.
-    for connective, tag in sorted((pair for each in tag_sets for pair in each.pairs), key=lambda pair: -len(pair[0])):
+    for connective, tag in sorted(pairs, key=lambda pair: -len(pair[0])):
         for ending in _last_pieces(tagged_word(connective), tag_sets[0].inventory.unspaced):
             carriers.setdefault(ending, {})[tag] = connective
     return carriers
@@ -65,35 +58,12 @@ def spellings(word: str) -> list[str]:
 
 def _last_pieces(word: str, unspaced: bool) -> list[str]:
     """`d'ailleurs` also ends in the token `ailleurs`, and a Chinese word may be cut anywhere."""
-    return [word[cut:] for cut in range(len(word)) if unspaced or cut == 0 or {"'", "-"} & set(word[cut - 1 : cut + 1])]
-
-
-def finished(drafts: Iterable[Draft], column: int, paper: bool) -> Iterator[list[NewEntry]]:
-    """For each source phrase among sorted drafts, its entries. Their shares of its evidence go in a 0-based column.
-
-    `While` and `while` can both have drafted a pair. Their evidence is added up, and the better attested one stays.
-    """
-    for _, group in groupby(drafts, lambda draft: draft.partition(_SEPARATOR)[0]):
-        kept: list[list[bytes]] = []
-        evidence: list[float] = []
-        last, best = b"", 0.0
-        for draft in group:
-            fields = draft.split(b"\t", 5)
-            own = float(fields[3])
-            if fields[0] != last:
-                last, best = fields[0], own
-                kept.append(fields)
-                evidence.append(own)
-                continue
-            evidence[-1] += own
-            if own >= best:
-                kept[-1], best = fields, own
-        total, entries = sum(evidence), []
-        for (pair, old_scores, tail, _, origin, tags), own in zip(kept, evidence, strict=True):
-            scores = old_scores.split(b" ")
-            scores[column] = b"%g" % (1 if paper else own / total if total else 1 / len(kept))
-            entries.append((pair + b" ".join(scores) + tail, origin, tags))
-        yield entries
+    pieces = [word]
+    for cut in range(1, len(word)):
+        is_beside_a_mark = word[cut - 1] in "'-" or word[cut] in "'-"
+        if unspaced or is_beside_a_mark:
+            pieces.append(word[cut:])
+    return pieces
 
 
 class Mark(NamedTuple):
@@ -104,8 +74,19 @@ class Mark(NamedTuple):
     tag: str
 
 
-# One way to tag an entry, and its weight.
-Reading = tuple[tuple[Mark, ...], float]
+class Reading(NamedTuple):
+    """One way to tag an entry."""
+
+    marks: tuple[Mark, ...]
+    weight: float = 1.0
+
+
+class _Governor(NamedTuple):
+    """A translation that needs a certain verb form after it. `fillers` may stand before the source's verb."""
+
+    mark: Mark
+    translation: Translation
+    fillers: list[str]
 
 
 @dataclass(frozen=True)
@@ -150,14 +131,16 @@ class Rules:
         words = layout.target.plain_words(entry.target)
         if not any(word.endswith(self._verb_endings) for word in words):
             return
-        for mark, translation, last_words in self._governors:
+        language = self.lexicon.languages.target
+        for mark, translation, fillers in self._governors:
             # The entry may have the connective's last word already, as in `en augmentant`.
-            start = int(bool(words) and words[0] in last_words)
-            if translation.takes(words[start:]):
-                target = escape(translation.spelling_before(words[start])).split()
-                for filler in ["", *(_FILLERS.get(mark.connective, ()) if entry.length == 1 else ())]:
-                    joined = entry.after(f"{mark.connective} {filler}".split(), target, start)
-                    yield from tagged_copies(joined, [((mark,), 1.0)], layout)
+            start = 1 if words[0] in (form.split()[-1] for form in translation.forms) else 0
+            if translation.verb_in(words[start:], language) is None:
+                continue
+            target = escape(translation.spelling_before(words[start], language)).split()
+            for filler in ["", *fillers] if entry.length == 1 else [""]:
+                joined = entry.after(f"{mark.connective} {filler}".split(), target, start)
+                yield from tagged_copies(joined, [Reading((mark,))], layout)
 
     def _readings(self, tag_set: TagSet, spans: list[ConnectiveSpan], target: list[str], links: Links) -> list[Reading]:
         readings: list[Reading] = []
@@ -165,28 +148,39 @@ class Rules:
         for span in spans:
             weights = self.lexicon.weights(tag_set, span, target, links, earlier.count(span.connective))
             earlier.append(span.connective)
-            before: list[Reading] = [((), 1.0), *readings]
+            before = [Reading(()), *readings]
             for mark, weight in self._usable(tag_set, span, weights):
-                for marks, so_far in before:
-                    readings.append(((*marks, mark), so_far * weight))
+                readings += [Reading((*each.marks, mark), each.weight * weight) for each in before]
             if len(earlier) > 1 and len(readings) > MOST_COPIES:
-                readings = nlargest(MOST_COPIES, readings, key=itemgetter(1))
+                readings = nlargest(MOST_COPIES, readings, key=attrgetter("weight"))
         return readings
 
     def _usable(self, tag_set: TagSet, span: ConnectiveSpan, weights: Mapping[str, float]) -> list[tuple[Mark, float]]:
         known = tag_set.senses[span.connective]
         key = (span.connective, span.end, *known, *weights.items())
-        if (marks := self._known_marks.get(key)) is not None:
-            return marks
-        if self.paper:
-            favoured = [tag for tag, weight in weights.items() if tag in known and weight >= 1]
-            usable = {favoured[0]: 1.0} if len(favoured) == 1 else {}
-        else:
-            usable = {tag: weight for tag, weight in weights.items() if tag in known and weight > 0}
-            # A tag that the lexicon lacks keeps every entry of its word, and so changes nothing.
-            usable |= {tag: 1.0 for tag in known if (span.connective, tag) not in self._weighted}
-        self._known_marks[key] = [(Mark(span.end - 1, span.connective, tag), weight) for tag, weight in usable.items()]
+        if key not in self._known_marks:
+            usable = self._by_the_paper(known, weights) if self.paper else self._by_weight(span, known, weights)
+            self._known_marks[key] = [(Mark(span.end - 1, span.connective, tag), usable[tag]) for tag in usable]
         return self._known_marks[key]
+
+    def _by_the_paper(self, known: Collection[str], weights: Mapping[str, float]) -> dict[str, float]:
+        favoured = [tag for tag, weight in weights.items() if tag in known and weight >= 1]
+        return {favoured[0]: 1.0} if len(favoured) == 1 else {}
+
+    def _by_weight(
+        self, span: ConnectiveSpan, known: Collection[str], weights: Mapping[str, float]
+    ) -> dict[str, float]:
+        usable = {}
+        for tag in known:
+            if (span.connective, tag) not in self._weighted:
+                # A tag that the lexicon lacks keeps every entry of its word, and so changes nothing.
+                usable[tag] = 1.0
+            elif weights.get(tag):
+                usable[tag] = weights[tag]
+            elif (span.connective, tag) in self._needing_a_verb and tag not in weights:
+                # Where the table lacks the verb form, Moses chooses as it did without the tag.
+                usable[tag] = LAST_RESORT
+        return usable
 
     @cached_property
     def _known_marks(self) -> dict[object, list[tuple[Mark, float]]]:
@@ -195,50 +189,63 @@ class Rules:
 
     @cached_property
     def _verb_endings(self) -> tuple[str, ...]:
-        return tuple({ending for _, translation, _ in self._governors for ending in translation.verb})
+        return tuple({ending for each in self._governors for ending in each.translation.verb})
+
+    @cached_property
+    def _needing_a_verb(self) -> set[tuple[str, str]]:
+        return {(each.mark.connective, each.mark.tag) for each in self._governors}
 
     @cached_property
     def _weighted(self) -> set[tuple[str, str]]:
         return {pair for tag_set in self.tag_sets for pair in self.lexicon.weighted(tag_set)}
 
     @cached_property
-    def _governors(self) -> list[tuple[Mark, Translation, list[str]]]:
-        pairs = [(word, tag) for each in self.tag_sets for word, tag in each.pairs if frame_of(tag) == "ING"]
-        return [
-            (Mark(word.count(" "), word, tag), translation, [form.split()[-1] for form in translation.forms])
-            for word, tag in pairs
-            for translation in self.lexicon.options(word, tag)
-            if translation.verb and not self.paper
-        ]
+    def _governors(self) -> list[_Governor]:
+        if self.paper:
+            return []
+        fillers = word_rows(self.lexicon.source_language, "filler")
+        governors = []
+        for word, tag in (pair for tag_set in self.tag_sets for pair in tag_set.pairs):
+            own_fillers = [row.word for row in fillers if word in row.context]
+            for translation in self.lexicon.options(word, tag) if frame_of(tag) == "ING" else ():
+                if translation.verb:
+                    governors.append(_Governor(Mark(word.count(" "), word, tag), translation, own_fillers))
+        return governors
 
 
 def tagged_copies(entry: Entry, readings: Iterable[Reading], layout: Layout) -> list[Draft]:
     """An entry with each reading's tags on its source. The weight multiplies p(f|e), and the evidence for p(e|f)."""
-    origin, tail = " ".join(entry.source), entry.tail
-    target = f"{SEPARATOR}{' '.join(entry.target)}{SEPARATOR}"
+    origin = " ".join(entry.source)
+    origin_bytes = to_bytes(origin)
+    target = to_bytes(f"{SEPARATOR}{' '.join(entry.target)}{SEPARATOR}")
+    tail = to_bytes(entry.tail)
     evidence = layout.probability(entry) * entry.source_count
-    delimiter, place, inverse = layout.source.delimiter, layout.source.word_place, layout.inverse
-    middles: dict[float, str] = {}
+    usual_scores = to_bytes(" ".join(entry.scores))
     drafts = []
     for marks, weight in readings:
-        if weight not in middles:
-            scores = entry.scores.copy()
-            if weight != 1 and inverse is not None:
-                scores[inverse] = f"{float(scores[inverse]) * weight:g}"
-            middles[weight] = f"{target}\t{' '.join(scores)}\t{tail}\t{evidence * weight!r}\t{origin}\t"
-        source, tags = _tagged(origin, marks, delimiter, place)
-        drafts.append(to_bytes(source + middles[weight] + tags))
+        source, tags = _tagged(origin, marks, layout.source.delimiter, layout.source.word_place)
+        scores = usual_scores if weight == 1 else _weighted_scores(entry, weight, layout)
+        drafts.append(Draft(source + target, scores, tail, b"%r" % (evidence * weight), origin_bytes, tags))
     return drafts
+
+
+def _weighted_scores(entry: Entry, weight: float, layout: Layout) -> bytes:
+    scores = entry.scores.copy()
+    if layout.inverse is not None:
+        scores[layout.inverse] = f"{float(scores[layout.inverse]) * weight:g}"
+    return to_bytes(" ".join(scores))
 
 
 # The entries of a source phrase usually lie together.
 @lru_cache(maxsize=256)
-def _tagged(phrase: str, marks: tuple[Mark, ...], delimiter: str, word_place: int) -> tuple[str, str]:
-    tokens, tags = phrase.split(" "), []
+def _tagged(phrase: str, marks: tuple[Mark, ...], delimiter: str, word_place: int) -> tuple[bytes, bytes]:
+    """The phrase with its tags, and `Draft.tags`."""
+    tokens = phrase.split(" ")
+    tags = []
     for position, connective, tag in marks:
         tokens[position] = _with_tag(tokens[position], tag, delimiter, word_place)
         tags += [connective, tag]
-    return " ".join(tokens), "\t".join(tags)
+    return to_bytes(" ".join(tokens)), to_bytes("\t".join(tags))
 
 
 @lru_cache(maxsize=2**12)

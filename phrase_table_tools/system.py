@@ -6,16 +6,20 @@ from pathlib import Path
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import StrPath, read_blocks
-from phrase_table_tools.entries import Factors
+from phrase_table_tools.entries import Factors, Layout
 from phrase_table_tools.moses_ini import BINARY_TABLES, LATTICE_INPUT, TEXT_TABLES, Feature, MosesIni
+from phrase_table_tools.table_file import TableFile
 
 log = logging.getLogger(__name__)
 # Each with its text file; a binarised one has none.
 Tables = list[tuple[Feature, Path | None]]
 # A line of [mapping] without its path: T or G, and the number of a table.
 Step = tuple[str, str]
-# They have one line for each decoding path. With each are the value of a path that has no line, and of a last resort.
+# These sections have a line for each decoding path. The two values are Moses's default, and ours for a last resort.
 _SECTIONS_BY_PATH = {"decoding-graph-backoff": ("0", "1"), "max-chart-span": ("10", "10")}
+_ORIENTATIONS = {"msd": 3, "mslr": 4, "monotonicity": 2, "leftright": 2}
+# What Moses does without [mapping].
+_DEFAULT_STEP = "0 T 0"
 # The tagger writes on the first factor.
 _WORD_FACTOR = 0
 # The options with which a table names the tables that it combines.
@@ -45,12 +49,13 @@ _NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequ
 
 def word_tables(ini: MosesIni, text_tables: StrPath | None) -> tuple[Tables, Tables]:
     """The phrase tables and the reordering tables. A binarised one has the text of its like in `text_tables`."""
-    phrases, reorderings = [], []
+    phrases: Tables = []
+    reorderings: Tables = []
     for feature in ini.features:
         is_phrases = feature.kind in (*TEXT_TABLES, *BINARY_TABLES)
         is_reordering = feature.kind == "LexicalReordering" and "path" in feature.options
         if (is_phrases or is_reordering) and _reads_words(ini, feature):
-            file = None if ini.is_binarised(feature) else _text_file(ini, feature)
+            file = None if ini.is_binarised(feature) else text_file(ini, feature)
             if is_reordering:
                 reorderings.append((feature, file))
             elif not (file and _is_glue_grammar(file)):
@@ -68,7 +73,8 @@ def _with_texts(tables: Tables, texts: Tables, name: StrPath) -> Tables:
     by_name = {feature.name: (feature, file) for feature, file in texts}
     paired = []
     for number, (feature, file) in enumerate(tables):
-        like, text = by_name.get(feature.name, texts[number] if len(texts) == len(tables) else (feature, None))
+        in_same_place = texts[number] if len(texts) == len(tables) else (feature, None)
+        like, text = by_name.get(feature.name, in_same_place)
         if text and not file and like.options.get("num-features") != feature.options.get("num-features"):
             raise bad_line(name, like.line, f"not as many scores as {feature.name}; give the table it was made from")
         paired.append((feature, file or text))
@@ -89,7 +95,7 @@ def is_in_a_group(ini: MosesIni, table: Feature) -> bool:
 
 def steps_by_path(ini: MosesIni) -> list[list[Step]]:
     paths: dict[str, list[Step]] = defaultdict(list)
-    for line, step in ini.section("mapping").items():
+    for line, step in (ini.section("mapping") or {0: _DEFAULT_STEP}).items():
         # `1 T 2` is table 2 on path 1; `T 2` is on path 0.
         path, kind, index = ["", "", *step.split()][-3:]
         if kind == "T" and (not index.isdecimal() or int(index[:6]) >= len(numbered_tables(ini))):
@@ -101,6 +107,8 @@ def steps_by_path(ini: MosesIni) -> list[list[Step]]:
 def add_path(ini: MosesIni, steps: list[Step], like: int | None = None) -> None:
     """Add a decoding path, with the settings of the path `like`, or else as one that comes after all others."""
     number = len(steps_by_path(ini))
+    if not ini.section("mapping"):
+        ini.extend("mapping", [_DEFAULT_STEP])
     ini.extend("mapping", [f"{number} {kind} {index}" for kind, index in steps])
     for section, (usual, last) in _SECTIONS_BY_PATH.items():
         if given := list(ini.section(section).values()):
@@ -111,10 +119,21 @@ def add_path(ini: MosesIni, steps: list[Step], like: int | None = None) -> None:
 def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
     """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
     numbered = numbered_tables(ini)
-    used = [[numbered[int(index)] for kind, index in steps if kind == "T"] for steps in steps_by_path(ini)]
-    paths = [[tables.index(table) for table in path if table in tables] for path in used]
+    paths = []
+    for steps in steps_by_path(ini):
+        used = [numbered[int(index)] for kind, index in steps if kind == "T"]
+        paths.append([tables.index(table) for table in used if table in tables])
     unmapped = [[index] for index in range(len(tables)) if not any(index in path for path in paths)]
     return [*filter(None, paths), *unmapped]
+
+
+def stored_scores(ini: MosesIni, table: Feature) -> int:
+    """How many scores a table has on each line. `collapseff` weighs a reordering table's three as one."""
+    weights = ini.numbers(table, "num-features")[0]
+    kind = table.options.get("type", "").split("-")
+    if "collapseff" not in kind:
+        return weights
+    return weights * next((count for name, count in _ORIENTATIONS.items() if name in kind), 1)
 
 
 def reads_words_alone(ini: MosesIni) -> bool:
@@ -135,6 +154,12 @@ def factors_of(ini: MosesIni, feature: Feature, option: str) -> Factors:
         raise MtconnError(f"{ini.path}: with [factor-delimiter] {delimiter}, a tag would be a factor; choose another")
     numbers = ini.numbers(feature, option)
     return Factors(delimiter, numbers.index(_WORD_FACTOR) if _WORD_FACTOR in numbers else 0)
+
+
+def layout_of(ini: MosesIni, feature: Feature, file: TableFile, column: int | None) -> Layout:
+    source = factors_of(ini, feature, "input-factor")
+    target = factors_of(ini, feature, "output-factor")
+    return file.layout(column, source, target)
 
 
 def factor_places(ini: MosesIni, table: Feature, reordering: Feature, option: str) -> list[int] | None:
@@ -160,7 +185,7 @@ def _is_glue_grammar(file: Path) -> bool:
     return next(read_blocks(file), b"").startswith(b"<s> [")
 
 
-def _text_file(ini: MosesIni, feature: Feature) -> Path:
+def text_file(ini: MosesIni, feature: Feature) -> Path:
     path = ini.file_of(feature)
     for file in (path, Path(f"{path}.gz")):
         if file.is_file():
