@@ -12,7 +12,9 @@ class Command:
     """A command, which is imported when it is called. pyproject.toml makes a program of each."""
 
     def __init__(self, name: str, module: str, summary: str) -> None:
-        self.name, self.module, self.summary = name, module, summary
+        self.name = name
+        self.module = module
+        self.summary = summary
 
     def __call__(self) -> int:
         # There is nothing to tidy away yet, and the command installs a handler of its own.
@@ -36,7 +38,7 @@ tag = Command("tag", "mtconn.cli.tagging", "write each connective's sense onto i
 route = Command("route", "mtconn.cli.tagging", "send each sentence to the tagged system or to the baseline")
 decode = Command("decode", "moses_scripts.cli", "stand in for Moses, to try things without it")
 evaluate = Command("eval", "mtconn.cli.evaluation", "score translations against a reference")
-diff = Command("diff", "mtconn.cli.evaluation", "show what changed between two translations, with no reference")
+diff = Command("diff", "moses_scripts.trial", "try the tags on a document: what changes, and whether it is better")
 delta = Command("delta", "mtconn.cli.evaluation", "write a blind sheet for people to judge, and score it")
 tune = Command("tune", "mtconn.cli.evaluation", "choose how sure the classifier must be before it tags")
 spot = Command("spot", "mtconn.cli.tagging", "label connectives by their translations in a parallel corpus")
@@ -46,7 +48,7 @@ corpus = Command("corpus", "mtconn.cli.tagging", "tag a corpus to train or tune 
 experiment = Command("experiment", "moses_scripts.cli", "train, tune, decode and score many systems")
 
 JOBS = {
-    "Daily commands": (rewrite, translate, diff, evaluate, learn, tag),
+    "Daily commands": (rewrite, diff, translate, evaluate, learn, tag),
     "The papers' tools": (spot, train, project, corpus, experiment, route, tune, delta, decode),
 }
 COMMANDS = {command.name: command for commands in JOBS.values() for command in commands}

@@ -8,6 +8,7 @@ from .evaluation.changes import diff_translations as diff_translations
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.exports import write_page as write_page
 from .evaluation.exports import write_suspects as write_suspects
+from .evaluation.judge import Judge as Judge
 from .evaluation.judging import score_judging_sheets as score_judging_sheets
 from .evaluation.judging import write_judging_sheet as write_judging_sheet
 from .evaluation.scores import evaluate as evaluate

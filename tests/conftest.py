@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from mtconn import Tagger
 from phrase_table_tools import rewrite_model
 from tests.support import DEMO, TINY
+from tests.support.commands import ENVIRONMENT
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -28,6 +29,14 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def without_moses(request, monkeypatch):
+    """A test without the marker runs as it does where Moses is missing."""
+    if not request.node.get_closest_marker("moses"):
+        monkeypatch.delenv("MOSES_ROOT", raising=False)
+        monkeypatch.delitem(ENVIRONMENT, "MOSES_ROOT", raising=False)
 
 
 @pytest.fixture(scope="session")

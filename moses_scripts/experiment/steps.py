@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from mtconn import __version__
 from mtconn.errors import MtconnError, printable
 from mtconn.io.lines import StrPath
-from mtconn.io.logged import run_logged
+from mtconn.io.logged import open_log, run_logged
 from mtconn.io.outputs import encode_lines, protect_inputs, write_lines
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ class Steps:
         self._logs.mkdir(parents=True, exist_ok=True)
         log.info("%s: running", folder.name)
         start = time.monotonic()
-        with log_path.open("w", encoding="utf-8") as log_file:
+        with open_log(log_path, "w") as log_file:
             folder.mkdir()
             for action in actions:
                 print(printable(f"$ {action}"), file=log_file, flush=True)

@@ -25,6 +25,7 @@ from mtconn.io.outputs import write_lines, write_parallel
 from mtconn.io.scratch import Reservoir
 from mtconn.lexicon.labels import read_labels, write_labels
 from mtconn.tagging.tagger import Tagger
+from phrase_table_tools.binarising import binarise_model
 from phrase_table_tools.moses_ini import MosesIni
 
 # As many as people labelled for the paper.
@@ -122,6 +123,11 @@ class Experiment:
         command = self._moses.train(files, self._language_model / "lm.bin", factored=condition.format == "factor")
         return self.steps.run(f"train-{name}", [corpus, self._language_model], command)
 
+    def binarised(self) -> Path:
+        """`moses.ini`, with the baseline's whole tables in a form that loads at once."""
+        trained = self.trained(BASELINE)
+        return self.steps.run("binarise", [trained], Call(_binarise, (trained / "model/moses.ini",)))
+
     def tuned(self, name: str) -> Path:
         """`mert/moses.ini`. A tagged system starts from the baseline's weights."""
         system, text = self._system(name), self._input(CONDITIONS[name])
@@ -217,6 +223,10 @@ def with_weights(folder: Path, model: Path, tuned: Path) -> None:
     weights = ini.weights() | MosesIni(tuned).weights()
     ini.set_section("weight", [f"{name}= {' '.join(map(str, values))}" for name, values in weights.items()])
     ini.save(folder / "moses.ini")
+
+
+def _binarise(folder: Path, moses_ini: Path) -> None:
+    binarise_model(moses_ini, folder)
 
 
 def _tuning_lines(folder: Path, text: Path, held_out: Path) -> None:

@@ -1,12 +1,13 @@
 """The decoder of a translation: a server, one long-lived Moses process, or else the stand-in."""
 
 import logging
-import re
+import queue
 import shlex
 import signal
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from copy import deepcopy
 from numbers import Real
 from pathlib import Path
 from typing import TypeVar
@@ -16,8 +17,8 @@ from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
 from mtconn.io.children import exchange
 from mtconn.io.lines import StrPath
-from phrase_table_tools.moses_ini import BINARY_TABLES, MosesIni
-from phrase_table_tools.programs import find_program
+from phrase_table_tools.moses_ini import BINARY_TABLES, TEXT_TABLES, MosesIni
+from phrase_table_tools.programs import complaints_in, find_program
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -32,8 +33,9 @@ _ANNOTATIONS = (
     "report-segmentation",
     "report-segmentation-enriched",
 )
-# What Moses prints while all is well, even under -v 0: loading bars, and its use of memory.
-_CHATTER = re.compile(r"(?i)Loading |Reading |Name:.*VmPeak|[-*\d]*$|.*\[[\d.]+\] seconds|line=|FeatureFunction: ")
+# Moses takes about a minute to read this many bytes of gzipped text tables. Unpacked ones are some times larger.
+_SLOW_TO_LOAD = 2**27
+_UNPACKED_RATIO = 5
 _QUOTED_LINES = 3
 
 
@@ -43,7 +45,8 @@ class Decoder:
     def __init__(self, system: System, moses: StrPath | None, timeout: float | None, server: str | None) -> None:
         ini = system.ini
         _check_plain_text_model(ini)
-        self._ini, self._timeout = ini, timeout
+        self._ini = ini
+        self._timeout = timeout
         if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise MtconnError(f"timeout is {timeout!r}; give a number of seconds above 0")
         self._program = self._server = None
@@ -81,9 +84,14 @@ class Decoder:
                 yield payload, translate_lines(self._ini, lines)
 
     def _run_moses(self, batches: Iterable[tuple[T, list[str]]], scratch: Path) -> Iterator[tuple[T, list[str]]]:
-        ini, said, status = scratch / "moses.ini", scratch / "said", scratch / "status"
+        ini = scratch / "moses.ini"
+        said = scratch / "said"
+        status = scratch / "status"
         # Moses gets the file as it was read here: without a BOM, and with the paths of a folder that has moved.
-        self._ini.save(ini)
+        readable = deepcopy(self._ini)
+        readable.link_unreadable_paths(scratch)
+        readable.save(ini)
+        _announce_slow_start(self._ini)
         script = 'exec 2> "$1"; "$2" -f "$3" -v 0; status=$?; echo $status > "$4"; exit $status'
         moses = shlex.join(["sh", "-c", script, "sh", *map(str, [said, self._program, ini, status])])
         command = f"cd {shlex.quote(str(self._ini.working_folder))} && exec {moses}"
@@ -107,9 +115,46 @@ class Decoder:
         return MtconnError(f"Moses stopped with status {status}{cause}; check {self._ini.path} and its files")
 
 
+class Conversation:
+    """One decoder for many questions. It starts with the first, and again after `close`."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self.decoder = decoder
+        self._questions: queue.SimpleQueue[tuple[None, list[str]] | None] = queue.SimpleQueue()
+        self._answers: Generator[tuple[None, list[str]], None, None] | None = None
+
+    def ask(self, lines: list[str]) -> list[str]:
+        if self._answers is None:
+            self._questions = queue.SimpleQueue()
+            self._answers = self.decoder.translate(iter(self._questions.get, None))
+        self._questions.put((None, lines))
+        try:
+            _, translations = next(self._answers)
+        except BaseException:
+            # An answer may still be on its way, and must not be taken for that of the next question.
+            self.close()
+            raise
+        return translations
+
+    def close(self) -> None:
+        if self._answers is not None:
+            self._questions.put(None)
+            self._answers.close()
+            self._answers = None
+
+
+def _announce_slow_start(ini: MosesIni) -> None:
+    size = 0.0
+    for feature in ini.features:
+        if feature.kind in (*TEXT_TABLES, "LexicalReordering"):
+            for file in filter(Path.is_file, ini.places_of(feature.options.get("path", ""))[:1]):
+                size += file.stat().st_size / (1 if file.suffix == ".gz" else _UNPACKED_RATIO)
+    if size > _SLOW_TO_LOAD:
+        log.info("waiting for Moses, which takes minutes to read such large text tables; see mtconn-rewrite --binarise")
+
+
 def _complaints(said: Path) -> list[str]:
-    lines = said.read_text("utf-8", "backslashreplace").splitlines()
-    return [" ".join(line.split()) for line in lines if not _CHATTER.match(line)]
+    return complaints_in(said.read_text("utf-8", "backslashreplace"))
 
 
 def _check_plain_text_model(ini: MosesIni) -> None:

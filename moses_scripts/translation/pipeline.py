@@ -1,30 +1,26 @@
-"""The steps between a plain paragraph and the decoder, and back."""
+"""From a document's paragraphs to tagged lines for the decoder."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mtconn.errors import MtconnError
+from mtconn.errors import MtconnError, describe
 from mtconn.tagging.decisions import TagDecision
-from mtconn.tagging.formats import LabelledLines, Writer
+from mtconn.tagging.formats import LabelledLines
 from mtconn.tagging.tagger import Tagger
-from mtconn.text.casing import LOWER, capitalise, copy_capitals
+from mtconn.tagging.written_tags import WrittenTags
 from mtconn.text.conventions import Preparation
-from mtconn.text.documents import Paragraph, Passage
+from mtconn.text.documents import Paragraph, Passage, as_line
 from mtconn.text.forms import is_tokenised
-from mtconn.text.preparation import detokeniser, rejoined, untokenised
-from mtconn.text.sentences import ends_sentence, join_sentences, sentence_spans
-from mtconn.text.tags import default_tag_set
-from mtconn.text.tokens import replace_spans, split_tokens, without_factors
-from mtconn.text.verbatim import Verbatim, find_verbatim, hide, restore, with_placeholders_of
+from mtconn.text.markdown import Verbatim
+from mtconn.text.preparation import untokenised
+from mtconn.text.sentences import ends_sentence, sentence_spans
+from mtconn.text.tokens import split_tokens
+from mtconn.text.verbatim import blanked, find_verbatim, hide, restore, spans_within
 
 # Moses's memory grows with the square of a sentence's length.
 _LONGEST_SENTENCE = 200
 _PAUSES = {",", ";", ":", ".", "?", "!", "，", "。"}
-# Reordering can bring an abbreviation to the end, where one full stop serves both.
-_SECOND_FULL_STOP = re.compile(r"(?<=\w\.) \.$")
-_SPACE_BETWEEN_MARKS = re.compile(r"(?<=[!?]) (?=[!?])")
 # As in `Sent to: Li`, whose colon a decoder would move to the end.
 _FIELD_NAME = re.compile(r"(?:\S+ ){1,3}:(?= .*\w$)")
 _WORD = re.compile(r"[^\W_]")
@@ -34,20 +30,22 @@ class Piece(NamedTuple):
     """Tokens that are decoded alone, in their own case, so that no word crosses the `marks` before them.
 
     `marks` are copied. They are None where a field or an overlong sentence was cut.
+    `before` and `after` are the punctuation and spaces between the tokens' words and the marks beside them.
     """
 
     marks: str | None
     tokens: str
+    before: str = ""
+    after: str = ""
 
 
 class SourceSentence(NamedTuple):
-    """What finishing a translation needs of its source."""
+    """What finishing a translation needs of its source. `hidden` has the text behind each placeholder."""
 
+    text: str
     pieces: list[Piece]
     hidden: list[str]
     has_capital: bool
-    # As in `and/or`, which has no spaces in the translation either.
-    has_tight_slash: bool
 
 
 class SourcePassage(NamedTuple):
@@ -55,130 +53,164 @@ class SourcePassage(NamedTuple):
     sentences: list[SourceSentence]
 
 
-SourceParagraph = list[SourcePassage]
+class TaggedWord(NamedTuple):
+    """A connective of a source `sentence`, whose translation is on a 1-based `line`.
+
+    `tag` is None if the word stayed bare. `confidence` is the probability of its likeliest tag.
+    """
+
+    line: int
+    sentence: str
+    connective: str
+    tag: str | None
+    confidence: float
 
 
-class Pipeline(NamedTuple):
-    """An untagged model has no `tagger`. `writer` has the format that the decoder reads."""
+class Prepared(NamedTuple):
+    """Some paragraphs: as lines of the `source`, as `passages`, and as a labelled line for each piece with tokens."""
 
-    preparation: Preparation
-    target_language: str
-    tagger: Tagger | None
-    writer: Writer
+    source: list[str]
+    passages: list[list[SourcePassage]]
+    pieces: LabelledLines
+    words: list[TaggedWord]
 
-    def prepare(
-        self, chunks: Iterable[list[Paragraph]], *, splits: bool = True
-    ) -> Iterator[tuple[list[SourceParagraph], list[str]]]:
-        """For each chunk, what `finish` needs, and a line for the decoder for each piece that has tokens."""
+
+class Pipeline:
+    """An untagged model has no `tagger`."""
+
+    def __init__(self, preparation: Preparation, tagger: Tagger | None) -> None:
+        self.preparation = preparation
+        self.tagger = tagger
+        self._written = tagger.written_tags if tagger else WrittenTags(preparation.language)
+
+    def prepare(self, chunks: Iterable[list[Paragraph]], name: object, *, splits: bool) -> Iterator[Prepared]:
+        """Unless it `splits` them, each passage is one sentence. An error calls the document `name`."""
         before = ""
+        first_line = 1
         for chunk in chunks:
-            paragraphs = [[self._tokenised(passage, splits) for passage in paragraph] for paragraph in chunk]
-            sentences, lines, previous = [], [], []
-            for paragraph in paragraphs:
-                own = [sentence for passage in paragraph for sentence in passage.sentences]
-                before = before if own else ""
-                for sentence in own:
+            passages = [[self._tokenised(passage, name, splits) for passage in paragraph] for paragraph in chunk]
+            placed = []
+            lines = []
+            previous = []
+            for number, paragraph in enumerate(passages, first_line):
+                sentences = [sentence for passage in paragraph for sentence in passage.sentences]
+                # A blank line ends the context.
+                before = before if sentences else ""
+                for sentence in sentences:
+                    placed.append((number, sentence))
                     previous.append(before)
                     before = self.preparation.cased(" ".join(piece.tokens for piece in sentence.pieces if piece.tokens))
                     lines.append(before)
-                sentences += own
-            labels = self.tagger.label_all(lines, previous=previous, raw=False) if self.tagger else [[] for _ in lines]
-            pieces = [piece for each in zip(sentences, lines, labels, strict=True) for piece in _labelled_pieces(*each)]
-            yield paragraphs, self.writer.write(LabelledLines([line for line, _ in pieces], [own for _, own in pieces]))
+            labels = self._labels([sentence for _, sentence in placed], lines, previous)
+            prepared = Prepared(list(map(as_line, chunk)), passages, LabelledLines([], []), [])
+            for (number, sentence), line, decisions in zip(placed, lines, labels, strict=True):
+                _add_pieces(prepared.pieces, sentence, self._written.remove_from(line), decisions)
+                for each in decisions:
+                    prepared.words.append(
+                        TaggedWord(number, sentence.text, each.connective, each.tag, each.tag_confidence)
+                    )
+            first_line += len(chunk)
+            yield prepared
 
-    def finish(self, paragraphs: list[SourceParagraph], translations: list[str]) -> list[str]:
-        remaining = iter(translations)
+    def _labels(
+        self, sentences: list[SourceSentence], lines: list[str], previous: list[str]
+    ) -> list[list[TagDecision]]:
+        """The tagger is shown what the placeholders hide, as a house rule may quote it."""
+        if not self.tagger:
+            return [[] for _ in lines]
+        shown = []
+        for sentence, line in zip(sentences, lines, strict=True):
+            # Without its underscores, no name is taken for a word with a tag.
+            names = [self.preparation.as_one_token(text.replace("_", "-")) for text in sentence.hidden]
+            shown.append(restore(line, names))
+        return self.tagger.label_all(shown, previous=previous, raw=False)
 
-        def finished(passage: SourcePassage) -> str:
-            sentences = [self._finished(sentence, remaining) for sentence in passage.sentences]
-            return passage.margin + join_sentences(sentences, self.target_language)
-
-        return ["".join(map(finished, paragraph)) for paragraph in paragraphs]
-
-    def _tokenised(self, passage: Passage, splits: bool) -> SourcePassage:
-        margin, text = passage
+    def _tokenised(self, passage: Passage, name: object, splits: bool) -> SourcePassage:
+        margin, text, verbatim = passage
         language = self.preparation.language
         if is_tokenised(text):
-            text = untokenised(self.tagger.untagged(text) if self.tagger else text, language)
-        spans = find_verbatim(text) if text else []
+            text = untokenised(text, language)
+            verbatim = find_verbatim(text)
         sentences = []
-        for start, end in sentence_spans(text, language) if splits and text else [(0, len(text))]:
-            own = [span.counted_from(start) for span in spans[bisect(spans, (start,)) : bisect(spans, (end,))]]
-            plain, hidden = text[start:end], list[str]()
-            pieces = list(self._pieces(plain, own, hidden))
-            # An item or a fragment that starts with a small letter keeps it.
-            is_whole = ends_sentence(plain, language) and not margin.strip() if plain.strip() else False
-            words = replace_spans(plain, [(first, last, "") for first, last, is_mark in own if is_mark])
-            has_capital = is_whole or not next(filter(str.isalpha, words), "").islower()
+        for start, end in sentence_spans(text, verbatim, language) if splits and text else [(0, len(text))]:
+            plain = text[start:end]
+            if self.tagger and "_" in plain and (problem := self.tagger.unknown_tag_in(plain)):
+                raise MtconnError(f"{describe(name)}, in the sentence that starts {plain[:30]!r}: {problem}")
+            spans = spans_within(verbatim, start, end)
+            hidden: list[str] = []
+            pieces = list(self._pieces(plain, spans, hidden))
             if any(piece.marks or piece.tokens for piece in pieces):
-                sentences.append(SourceSentence(pieces, hidden, has_capital, "/" in plain and " / " not in plain))
+                sentences.append(SourceSentence(plain, pieces, hidden, _has_capital(plain, spans, margin, language)))
         return SourcePassage(margin, sentences)
 
     def _pieces(self, plain: str, spans: list[Verbatim], hidden: list[str]) -> Iterator[Piece]:
-        """A sentence, cut at its marks. The spaces beside a mark are copied with it."""
-        marks, start, words = "", 0, list[Verbatim]()
-        for span in [*spans, Verbatim(len(plain), len(plain), is_mark=True)]:
-            if not span.is_mark:
-                words.append(span.counted_from(start))
-                continue
-            text = plain[start : span.start]
-            if marks and not _WORD.search(text):
+        """A sentence, cut at its marks. What stands between two marks without a word is copied with them."""
+        marks = ""
+        start = 0
+        end_of_sentence = Verbatim(len(plain), len(plain), is_mark=True)
+        for mark in (span for span in [*spans, end_of_sentence] if span.is_mark):
+            text = plain[start : mark.start]
+            is_last = mark is end_of_sentence
+            if not _WORD.search(text) and (marks or not is_last):
                 marks += text
             else:
-                if marks and text[:1].isspace():
-                    marks += " "
-                tokens = self.preparation.tokenised(self.preparation.written_out(hide(text, words, hidden)))
-                for number, part in enumerate(_short_parts(tokens)):
-                    yield Piece(None if number else marks, part)
+                shown = hide(text, spans_within(spans, start, mark.start), hidden)
+                parts = list(_short_parts(self._tokens(shown, hidden)))
+                for number, part in enumerate(parts, 1):
+                    before = _leading(text) if marks else ""
+                    after = _leading(text[::-1])[::-1] if number == len(parts) and not is_last else ""
+                    yield Piece(marks if number == 1 else None, part, before, after)
                     marks = ""
-                marks += " " if tokens and text[-1:].isspace() and span.end > span.start else ""
-            marks, start, words = marks + plain[span.start : span.end], span.end, []
+            marks += plain[mark.start : mark.end]
+            start = mark.end
         if marks:
             yield Piece(marks, "")
 
-    def _finished(self, source: SourceSentence, translations: Iterator[str]) -> str:
-        detokenise, text = detokeniser(self.target_language), ""
-        needs_capital = source.has_capital
-        for marks, tokens in source.pieces:
-            words = _SECOND_FULL_STOP.sub("", without_factors(next(translations))) if tokens else ""
-            self._refuse_leaked_tag(tokens, words)
-            if _WORD.match(tokens[-1:]):
-                # A model of sentences likes to end a heading or a cell with a full stop.
-                words = words.removesuffix(" .")
-            words = with_placeholders_of(tokens, words)
-            if self.preparation.casing == LOWER:
-                words = copy_capitals(tokens, words)
-            if needs_capital and _WORD.search(words):
-                words, needs_capital = capitalise(words), False
-            if source.has_tight_slash:
-                words = words.replace(" / ", "/")
-            plain = detokenise(rejoined(words, self.target_language))
-            plain = restore(_SPACE_BETWEEN_MARKS.sub("", plain), source.hidden)
-            text = join_sentences([text, plain], self.target_language) if marks is None else text + marks + plain
-        return text
-
-    def _refuse_leaked_tag(self, source: str, translation: str) -> None:
-        """A tag that the source holds is hidden from the decoder, so any in its answer is the table's fault."""
-        tag_set = self.tagger.model.tag_set if self.tagger else default_tag_set(self.preparation.language)
-        for word in split_tokens(translation) if "_" in translation else ():
-            if tag_set.count_in(word) and word not in source:
-                raise MtconnError(
-                    f"the decoder wrote the tag {word} in its translation of {source[:40]!r}, so its tables are not "
-                    "those that were rewritten for this model; run mtconn-rewrite again, into a new folder"
-                )
+    def _tokens(self, text: str, hidden: list[str]) -> str:
+        """A word with a tag was hidden from the tokeniser, which would cut it, and now comes back."""
+        tokens = self.preparation.tokenised(self.preparation.written_out(text))
+        if not hidden:
+            return tokens
+        kept: list[str] = []
+        for token in split_tokens(tokens):
+            name = restore(token, hidden)
+            # Where words have no spaces between them, only the tag was hidden.
+            is_loose = name.startswith("_") and bool(kept)
+            word = kept[-1] + name if is_loose else name
+            if not self._written.is_tagged_word(word):
+                kept.append(token)
+            elif is_loose:
+                kept[-1] = word
+            else:
+                kept.append(word)
+        return " ".join(kept)
 
 
-def _labelled_pieces(
-    sentence: SourceSentence, line: str, decisions: list[TagDecision]
-) -> Iterator[tuple[str, list[TagDecision]]]:
+def _leading(text: str) -> str:
+    """The spaces and pauses before a text's first word."""
+    return text[: len(text) - len(text.lstrip(" ,;:.!?()"))]
+
+
+def _has_capital(plain: str, spans: Sequence[Verbatim], margin: str, language: str) -> bool:
+    """An item or a fragment that starts with a small letter keeps it."""
+    if ends_sentence(plain, language) and not margin.strip():
+        return True
+    words = blanked(plain, [span for span in spans if span.is_mark])
+    return not next(filter(str.isalpha, words), "").islower()
+
+
+def _add_pieces(labelled: LabelledLines, sentence: SourceSentence, line: str, decisions: list[TagDecision]) -> None:
     """A sentence is cased and tagged whole. An empty piece gives no line: as a lattice, it would stop Moses."""
-    tokens, start = split_tokens(line), 0
+    tokens = split_tokens(line)
+    start = 0
     for piece in sentence.pieces:
         end = start + len(split_tokens(piece.tokens))
-        own = [each for each in decisions if start < each.end <= end]
         if piece.tokens:
-            moved = [each._replace(start=max(0, each.start - start), end=each.end - start) for each in own]
-            yield " ".join(tokens[start:end]), moved
+            own = [each for each in decisions if start < each.end <= end]
+            labelled.lines.append(" ".join(tokens[start:end]))
+            labelled.decisions.append(
+                [each._replace(start=max(0, each.start - start), end=each.end - start) for each in own]
+            )
         start = end
 
 

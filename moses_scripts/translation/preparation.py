@@ -1,8 +1,9 @@
 """How the text of a Moses system was prepared, as far as the system shows it."""
 
+from contextlib import closing
 from functools import partial
 
-from moses_scripts.translation.decoder import Decoder
+from moses_scripts.translation.decoder import Conversation, Decoder
 from moses_scripts.translation.system import System
 from mtconn.io.lines import StrPath
 from mtconn.tagging.formats import lattice
@@ -14,15 +15,19 @@ def preparation_of(system: System, decoder: Decoder, language: str, truecase_mod
     truecase_model = truecase_model or next(iter(system.truecase_models(language)), None)
     # A filtered copy of a rewritten table shows less than the folder's own.
     tables = (sorted(system.folder.glob(FOLDER_TABLES)) if system.model else []) or system.text_tables
-    conventions = Conventions.of_tables(tables)
-    if not tables:
-        conventions = Conventions.by_asking(language, partial(_known_among, decoder))
-    return Preparation(language, conventions, truecase_model)
+    if tables:
+        return Preparation(language, Conventions.of_tables(tables), truecase_model)
+    with closing(Conversation(decoder)) as conversation:
+        return Preparation(
+            language, Conventions.by_asking(language, partial(known_among, conversation)), truecase_model
+        )
 
 
-def _known_among(decoder: Decoder, phrases: list[str]) -> set[str]:
+def known_among(conversation: Conversation, phrases: list[str]) -> set[str]:
     """A binarised table cannot be read, but the decoder shows which phrases it knows: it copies unknown tokens."""
-    lines = [lattice(phrase, []) for phrase in phrases] if decoder.reads_lattices else phrases
-    ((_, answers),) = decoder.translate([(None, lines)])
-    answered = zip(phrases, map(str.split, answers), strict=True)
-    return {phrase for phrase, tokens in answered if tokens and set(tokens).isdisjoint(phrase.split())}
+    lines = [lattice(phrase, []) for phrase in phrases] if conversation.decoder.reads_lattices else phrases
+    known = set()
+    for phrase, answer in zip(phrases, conversation.ask(lines), strict=True):
+        if answer.strip() and set(answer.split()).isdisjoint(phrase.split()):
+            known.add(phrase)
+    return known

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterable
+from functools import cached_property
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
@@ -22,6 +23,8 @@ _LONGEST_WORD = 200
 _UNSAFE = re.compile(r"[|<>\[\]]|[^!-\ud7ff\ue000-\ufffd]|mtconnword")
 # No model knows such a word, so the server copies it.
 _PLACEHOLDER = re.compile(r"mtconnword\d+x")
+_UNKNOWN_WORD = "mtconnword0x"
+_SEGMENT = re.compile(r"\|\d+-\d+(?:,[^|]*)?\||^\|lm=[^|]*\|")
 
 
 class Server:
@@ -39,7 +42,8 @@ class Server:
         self._path = parts.path if parts.path.strip("/") else "/RPC2"
         self._name = f"the server at {url}"
         self._timeout = timeout or DEFAULT_TIMEOUT
-        self._tags, self._delimiter = tags, delimiter
+        self._tags = tags
+        self._delimiter = delimiter
         self._known: set[str] = set()
 
     def translate(self, batches: Iterable[tuple[T, list[str]]]) -> Generator[tuple[T, list[str]], None, None]:
@@ -54,7 +58,7 @@ class Server:
         tags = self._tags
         if not tags:
             return
-        words = {token for line in lines for token in split_tokens(line) if tags.remove_from(token) != token}
+        words = {token for line in lines for token in split_tokens(line) if "_" in token and tags.count_in(token)}
         for word in sorted(words - self._known):
             answer = self._translate_line(word)
             if not answer or word in answer:
@@ -62,13 +66,31 @@ class Server:
             self._known.add(word)
 
     def _translate_line(self, line: str) -> str:
-        tokens, hidden = split_tokens(line), {}
+        tokens = split_tokens(line)
+        hidden = {}
         for position, token in enumerate(tokens):
             if _UNSAFE.search(token) or self._delimiter in token or len(token) > _LONGEST_WORD:
                 tokens[position] = f"mtconnword{position}x"
                 hidden[tokens[position]] = token
-        answer = " ".join(split_tokens(self._ask(" ".join(tokens)))) if tokens else ""
+        answer = self._without_notes(self._ask(" ".join(tokens)), tokens) if tokens else ""
         return _PLACEHOLDER.sub(lambda match: hidden.get(match[0], match[0]), answer)
+
+    def _without_notes(self, answer: str, source: list[str]) -> str:
+        """A server follows its own command line: `-t` adds `|0-1|`, and `-mark-unknown` marks each copied word."""
+        words = split_tokens(_SEGMENT.sub(" ", answer))
+        own_words = set(words).difference(source)
+        # Only a word that holds a source word can be a marked copy, and only then is the server asked for its marks.
+        if any(token in word for word in own_words for token in source):
+            prefix, suffix = self._unknown_marks
+            unmarked = {f"{prefix}{token}{suffix}": token for token in source}
+            words = [unmarked.get(word, word) for word in words]
+        return " ".join(words)
+
+    @cached_property
+    def _unknown_marks(self) -> tuple[str, str]:
+        """What the server writes before and after a word that it does not know."""
+        prefix, found, suffix = _SEGMENT.sub(" ", self._ask(_UNKNOWN_WORD)).strip().partition(_UNKNOWN_WORD)
+        return (prefix, suffix) if found else ("", "")
 
     def _ask(self, text: str) -> str:
         # ServerProxy has no timeout.

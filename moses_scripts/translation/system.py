@@ -10,7 +10,7 @@ from mtconn.classifier.storage import FOLDER_MODEL, load_model, model_of_folder
 from mtconn.errors import MtconnError
 from mtconn.io.lines import StrPath
 from mtconn.text.conventions import FOLDER_TABLES, truecase_models
-from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, other_language
+from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, likely_language
 from phrase_table_tools.moses_ini import TEXT_TABLES, MosesIni
 from phrase_table_tools.origin import follow_move, tagged_folder
 from phrase_table_tools.overlay import check_originals
@@ -62,7 +62,7 @@ class System:
         if not (source and target):
             tables = self.text_tables
             sources, targets = (table_words(tables[0], side) if tables else [] for side in (0, 1))
-            source = source or other_language(sources, "en") or "en"
-            target = other_language(targets, DEFAULT_TARGET) or DEFAULT_TARGET
+            source = source or likely_language(sources, "en")
+            target = target or likely_language(targets, DEFAULT_TARGET)
             log.info("taking this for a model from %s to %s; if it is not, give --languages", source, target)
         return source, target

@@ -1,38 +1,52 @@
 """Translating strings and files."""
 
-import queue
-import re
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from itertools import islice
-from typing import Self
+from contextlib import closing, contextmanager
+from functools import cache
+from typing import NamedTuple, Self
 
-from moses_scripts.translation.decoder import Decoder
-from moses_scripts.translation.pipeline import Pipeline, SourceParagraph
-from moses_scripts.translation.preparation import preparation_of
+from moses_scripts.translation.decoder import Conversation, Decoder
+from moses_scripts.translation.finishing import Finisher
+from moses_scripts.translation.pipeline import Pipeline, Prepared, TaggedWord
+from moses_scripts.translation.preparation import known_among, preparation_of
 from moses_scripts.translation.system import System
 from mtconn.errors import MtconnError
-from mtconn.io.lines import StrPath, TextInput, read_saved_chunks
+from mtconn.io.lines import StrPath, TextInput, in_chunks, read_saved_chunks
 from mtconn.io.outputs import protect_inputs, write_chunks
 from mtconn.tagging.formats import Writer
 from mtconn.tagging.tagger import Tagger
-from mtconn.text.documents import Paragraph, read_paragraphs
-from mtconn.text.forms import SAMPLE_LINES, refuse_xml
-from mtconn.text.languages import check_language
-from mtconn.text.verbatim import prose_of
+from mtconn.text.casing import LOWER
+from mtconn.text.documents import MARKDOWN, TEXT, DocumentReader, format_of
+from mtconn.text.forms import refuse_structured
+from mtconn.text.languages import in_language
+from mtconn.text.tags import default_tag_set
+from mtconn.text.wrapping import Knows
 
-_Batch = tuple[list[SourceParagraph], list[str]]
-# A text is in the model's language if its table has this share of the words. Fewer letters show no language.
-_KNOWN_SHARE, _FEWEST_LETTERS = 0.6, 12
+
+class Translation(NamedTuple):
+    """A finished `text`, and each connective of its source with its tag and confidence."""
+
+    text: str
+    words: list[TaggedWord]
+
+
+class TrialLine(NamedTuple):
+    """A line of a document, with its translation without tags and with them."""
+
+    source: str
+    baseline: str
+    tagged: str
 
 
 class Translator:
-    """A Moses model, rewritten or not, that takes plain text and gives finished text.
+    """A Moses model, rewritten or not, that takes plain text or Markdown and gives finished text.
 
     `languages` are the source's and the target's codes, for a folder that does not record them. `moses` is the decoder
     or its folder (default: MOSES_ROOT, then PATH, then the stand-in). `timeout` is how many seconds it may stay silent.
     `server` is the URL of a running `moses --server` to use instead.
     Moses starts with the first string and serves all others, until `close` or the end of a `with` block.
+    Calls may come from any thread, and take turns.
     """
 
     def __init__(
@@ -45,41 +59,64 @@ class Translator:
         timeout: float | None = None,
         server: str | None = None,
     ) -> None:
-        system = System(folder)
-        source, target = system.languages(languages)
+        self.system = system = System(folder)
+        self.languages = system.languages(languages)
+        source, target = self.languages
         self._files = [*system.files, truecase_model]
         self._decoder = Decoder(system, moses, timeout, server)
-        writer = Writer("lattice" if self._decoder.reads_lattices else "suffix")
-        tagger = _tagger(system)
-        self._pipeline = Pipeline(preparation_of(system, self._decoder, source, truecase_model), target, tagger, writer)
-        self._conversation: _Conversation | None = None
+        self._writer = Writer("lattice" if self._decoder.reads_lattices else "suffix")
+        preparation = preparation_of(system, self._decoder, source, truecase_model)
+        self._pipeline = Pipeline(preparation, _tagger(system))
+        tags = system.model.tag_set if system.model else default_tag_set(source)
+        self._finisher = Finisher(target, tags, is_lower_cased=preparation.casing == LOWER)
+        self._conversation = Conversation(self._decoder)
+        self._turn = threading.Lock()
 
-    def translate(self, text: str, *, lines: bool = False) -> str:
-        """A document's translation, with its paragraphs and blank lines. With `lines`, one line for each line."""
+    def translate(self, text: str, *, lines: bool = False, format: str | None = None) -> str:
+        """A document's translation, with its paragraphs and blank lines. With `lines`, one line for each line.
+
+        `format` is `text` or `markdown`. The default suits both.
+        """
+        return self.translate_with_tags(text, lines=lines, format=format).text
+
+    def translate_with_tags(self, text: str, *, lines: bool = False, format: str | None = None) -> Translation:
+        """`translate`, with the tag and the confidence of each connective."""
         if not isinstance(text, str):
             raise MtconnError(f"{type(text).__name__} is no text; give one string, with newlines between its lines")
         finished = []
-        for batch in self._batches(text.split("\n"), lines):
-            self._conversation = self._conversation or _Conversation(self._decoder)
-            try:
-                finished += self._pipeline.finish(*self._conversation.ask(batch))
-            except BaseException:
-                # An answer may still be on its way, and must not be taken for that of the next string.
-                self.close()
-                raise
-        return "\n".join(finished)
+        words = []
+        with self._turn, self._prepared(text.split("\n"), lines, format) as batches:
+            for batch in batches:
+                translations = self._conversation.ask(self._writer.write(batch.pieces))
+                finished += self._finisher.finish(batch.passages, translations)
+                words += batch.words
+        return Translation("\n".join(finished), words)
 
-    def translate_file(self, source: TextInput, output: StrPath, *, lines: bool = False) -> None:
-        """`translate` for a file of any size or for `-`, with a decoder of its own."""
+    def translate_file(
+        self, source: TextInput, output: StrPath, *, lines: bool = False, format: str | None = None
+    ) -> None:
+        """`translate` for a file of any size or for `-`, with a decoder of its own. Its suffix may give the format."""
         protect_inputs([output], [source, *self._files])
-        with closing(self._decoder.translate(self._batches(source, lines))) as answers:
-            write_chunks(output, (self._pipeline.finish(*answer) for answer in answers))
+        with self._prepared(source, lines, format) as batches:
+            requests = ((batch.passages, self._writer.write(batch.pieces)) for batch in batches)
+            with closing(self._decoder.translate(requests)) as answers:
+                write_chunks(output, (self._finisher.finish(*answer) for answer in answers))
+
+    def trial(self, source: TextInput, *, lines: bool = False, format: str | None = None) -> Iterator[TrialLine]:
+        """Each line's translation without tags and with them, from one decoder."""
+        with self._prepared(source, lines, format) as batches:
+            requests = map(self._trial_request, batches)
+            with closing(self._decoder.translate(requests)) as answers:
+                for (batch, places), translations in answers:
+                    tagged = translations[: len(places)]
+                    baseline = [translations[place] for place in places]
+                    finished = (self._finisher.finish(batch.passages, each) for each in (baseline, tagged))
+                    yield from map(TrialLine, batch.source, *finished)
 
     def close(self) -> None:
-        """Stop the decoder."""
-        if self._conversation:
-            self._conversation.end()
-            self._conversation = None
+        """Stop the decoder, once any call that is using it has ended."""
+        with self._turn:
+            self._conversation.close()
 
     def __enter__(self) -> Self:
         return self
@@ -87,44 +124,47 @@ class Translator:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _batches(self, source: TextInput, lines: bool) -> Iterator[_Batch]:
+    def _trial_request(self, batch: Prepared) -> tuple[tuple[Prepared, list[int]], list[str]]:
+        """The tagged lines and then the bare ones, with the place of each bare one. A line without a tag goes once."""
+        requests = self._writer.write(batch.pieces)
+        places = []
+        for place, line in enumerate(batch.pieces.lines):
+            bare = self._writer.write_line(line, [])
+            if bare == requests[place]:
+                places.append(place)
+            else:
+                places.append(len(requests))
+                requests.append(bare)
+        return (batch, places), requests
+
+    @contextmanager
+    def _prepared(self, source: TextInput, lines: bool, format: str | None) -> Iterator[Iterator[Prepared]]:
+        language = self._pipeline.preparation.language
+        own_format = format_of(source, format)
+        if lines and own_format != MARKDOWN:
+            own_format = TEXT
+        with self._vocabulary() as knows:
+            reader = DocumentReader(source, own_format, language, knows, joins=not lines)
+            chunks = in_language(source, _checked_chunks(source), language, "give a model for it", iter)
+            # A Markdown document comes all at once, and the decoder should not wait for all of it.
+            paragraphs = (part for chunk in reader.paragraphs(chunks) for part in in_chunks(chunk))
+            yield self._pipeline.prepare(paragraphs, source, splits=not lines)
+
+    @contextmanager
+    def _vocabulary(self) -> Iterator[Knows]:
+        """Whether the table knows a word. A binarised one is asked through a decoder, which starts only if needed."""
         preparation = self._pipeline.preparation
-        chunks = read_paragraphs(_checked_chunks(source), preparation.language, preparation.knows, wrapped=not lines)
-        return self._pipeline.prepare(self._in_source_language(chunks, source), splits=not lines)
-
-    def _in_source_language(self, chunks: Iterable[list[Paragraph]], name: object) -> Iterator[list[Paragraph]]:
-        """The same chunks, unless the first that has prose is in another language."""
-        preparation, is_checked = self._pipeline.preparation, False
-        for chunk in chunks:
-            texts = (text for paragraph in ([] if is_checked else chunk) for _, text in paragraph if text)
-            # Names and addresses belong to no language.
-            sample = list(map(prose_of, islice(texts, SAMPLE_LINES)))
-            words = re.findall(r"(?<!\S)[^\W\d_A-Z]+(?![^\s,.!?，。])", " ".join(sample))
-            if len("".join(words)) >= _FEWEST_LETTERS:
-                is_checked = True
-                if sum(map(preparation.knows, words)) < _KNOWN_SHARE * len(words):
-                    check_language(name, sample, preparation.language, "give a model for it", guess=False)
-            yield chunk
-
-
-class _Conversation:
-    def __init__(self, decoder: Decoder) -> None:
-        self._batches: queue.SimpleQueue[_Batch | None] = queue.SimpleQueue()
-        self._answers = decoder.translate(iter(self._batches.get, None))
-
-    def ask(self, batch: _Batch) -> _Batch:
-        self._batches.put(batch)
-        return next(self._answers)
-
-    def end(self) -> None:
-        self._batches.put(None)
-        self._answers.close()
+        if preparation.lists_its_words:
+            yield preparation.knows
+            return
+        with closing(Conversation(self._decoder)) as conversation:
+            yield cache(lambda word: bool(known_among(conversation, [word.lower()])))
 
 
 def _checked_chunks(source: TextInput) -> Iterable[list[str]]:
     for number, chunk in enumerate(read_saved_chunks(source)):
         if number == 0:
-            refuse_xml(source, chunk)
+            refuse_structured(source, chunk)
         yield chunk
 
 

@@ -2,31 +2,25 @@
 
 import logging
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mtconn.classifier.model import Model
-from mtconn.classifier.storage import DEFAULT_MODEL, FRAMED_MODEL, load_model, model_file
+from mtconn.classifier.storage import FRAMED_MODEL, default_model_for, load_model, model_file
 from mtconn.errors import MtconnError, check_list
 from mtconn.evaluation.inputs import InputReader
 from mtconn.evaluation.items import Item, ItemFinder
 from mtconn.evaluation.texts import Text, check_in_step, mismatches
-from mtconn.io.lines import StrPath, TextInput, in_chunks, is_path
+from mtconn.io.lines import StrPath, TextInput, is_path
 from mtconn.io.scratch import mapped
-from mtconn.lexicon.lexicon import choose_lexicon
-from mtconn.tagging.decisions import TagDecision
-from mtconn.tagging.tagger import Tagger
+from mtconn.lexicon.lexicon import Lexicon, choose_lexicon
+from mtconn.tagging.written_tags import WrittenTags
 from mtconn.text.connectives import AMBIGUOUS, SCORED, Inventory, listed_connectives
 from mtconn.text.languages import LanguagePair, check_language, other_language
 from mtconn.text.markup import find_markup
-from mtconn.text.sentences import split_sentences
 from mtconn.text.tags import frame_of, framed_tag_set, is_safe_tag, tagged_word
-from mtconn.text.tokens import split_tokens
 
 log = logging.getLogger(__name__)
 
@@ -67,32 +61,28 @@ class Comparison:
         if reference is None and reference_alignment is not None:
             raise MtconnError("there is no reference; give one, or leave out its alignment")
         self.model = model if isinstance(model, Model | None) else load_model(model)
+        self.model_name = model if is_path(model) else None
 
         reader = InputReader()
-        given_source = reader.text("the source", source)
-        self.references: list[Text] = []
-        for number, given in enumerate(_several(reference), 1):
-            role, links = (f"reference {number}", None) if number > 1 else ("the reference", reference_alignment)
-            self.references += reader.references(role, given, given_source, links)
-        self.systems = [
-            reader.text(f"system {index}" if index else "baseline", given, alignments[index] if alignments else None)
-            for index, given in enumerate(systems)
-        ]
+        given_source = reader.source(source)
+        self.references = _read_references(reader, reference, given_source, reference_alignment)
+        self.systems = _read_systems(reader, systems, alignments)
         translations = [*self.references, *self.systems]
-        named = self.model.languages_with(languages) if self.model else LanguagePair.parse(languages)
-        self.lexicon = choose_lexicon(target, named, self.model.lexicon if self.model else None, translations[0].sample)
+        self.lexicon = _lexicon_for(self.model, target, languages, translations[0])
         self.languages = self.lexicon.languages
         if not self.references:
-            given_source = reader.unwrapped(given_source, self.lexicon.source_language, self.systems[0])
+            given_source = reader.unwrapped(given_source, source, self.lexicon.source_language, self.systems[0])
         reader.check_lengths()
         if not given_source.lines:
             raise MtconnError(f"{given_source.name} is empty; there is nothing to score")
         for text in translations:
             check_in_step(given_source, text, everywhere=text in self.systems)
-        self.files = [*reader.paths, target, model_file(model) if is_path(model) else None]
+        self.files: list[TextInput | None] = [*reader.paths, target, model_file(model) if is_path(model) else None]
         self.warnings = reader.warnings
 
         self._tag_set = self.model.tag_set if self.model else self.lexicon.tag_set
+        # The source with the tags that a user wrote in it, which the model obeys.
+        self.given_source = given_source
         self.source = self._bare(given_source)
         self.source.tokenised |= any(text.links for text in translations)
         for text in (self.source, *translations):
@@ -150,12 +140,13 @@ class Comparison:
         """The source without markup, and without tags: the known ones, and any on a connective."""
         connectives = [*self._tag_set.connectives, *listed_connectives(self.languages.source).connectives]
         carriers = set(map(tagged_word, connectives))
+        written = WrittenTags(self.lexicon.source_language, [self._tag_set])
 
         def bare_word(match: re.Match[str]) -> str:
             return match["word"] if match["word"] in carriers and is_safe_tag(match["suffix"]) else match[0]
 
         def untagged(line: str) -> str:
-            return _SUFFIXED.sub(bare_word, self._tag_set.remove_from(line)) if "_" in line else line
+            return _SUFFIXED.sub(bare_word, written.remove_from(line)) if "_" in line else line
 
         lines = source.lines
         if any(find_markup(line).tags for line in lines):
@@ -166,8 +157,12 @@ class Comparison:
         return Text(source.name, lines)
 
     def _framed_words(self) -> set[str]:
-        tags = (tag for each in self.lexicon.translations for tag in (*each.senses, *each.weights))
-        if not any(map(frame_of, tags)) or not (self.model or self.languages.source == "en"):
+        if self.model:
+            tags = (tag for each in self.lexicon.translations for tag in (*each.senses, *each.weights))
+            has_frames = any(map(frame_of, tags))
+        else:
+            has_frames = self.languages.source == "en" and default_model_for(self.lexicon) == FRAMED_MODEL
+        if not has_frames:
             return set()
         tag_set = self.model.writable if self.model else framed_tag_set()
         return {connective for connective, tag in tag_set.pairs if frame_of(tag)}
@@ -180,12 +175,15 @@ class Comparison:
 
     def _scored_words(self, framed: set[str]) -> Inventory:
         """A model's own words, else those of ACT, the lexicon and the frames, else the language's list."""
-        model, language = self.model, self.lexicon.source_language
-        if model and (model.lexicon or language != "en"):
-            return model.inventory
-        names = self._words_with_senses().union(model.connectives if model else framed)
-        hiding = model.inventory.lookalikes if model else framed_tag_set().inventory.lookalikes if framed else ()
-        return Inventory(names or listed_connectives(language).connectives, language, hiding)
+        language = self.lexicon.source_language
+        if self.model and (self.model.lexicon or language != "en"):
+            return self.model.inventory
+        if self.model:
+            return Inventory(
+                self._words_with_senses().union(self.model.connectives), language, self.model.inventory.hiding
+            )
+        names = self._words_with_senses().union(framed) or listed_connectives(language).connectives
+        return Inventory(names, language, framed_tag_set().inventory.hiding if framed else ())
 
     def _review(self, trusts_languages: bool) -> None:
         """Refuse texts in the wrong language, and warn of whatever else makes the scores mislead."""
@@ -193,18 +191,43 @@ class Comparison:
         if not trusts_languages:
             mend = "check the order of the files, or give --model, or --languages SOURCE TARGET"
             for text in (self.source, standard):
-                check_language(text.name, text.sample, text.language, mend)
+                check_language(text.name, text.lines, text.language, mend)
             if self.languages.source == self.languages.target:
                 self.warnings.append(f"{standard.name} is in the source's language; is it a translation?")
         if not self.items:
             self.warnings.append(f"{self.source.name} has no {self.languages.source} connective to score")
         for system in self.systems:
-            if system is not standard and system.language and (found := other_language(system.sample, system.language)):
+            if system is not standard and system.language and (found := other_language(system.lines, system.language)):
                 self.warnings.append(f"the language of {system.name} looks like {found}; is it a translation?")
             self.warnings += mismatches(standard, system)
         self.warnings = list(dict.fromkeys(self.warnings))
         for warning in self.warnings:
             log.warning("warning: %s", warning)
+
+
+def _read_references(reader: InputReader, given: Any, source: Text, alignment: TextInput | None) -> list[Text]:
+    references = []
+    for number, reference in enumerate(_several(given), 1):
+        if number == 1:
+            references += reader.references("the reference", reference, source, alignment)
+        else:
+            references += reader.references(f"reference {number}", reference, source, None)
+    return references
+
+
+def _read_systems(reader: InputReader, given: Sequence[TextInput], alignments: Sequence[TextInput]) -> list[Text]:
+    systems = []
+    for index, system in enumerate(given):
+        role = f"system {index}" if index else "baseline"
+        systems.append(reader.text(role, system, alignments[index] if alignments else None))
+    return systems
+
+
+def _lexicon_for(model: Model | None, target: StrPath | None, languages: Sequence[str] | None, text: Text) -> Lexicon:
+    """`text` is in the target language."""
+    if not model:
+        return choose_lexicon(target, LanguagePair.parse(languages), None, text.sample)
+    return model.with_rules(choose_lexicon(target, model.languages_with(languages), model.lexicon, text.sample))
 
 
 def _several(reference: Any) -> Sequence[TextInput]:
@@ -219,57 +242,3 @@ def _several(reference: Any) -> Sequence[TextInput]:
 def _suffixed_words(line: str) -> list[re.Match[str]]:
     # Moses's tokeniser makes a token of an underscore.
     return list(_SUFFIXED.finditer(line.replace(" _ ", "_")))
-
-
-class _Sentence(NamedTuple):
-    """A tokenised sentence that starts at token `start` of a line, and the one before it."""
-
-    line: int
-    start: int
-    text: str
-    previous: str
-
-
-def tagger_for(comparison: Comparison) -> Tagger | None:
-    """The comparison's model; for English without one, `en` if the lexicon has frames and otherwise `eu`."""
-    if not comparison.model and comparison.languages.source != "en":
-        return None
-    model = comparison.model or load_model(FRAMED_MODEL if comparison.has_frames else DEFAULT_MODEL)
-    return Tagger(replace(model, lexicon=comparison.lexicon))
-
-
-def decisions_on(
-    comparison: Comparison, tagger: Tagger | None, lines: Sequence[tuple[int, list[Item]]]
-) -> Iterator[list[TagDecision | None]]:
-    """For each line with its items, a decision for each item; None for a word that the model does not know."""
-    for chunk in in_chunks(lines):
-        decided: dict[tuple[int, int, int], TagDecision] = {}
-        if tagger:
-            # A baseline's translation belongs to a whole line.
-            is_whole = comparison.source.tokenised or tagger.needs_translation
-            wanted = [line for line, items in chunk if items]
-            sentences = [each for line in wanted for each in _sentences_on(comparison.source, line, is_whole)]
-            baseline = comparison.systems[0].tokenised_lines
-            translations = [baseline[each.line] for each in sentences] if tagger.needs_translation else None
-            texts, previous = [each.text for each in sentences], [each.previous for each in sentences]
-            answers = tagger.label_all(texts, translations, previous=previous, raw=False)
-            for each, decisions in zip(sentences, answers, strict=True):
-                decided |= {(each.line, each.start + own.start, each.start + own.end): own for own in decisions}
-        for line, items in chunk:
-            yield [decided.get((line, item.span.start, item.span.end)) for item in items]
-
-
-def _sentences_on(source: Text, line: int, is_whole: bool) -> Iterator[_Sentence]:
-    """Plain text is read a sentence at a time, so that the tags are those which `mtconn-translate` wrote."""
-    text, tokens = source.lines[line], split_tokens(source.tokenised_lines[line])
-    earlier_sentences = [] if is_whole else split_sentences(text, source.language or "en")[:-1]
-    token_starts = [start for start, _ in source.offsets(line)] if earlier_sentences else []
-    cuts = []
-    end = 0
-    for sentence in earlier_sentences:
-        end = text.index(sentence, end) + len(sentence)
-        cuts.append(bisect_left(token_starts, end))
-    previous = source.tokenised_lines[line - 1] if line and not is_whole else ""
-    for start, end in pairwise([0, *cuts, len(tokens)]):
-        yield _Sentence(line, start, " ".join(tokens[start:end]), previous)
-        previous = " ".join(tokens[start:end])

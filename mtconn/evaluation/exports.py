@@ -1,22 +1,30 @@
 """Reports as files: a web page with every changed sentence, and a sheet of suspects."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
+from typing import NamedTuple
 
 from mtconn.errors import MtconnError, check_type
 from mtconn.evaluation.changes import Change, DiffReport, Piece, SourceConnective, changes_of, characters_of_hit, pieces
 from mtconn.evaluation.comparison import Comparison
 from mtconn.evaluation.items import BETTER, WORSE, Item, by_line
 from mtconn.evaluation.scores import EvaluationReport
+from mtconn.evaluation.source_tags import tagger_for
 from mtconn.evaluation.suspects import CheckReport, Suspect
 from mtconn.io.lines import DATA, StrPath
 from mtconn.io.outputs import protect_inputs, write_file
 from mtconn.io.sheets import SheetFormat
+from mtconn.lexicon.house_rules import RULES, HouseRule, name_of, surroundings_in
+from mtconn.tagging.decisions import IN_THE_INPUT
+from mtconn.tagging.tagger import Tagger
 from mtconn.text.tokens import unescape
 
 Report = EvaluationReport | CheckReport | DiffReport
 _COLUMNS = ("system", *(field.name for field in fields(Suspect)))
 _SUSPECTS = SheetFormat("suspects", 1, _COLUMNS, _COLUMNS)
+_CONTEXT_WORDS = 3
+_CONTEXT_CHARACTERS = 200
 
 
 def write_page(path: StrPath, comparison: Comparison, report: Report) -> None:
@@ -28,6 +36,7 @@ def write_page(path: StrPath, comparison: Comparison, report: Report) -> None:
         raise MtconnError("report is no report; give what evaluate, check_connectives or diff_translations returns")
     protect_inputs([path], comparison.files)
     template = Environment(loader=FileSystemLoader(DATA), autoescape=True).get_template("report.html")
+    tagger = tagger_for(comparison) if len(comparison.systems) > 1 else None
     parts = template.generate(
         layout=report.display(shown=0) if isinstance(report, CheckReport) else report.display(),
         suspects=list(_suspects(report)) if isinstance(report, CheckReport) else [],
@@ -35,7 +44,11 @@ def write_page(path: StrPath, comparison: Comparison, report: Report) -> None:
         has_reference=bool(comparison.references),
         connectives=list(comparison.by_connective()),
         has_verdicts=bool(comparison.references) or comparison.has_frames,
-        rows=_rows(comparison, report),
+        is_judged=_is_judged(report),
+        rows=_rows(comparison, report, tagger),
+        can_correct=tagger is not None,
+        earlier_rules=[rule.cells for rule in tagger.model.rules] if tagger else [],
+        rules_header=[f"# mtconn {RULES.kind} {RULES.version}", ",".join(RULES.columns)],
     )
     with write_file(path) as stream:
         stream.writelines(part.encode() for part in parts)
@@ -55,12 +68,56 @@ def _suspects(report: CheckReport) -> Iterator[dict[str, object]]:
             yield {"system": system.name, "suspect": suspect, "source": source, "output": unescape(suspect.translation)}
 
 
-def _rows(comparison: Comparison, report: Report) -> Iterator[dict[str, object]]:
+def _is_judged(report: Report) -> bool:
+    judged = [report] if isinstance(report, DiffReport) else report.systems
+    return any(each.judged for each in judged)
+
+
+def _rows(comparison: Comparison, report: Report, tagger: Tagger | None) -> Iterator[dict[str, object]]:
     items_on = dict(by_line(comparison.items))
     for system in range(1, len(comparison.systems)):
-        changes = report.changes if isinstance(report, DiffReport) else changes_of(comparison, system)
+        if isinstance(report, DiffReport):
+            changes: Iterable[Change] = report.changes
+        else:
+            changes = report.systems[system].changes or changes_of(comparison, system)
         for change in changes:
-            yield _row(comparison, system, change, items_on.get(change.line - 1, []))
+            row = _row(comparison, system, change, items_on.get(change.line - 1, []))
+            yield row | {"corrections": list(_corrections(change, tagger)) if tagger else []}
+
+
+class _Correction(NamedTuple):
+    """What the page offers for one connective: the `tags` that it can take, in this `context`."""
+
+    connective: SourceConnective
+    context: str
+    tags: Sequence[str]
+
+
+def _corrections(change: Change, tagger: Tagger) -> Iterator[_Correction]:
+    for each in change.connectives:
+        tags = tagger.model.writable.tags_of(each.connective)
+        # A rule cannot overrule a tag that the input has.
+        if tags and each.set_by != IN_THE_INPUT and (context := _context_of(each, change.source, tagger)):
+            yield _Correction(each, context, tags)
+
+
+def _context_of(connective: SourceConnective, line: str, tagger: Tagger) -> str | None:
+    """The context of the rule that set its tag. Otherwise a few words on each side, within its sentence."""
+    for rule in tagger.model.rules if connective.set_by else ():
+        if connective.set_by == name_of(rule):
+            return rule.context
+    word = line[connective.start : connective.end]
+    before = unescape(line[max(0, connective.start - _CONTEXT_CHARACTERS) : connective.start])
+    after = unescape(line[connective.end : connective.end + _CONTEXT_CHARACTERS])
+    # Plain words only, and no second use of the connective, so that the rule fits this use in any tokenisation.
+    plain_word = rf"(?!{re.escape(connective.connective.split()[-1])}\b)[^\W_]+(?:['’-][^\W_]+)*"
+    start = re.search(rf"(?i)(?:(?<!\S){plain_word}(?: ?,)? +){{0,{_CONTEXT_WORDS}}}$", before)
+    end = re.match(rf"(?i)(?:(?: ?,)? +{plain_word}(?=[\s,.;:?!]|$)){{0,{_CONTEXT_WORDS}}}", after)
+    context = " ".join(f"{start[0] if start else ''}{word}{end[0] if end else ''}".split())
+    if tagger.model.inventory.unspaced:
+        context = "".join([*re.findall(r"\w{1,6}$", before), word, *re.findall(r"^\w{1,6}", after)])
+    is_usable = any(surroundings_in(HouseRule(connective.connective, context), tagger.model.inventory))
+    return context if is_usable else None
 
 
 def _row(comparison: Comparison, system: int, change: Change, items: list[Item]) -> dict[str, object]:
@@ -69,7 +126,7 @@ def _row(comparison: Comparison, system: int, change: Change, items: list[Item])
     in_baseline = [each.in_baseline for each in connectives if each.in_baseline]
     verdicts = [_verdict(comparison, item, system, each) for item, each in zip(items, connectives, strict=True)]
     return {
-        "line": change.line,
+        "change": change,
         "system": comparison.systems[system].name,
         "verdicts": list(zip(connectives, verdicts, strict=True)),
         "labels": {each.end: each.label for each in connectives},

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from mtconn.evaluation.comparison import Comparison, decisions_on
+from mtconn.evaluation.comparison import Comparison
 from mtconn.evaluation.items import BETTER, EQUAL, WORSE, Item, links_of
+from mtconn.evaluation.source_tags import SourceTag, tags_on
 from mtconn.io.lines import DATA
 from mtconn.io.sheets import SheetFormat
 from mtconn.lexicon.lexicon import UNLISTED, Hit, Lexicon, Translation
@@ -25,7 +26,11 @@ _WORDS_TO_A_GOVERNED_VERB = 3
 _WORDS_TO_A_FINITE_VERB = 12
 _WORDS_TO_A_NOUN = 2
 _MOODS = SheetFormat("moods", 1, ("pattern", "kind"), ("pattern", "kind"))
-WRONG_SENSE, WRONG_FRAME, WRONG_VERB, MISSING = "wrong sense", "wrong frame", "wrong verb form", "no translation found"
+WRONG_SENSE = "wrong sense"
+WRONG_FRAME = "wrong frame"
+WRONG_VERB = "wrong verb form"
+MISSING = "no translation found"
+EMPTY = "empty translation"
 
 
 class Doubt(NamedTuple):
@@ -42,10 +47,10 @@ class Doubt(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """An item, the model's decision on it, and a doubt for each system; None where it cannot be judged."""
+    """An item, the model's tag for it, and a doubt for each system; None where it cannot be judged."""
 
     item: Item
-    decision: TagDecision | None
+    source_tag: SourceTag | None
     doubts: Sequence[Doubt | None]
 
     def is_fault(self, system: int) -> bool | None:
@@ -54,26 +59,42 @@ class Finding(NamedTuple):
         return doubt.is_fault if doubt and doubt.hit else None
 
     def verdict(self, system: int) -> str:
-        before, after = self.is_fault(0), self.is_fault(system)
+        before = self.is_fault(0)
+        after = self.is_fault(system)
         if before is None or after is None or before == after or self.item.is_unchanged[system]:
             return EQUAL
         return BETTER if before else WORSE
 
+    def is_listed(self, system: int) -> bool:
+        """Whether the lexicon knows both the baseline's translation and this system's, and so can compare them."""
+        return self.is_fault(0) is not None and self.is_fault(system) is not None
+
+
+class LineFindings(NamedTuple):
+    """A finding for each item of a line. `is_tagged` says whether the model writes any tag on the line."""
+
+    findings: list[Finding]
+    is_tagged: bool
+
 
 def findings_on(
     comparison: Comparison, tagger: Tagger | None, lines: Sequence[tuple[int, list[Item]]]
-) -> Iterator[list[Finding]]:
-    """For each line with its items, a finding for each item."""
-    judge = _Judge(comparison, tagger) if tagger else None
-    for (line, items), decisions in zip(lines, decisions_on(comparison, tagger, lines), strict=True):
-        doubts = [
-            judge.doubts(line, system, items, decisions) if judge and any(decisions) else [None] * len(items)
-            for system in range(len(comparison.systems))
-        ]
-        yield [Finding(item, decision, own) for item, decision, *own in zip(items, decisions, *doubts, strict=True)]
+) -> Iterator[LineFindings]:
+    """For each 0-based line with its items."""
+    checker = _Checker(comparison, tagger) if tagger else None
+    for (line, items), tags in zip(lines, tags_on(comparison, tagger, lines), strict=True):
+        decisions = [tag.decision if tag else None for tag in tags.by_item]
+        doubts: list[Sequence[Doubt | None]] = []
+        for system in range(len(comparison.systems)):
+            if checker and any(decisions):
+                doubts.append(checker.doubts(line, system, items, decisions))
+            else:
+                doubts.append([None] * len(items))
+        findings = [Finding(item, tag, own) for item, tag, *own in zip(items, tags.by_item, *doubts, strict=True)]
+        yield LineFindings(findings, tags.is_tagged)
 
 
-class _Judge:
+class _Checker:
     def __init__(self, comparison: Comparison, tagger: Tagger) -> None:
         self._comparison = comparison
         self._tag_set = tagger.model.tag_set
@@ -86,15 +107,17 @@ class _Judge:
             for tag in each.weights
         }
         path = DATA / "moods" / f"{comparison.languages.target}.tsv"
-        self._moods = [
-            (re.compile(row["pattern"]), row["kind"]) for row in (_MOODS.read(path) if path.is_file() else ())
-        ]
+        rows = _MOODS.read(path) if path.is_file() else ()
+        self._moods = [(re.compile(row["pattern"]), row["kind"]) for row in rows]
 
     def doubts(
         self, line: int, system: int, items: list[Item], decisions: list[TagDecision | None]
     ) -> list[Doubt | None]:
         text = self._comparison.systems[system]
-        length, words = len(self._comparison.source.words(line)), text.words(line)
+        length = len(self._comparison.source.words(line))
+        words = text.words(line)
+        if not any(map(str.isalnum, text.lines[line])):
+            return [Doubt(1.0, each.likeliest_tag or "", EMPTY, None) if each else None for each in decisions]
         links = links_of(text, line, length, len(words))
         spotter = cache(lambda name, tag: Spotter(self._lexicon_for(name, tag), length, words, links))
         return [
@@ -110,7 +133,9 @@ class _Judge:
         words: Sequence[str],
         spotter: Callable[[str, str | None], Spotter],
     ) -> Doubt | None:
-        name, likeliest, chances = decision.connective, decision.likeliest_tag or "", decision.tag_probabilities
+        name = decision.connective
+        likeliest = decision.likeliest_tag or ""
+        chances = decision.tag_probabilities
         if not self._lexicon_for(name, likeliest):
             return None
         hit = spotter(name, None).spot(item.span)
@@ -157,12 +182,13 @@ class _Judge:
         return (kind for word in words for pattern, kind in self._moods if pattern.fullmatch(word))
 
     def _spotted_for(self, name: str, tag: str | None) -> Lexicon:
-        """A word's translations, each with the tags that it suits as its senses; empty if none suits `tag`.
+        """A lexicon in which a spotter finds only the translations that suit `tag`. It is empty if none does.
 
-        A spotter passes over those without senses, so only those that suit `tag` keep theirs.
-        All stay listed, so that *depuis* is not found inside *depuis que*.
+        The others stay listed, so that *depuis* is not found inside *depuis que*. They have no senses,
+        and a spotter passes over those.
         """
-        lexicon, translations = self._comparison.lexicon, []
+        lexicon = self._comparison.lexicon
+        translations = []
         for each in lexicon.translations:
             if each.connective == name:
                 tags = self._suited_tags(each)

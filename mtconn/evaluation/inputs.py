@@ -5,18 +5,18 @@ A file that holds more than sentences is read as its sentences where that is one
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, describe
 from mtconn.evaluation.texts import Text, mismatches, sample_of
-from mtconn.io.lines import StrPath, TextInput, in_chunks, in_step, is_path, read_lines
-from mtconn.io.scratch import Scratch, mapped
-from mtconn.text.documents import unwrap
-from mtconn.text.forms import SAMPLE_LINES, refuse_xml
-from mtconn.text.tokens import is_factored, split_tokens, without_factors
+from mtconn.io.lines import StrPath, TextInput, in_chunks, in_step, is_path, read_lines, read_saved_lines
+from mtconn.io.scratch import Scratch, View, mapped
+from mtconn.text.documents import EITHER, FORMATS, DocumentReader, as_line, format_of
+from mtconn.text.forms import SAMPLE_LINES, refuse_structured, refuse_xml
+from mtconn.text.tokens import is_factored, without_factors
 
 _FIELD_SEPARATOR = "|||"
 _LINKS = re.compile(r"(\s*\d+-\d+\b)*\s*")
@@ -34,13 +34,21 @@ _REFUSED = {
     r"\s*\d+-\d+(\s+\d+-\d+)+\s*$": "word links; give them with --alignment or --reference-alignment",
     r"-\d+\.\d+\s": "text with the decoder's score before each sentence; give the sentences alone",
 }
+_COLUMNS = "has columns with tabs between them; give the sentences alone, as cut -f does"
+_NUMBERED = "has a number before each sentence; give the sentences alone"
 # What a single line among the first gives away.
 _REFUSED_AT_SIGHT = {
-    r"[\d:,.]{9,12} --> [\d:,.]{9,12}": "a subtitle file; give its text alone, one sentence a line",
-    r'msgstr "': "a gettext catalogue; give its text alone, one sentence a line",
     r"1(\t[^\t]+){9}$": "a CoNLL file; give its text alone, one sentence a line",
     r"(BEST TRANSLATION|Translating): ": "Moses's log; give its standard output alone, without 2>&1",
 }
+
+
+class NamedLines(View[str]):
+    """Lines that messages and reports call by a name, as they do a file."""
+
+    def __init__(self, name: str, lines: Sequence[str]) -> None:
+        super().__init__(lines.__getitem__, len(lines))
+        self.name = name
 
 
 class InputReader:
@@ -52,6 +60,15 @@ class InputReader:
         self._lengths: dict[str, int] = {}
         self._references: list[Text] = []
         self._uneven: set[str] = set()
+        # Those of the source. A translation may share them.
+        self._forms: set[str] = set()
+
+    def source(self, given: TextInput) -> Text:
+        """Whatever `mtconn-translate` takes is a source, even a table or numbered lines."""
+        text = self._read("the source", given, read_saved_lines)
+        refuse_structured(given if is_path(given) else text.name, text.lines[:SAMPLE_LINES])
+        self._forms = set(_other_forms(text)) & {_COLUMNS, _NUMBERED}
+        return self._sentences(text, None)
 
     def text(self, role: str, given: TextInput, alignment: TextInput | None = None) -> Text:
         return self._sentences(self._read(role, given), alignment)
@@ -66,33 +83,43 @@ class InputReader:
         self.warnings += [note for text in texts for note in mismatches(self._references[0], text)]
         return texts
 
-    def unwrapped(self, source: Text, language: str, translation: Text) -> Text:
+    def unwrapped(self, source: Text, given: TextInput, language: str, translation: Text) -> Text:
         """A document with its paragraphs on one line each, if that is how `mtconn-translate` made this translation."""
-        if len(source.lines) <= len(translation.lines) or source.tokenised:
+        if len(source.lines) <= len(translation.lines):
             return source
-        paragraphs = Scratch(chain.from_iterable(unwrap(in_chunks(source.lines), language)))
-        if len(paragraphs) != len(translation.lines):
-            return source
-        self.warnings.append(f"{source.name} has wrapped paragraphs; line numbers are those of {translation.name}")
-        self._lengths[source.name] = len(paragraphs)
-        return Text(source.name, paragraphs)
+        # It may have come through a pipe, whatever its name.
+        for own_format in dict.fromkeys([format_of(given, None), EITHER, *FORMATS]):
+            reader = DocumentReader(source.name, own_format, language)
+            paragraphs = Scratch(map(as_line, chain.from_iterable(reader.paragraphs(in_chunks(source.lines)))))
+            if len(paragraphs) == len(translation.lines):
+                self.warnings.append(
+                    f"{source.name} has wrapped paragraphs; line numbers are those of {translation.name}"
+                )
+                self._lengths[source.name] = len(paragraphs)
+                return Text(source.name, paragraphs)
+        return source
 
     def check_lengths(self) -> None:
         for _ in in_step(list(self._lengths), list(map(range, self._lengths.values()))):
             pass
 
-    def _read(self, role: str, given: TextInput) -> Text:
+    def _read(self, role: str, given: TextInput, read: Callable[[TextInput], Iterator[str]] = read_lines) -> Text:
         if given == "-" and given in self.paths:
             raise MtconnError("only one file can be standard input; give the others by name")
         if is_path(given):
             self.paths.append(given)
-        text = Text(describe(given) if is_path(given) else role, Scratch(read_lines(given)))
+            role = describe(given)
+        text = Text(given.name if isinstance(given, NamedLines) else role, Scratch(read(given)))
         self._lengths[text.name] = len(text.lines)
         return text
 
     def _sentences(self, text: Text, alignment: TextInput | None) -> Text:
-        name, lines = text.name, text.lines
-        _refuse_other_forms(text)
+        name = text.name
+        lines = text.lines
+        refuse_xml(name, lines[:SAMPLE_LINES])
+        for form in _other_forms(text):
+            if form not in self._forms:
+                raise MtconnError(f"{name} {form}")
         links = None if alignment is None else self._read(f"the alignment of {name}", alignment)
         if _has_links_appended(name, text.sample):
             links = links or Text(name, mapped(lambda line: line.partition(_FIELD_SEPARATOR)[2], lines))
@@ -104,7 +131,7 @@ class InputReader:
                     raise MtconnError(f"{name} has {annotation.name}; remove them and align again, or give no links")
                 lines = mapped(annotation.remove, lines)
                 removed.append(annotation.name)
-        if _mostly(sample_of(lines), lambda line: is_factored(split_tokens(line))):
+        if _mostly(sample_of(lines), is_factored):
             lines = mapped(without_factors, lines)
             removed.append("factors")
         if removed:
@@ -147,8 +174,8 @@ _ANNOTATIONS = (
 
 
 def _reference_columns(text: Text, source: Text) -> list[Text]:
-    _refuse_listed_forms(text)
-    if not _has_columns(text):
+    is_table_of_references = list(_other_forms(text))[:1] == [_COLUMNS] and not _has_columns(source)
+    if not is_table_of_references:
         return [text]
     widths = {line.count("\t") + 1 for line in text.lines if line.strip()}
     if len(widths) > 1:
@@ -173,21 +200,19 @@ def _is_label(cell: str) -> bool:
     return len(cell.split()) == 1 and cell.isascii() and any(map(str.isdigit, cell))
 
 
-def _refuse_other_forms(text: Text) -> None:
-    _refuse_listed_forms(text)
-    if _has_columns(text):
-        raise MtconnError(f"{text.name} has columns with tabs between them; give the sentences alone, as cut -f does")
-    if _is_numbered(text.lines[:SAMPLE_LINES]):
-        raise MtconnError(f"{text.name} has a number before each sentence; give the sentences alone")
-
-
-def _refuse_listed_forms(text: Text) -> None:
+def _other_forms(text: Text) -> Iterator[str]:
+    """Each way in which a text is more than sentences, as the rest of a message."""
     first_lines = text.lines[:SAMPLE_LINES]
-    refuse_xml(text.name, first_lines)
-    forms = [form for sign, form in _REFUSED_AT_SIGHT.items() if any(map(re.compile(sign).match, first_lines))]
-    forms += [form for sign, form in _REFUSED.items() if _mostly(text.sample, re.compile(sign).match)]
-    if forms:
-        raise MtconnError(f"{text.name} looks like {forms[0]}")
+    for sign, form in _REFUSED_AT_SIGHT.items():
+        if any(re.match(sign, line) for line in first_lines):
+            yield f"looks like {form}"
+    for sign, form in _REFUSED.items():
+        if _mostly(text.sample, re.compile(sign).match):
+            yield f"looks like {form}"
+    if _has_columns(text):
+        yield _COLUMNS
+    if _is_numbered(first_lines):
+        yield _NUMBERED
 
 
 def _has_links_appended(name: str, sample: list[str]) -> bool:

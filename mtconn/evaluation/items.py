@@ -18,7 +18,9 @@ from mtconn.text.connectives import MOST_ON_A_LINE, TOO_MANY_ON_A_LINE, Connecti
 from mtconn.text.links import Links, Pair, align, format_links, links_on_line
 from mtconn.text.tags import COMPOSITE
 
-BETTER, EQUAL, WORSE = "better", "equal", "worse"
+BETTER = "better"
+EQUAL = "equal"
+WORSE = "worse"
 SAME_WORDS, SYNONYM, INCOMPATIBLE, REFERENCE_ONLY, OUTPUT_ONLY, NEITHER = range(1, 7)
 _PAIRS_TO_LEARN_FROM = 20_000
 _PARAPHRASES = SheetFormat("paraphrases", 1, ("pattern", "senses"), ("pattern", "senses"))

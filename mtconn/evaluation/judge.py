@@ -9,12 +9,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mtconn.errors import MtconnError, check_list, import_extra
+from mtconn.evaluation.items import BETTER, WORSE
 from mtconn.io.lines import StrPath
 from mtconn.text.languages import LanguagePair
 from mtconn.text.sentences import join_sentences, split_sentences
 
 DEFAULT_JUDGE = "google-t5/t5-small"
-BETTER, WORSE, SAME = "better", "worse", "same"
+SAME = "same"
 # A smaller gain or loss than this is no difference.
 MARGIN = 2.0
 

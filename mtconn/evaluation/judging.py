@@ -83,8 +83,6 @@ def _sample(comparison: Comparison, per_connective: int, chance: random.Random) 
     differing: list[Item] = []
     identical: list[Item] = []
     for items in comparison.by_connective().values():
-        if not comparison.model and not comparison.has_senses(items[0]):
-            continue
         chance.shuffle(items)
         wanted = len(differing) + per_connective
         for item in items:

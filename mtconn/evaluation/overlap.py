@@ -23,6 +23,8 @@ RESAMPLES = 1000
 # Tibetan, Khmer, Lao, Burmese and Thai. sacrebleu would take a whole clause for one word.
 _WITHOUT_SPACES_OR_TOKENISER = ("bo", "km", "lo", "my", "th")
 _BLEU_ORDERS = 4
+# With fewer lines, even a sign test that all of them win stays above 0.05.
+_FEWEST_TESTED = 6
 
 # By system and line, the counts of a metric.
 Counts = NDArray[np.int32]
@@ -30,7 +32,7 @@ Counts = NDArray[np.int32]
 
 @dataclass
 class Bleu:
-    """`p_value` is from paired bootstrap resampling against the baseline."""
+    """`p_value` is from paired bootstrap resampling against the baseline. It is None for a handful of lines."""
 
     score: float
     bootstrap_mean: float
@@ -81,8 +83,11 @@ def bleu_scores(counts: Counts) -> list[Bleu]:
         as_large = int(np.sum(differences - differences.mean() > abs(score - scores[0])))
         # The strict comparison would make equal scores look significantly different.
         p_value = 1.0 if score == scores[0] else (as_large + 1) / (RESAMPLES + 1)
+        changed_lines = np.count_nonzero((counts[system] != counts[0]).any(axis=1))
+        # No resample of so few changes can go the other way, so any difference would look certain.
+        is_testable = system > 0 and lines >= _FEWEST_TESTED and not 0 < changed_lines < _FEWEST_TESTED
         mean, interval = estimate_ci(resampled[system])
-        results.append(Bleu(score, float(mean), float(interval), p_value if system else None))
+        results.append(Bleu(score, float(mean), float(interval), p_value if is_testable else None))
     return results
 
 

@@ -1,29 +1,33 @@
 """The scores of a comparison, overall and by connective: BLEU, chrF, ACT, ΔConnectives, faults and word match."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-
-from scipy.stats import binomtest
+from typing import NamedTuple
 
 from mtconn.errors import check_type
 from mtconn.evaluation import overlap
-from mtconn.evaluation.comparison import Comparison, tagger_for
+from mtconn.evaluation.changes import Change, about_untagged, changes_of, judge_changes
+from mtconn.evaluation.comparison import Comparison
 from mtconn.evaluation.faults import Finding, findings_on
 from mtconn.evaluation.items import BETTER, EQUAL, WORSE, Item, by_line
+from mtconn.evaluation.judge import Judge
 from mtconn.evaluation.overlap import Bleu, Counts
+from mtconn.evaluation.source_tags import tagger_for
 from mtconn.evaluation.suspects import Suspect, against_reference
+from mtconn.evaluation.verdicts import SIGNIFICANT, Judged, sign_test
 from mtconn.io.display import Display, Table, p_value, percent
 
 _TEXT_COLUMNS = ("BLEU", "mean", "p", "chrF")
 _LEXICON_COLUMNS = ("ACTa", "ACTa5+6", "sense errors", "not judged", "Δ +/=/−", "sign p")
 _MATCH_COLUMNS = ("word match", "+/=/−", "sign p")
 _FAULT_COLUMNS = ("faults", "+/=/−", "sign p")
-_SIGNIFICANT = 0.05
 _FAULT_NOTE = (
     "A fault is a translation that does not suit the sense or the frame that the model finds in the source. "
     "For a system that this model tagged, that is circular: a wrong tag counts as right."
 )
+_NO_DIFFERENCE = "not distinguishable from"
+_NO_JUDGE_NOTE = "BLEU hardly sees a connective. For a verdict on the changes that needs no word list, add --judge."
 _BLEU_NOTE = "BLEU is on detokenised text; mean and p are from 1,000 paired bootstrap resamples."
 _LEXICON_NOTE = "ACT and ΔConnectives use the lexicon; for labels made with it, the gain is partly circular."
 _NO_LEXICON_NOTE = "ACT, sense errors and ΔConnectives take a lexicon: give its file as --target, or a learnt --model."
@@ -48,14 +52,12 @@ class Delta:
     better: int
     equal: int
     worse: int
-    p_value: float
+    p_value: float | None
 
     @classmethod
     def of(cls, verdicts: Iterable[str]) -> "Delta":
         counts = Counter(verdicts)
-        changed = counts[BETTER] + counts[WORSE]
-        p_value = float(binomtest(counts[BETTER], changed).pvalue) if changed else 1.0
-        return cls(counts[BETTER], counts[EQUAL], counts[WORSE], p_value)
+        return cls(counts[BETTER], counts[EQUAL], counts[WORSE], sign_test(counts[BETTER], counts[WORSE]))
 
     def __str__(self) -> str:
         counts = (self.better, self.equal, self.worse)
@@ -87,6 +89,9 @@ class WordMatch:
     matches: int
     percent: float | None
     delta: Delta | None
+
+    def cells(self) -> tuple[str | None, ...]:
+        return _share(self.matches, self.occurrences, self.percent), *_delta_cells(self.delta)
 
 
 @dataclass
@@ -142,6 +147,7 @@ class SystemReport:
 
     `suspects` are the sense errors, one by one. `verdict` says in a sentence how it compares with the baseline.
     `frames` has the faults by connective and tag, such as `since TIME-CLAUSE`.
+    With a judge, `changes` has each changed line. `judged` counts those with a tag, and `judged_untagged` the others.
     """
 
     name: str
@@ -151,6 +157,9 @@ class SystemReport:
     suspects: list[Suspect] = field(default_factory=list)
     verdict: str = ""
     frames: dict[str, Faults] = field(default_factory=dict)
+    judged: Judged | None = None
+    judged_untagged: Judged | None = None
+    changes: list[Change] = field(default_factory=list)
 
 
 @dataclass
@@ -169,20 +178,19 @@ class EvaluationReport:
         baseline = self.systems[0]
         has_lexicon = any(baseline.overall.act.cases)
         columns = _TEXT_COLUMNS + _LEXICON_COLUMNS if has_lexicon else _TEXT_COLUMNS
-        overall, by_connective, matches, matches_by_connective = [], [], [], []
-        for system in self.systems:
-            overall.append((system.name, *system.overall.cells()[: len(columns)], system.leaked_tags))
-            if system.overall.word_match:
-                matches.append((system.name, *_word_match_cells(system.overall.word_match)))
+        overall = [(each.name, *each.overall.cells()[: len(columns)], each.leaked_tags) for each in self.systems]
+        faults = [(each.name, *each.overall.faults.cells()) for each in self.systems if each.overall.faults]
+        matches = [(each.name, *each.overall.word_match.cells()) for each in self.systems if each.overall.word_match]
+        by_frame = [(name, each.name, *each.frames[name].cells()) for name in baseline.frames for each in self.systems]
+        by_connective = []
+        matches_by_connective = []
         for connective in baseline.connectives:
             for system in self.systems:
                 scores = system.connectives[connective]
                 if any(scores.act.cases) or not has_lexicon:
                     by_connective.append((connective, system.name, *scores.cells()[: len(columns)]))
                 if scores.word_match:
-                    matches_by_connective.append((connective, system.name, *_word_match_cells(scores.word_match)))
-        faults = [(each.name, *each.overall.faults.cells()) for each in self.systems if each.overall.faults]
-        by_frame = [(name, each.name, *each.frames[name].cells()) for name in baseline.frames for each in self.systems]
+                    matches_by_connective.append((connective, system.name, *scores.word_match.cells()))
         tables = [
             Table("All lines", ("system", *columns, "tags"), overall),
             Table("Faults of sense or frame", ("system", *_FAULT_COLUMNS), faults),
@@ -196,20 +204,29 @@ class EvaluationReport:
             notes.append(_LEXICON_NOTE if has_lexicon else _NO_LEXICON_NOTE)
             notes.append(_WORD_MATCH_NOTE if matches else _NO_LINKS_NOTE)
         notes += [f"BLEU signature: {self.bleu_signature}", f"chrF signature: {self.chrf_signature}"]
-        verdicts = [system.verdict for system in self.systems[1:] or self.systems]
-        return Display(
-            "\n".join([*verdicts, f"{self.lines} lines, {self.occurrences} connectives"]), tables, notes, self.warnings
-        )
+        return Display("\n".join(self._opening()), tables, notes, self.warnings)
+
+    def _opening(self) -> Iterator[str]:
+        for system in self.systems[1:] or self.systems:
+            yield system.verdict
+            if system.judged:
+                yield str(system.judged)
+            if untagged := sum(not change.tagged for change in system.changes):
+                yield about_untagged(untagged, system.judged_untagged)
+        if len(self.systems) > 1 and not self.systems[1].judged:
+            yield _NO_JUDGE_NOTE
+        yield f"{self.lines} lines, {self.occurrences} connectives"
 
     def __str__(self) -> str:
         return str(self.display())
 
 
-def evaluate(comparison: Comparison) -> EvaluationReport:
-    """Score every system of a comparison against its references."""
+def evaluate(comparison: Comparison, *, judge: Judge | None = None) -> EvaluationReport:
+    """Score every system of a comparison against its references. A `judge` also compares each with the baseline."""
     check_type("comparison", comparison, Comparison)
     metric = overlap.bleu_metric(comparison)
-    bleu, chrf = overlap.bleu_counts(comparison, metric), overlap.chrf_counts(comparison)
+    bleu = overlap.bleu_counts(comparison, metric)
+    chrf = overlap.chrf_counts(comparison)
     by_tag = _findings_by_tag(comparison)
     findings = [finding for own in by_tag.values() for finding in own]
     overall = _scores(comparison, comparison.items, findings, bleu, chrf)
@@ -224,8 +241,13 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
         suspects = list(against_reference(comparison, system))
         scored = SystemReport(text.name, comparison.leaked_tags(system), overall[system], connectives, suspects)
         scored.frames = {name: _faults(by_tag[name], system) for name in sorted(by_tag)}
+        if judge and system:
+            scored.changes = list(changes_of(comparison, system))
+            scored.judged, scored.judged_untagged = judge_changes(comparison, system, scored.changes, judge)
         systems.append(scored)
-        scored.verdict = _verdict(scored, systems[0]) if system else _summary(scored)
+        scored.verdict = (
+            _verdict(scored, systems[0]) if system else f"{text.name} has a BLEU of {scored.overall.bleu.score:.2f}."
+        )
     bleu_signature, chrf_signature = overlap.signatures(comparison, metric)
     report = EvaluationReport(len(comparison), len(comparison.items), bleu_signature, systems)
     return replace(report, chrf_signature=chrf_signature, warnings=comparison.warnings)
@@ -233,47 +255,48 @@ def evaluate(comparison: Comparison) -> EvaluationReport:
 
 def _findings_by_tag(comparison: Comparison) -> dict[str, list[Finding]]:
     by_tag = defaultdict(list)
-    if comparison.has_frames:
-        for findings in findings_on(comparison, tagger_for(comparison), list(by_line(comparison.items))):
-            for finding in findings:
-                if finding.decision and any(finding.doubts):
-                    name = f"{finding.decision.connective} {finding.decision.likeliest_tag}"
-                    by_tag[name].append(finding._replace(decision=None))
+    lines = list(by_line(comparison.items)) if comparison.has_frames else []
+    for found in findings_on(comparison, tagger_for(comparison), lines) if lines else ():
+        for finding in found.findings:
+            if finding.source_tag and finding.source_tag.decision.likeliest_tag and any(finding.doubts):
+                decision = finding.source_tag.decision
+                by_tag[f"{decision.connective} {decision.likeliest_tag}"].append(finding._replace(source_tag=None))
     return by_tag
 
 
-def _summary(system: SystemReport) -> str:
-    faults = system.overall.faults
-    about_faults = f", and faults in {faults.faults} of {faults.occurrences} connectives" if faults else ""
-    return f"{system.name} has a BLEU of {system.overall.bleu.score:.2f}{about_faults}."
+class _Test(NamedTuple):
+    """A score as the verdict names it, by how much it beats the baseline's, and how likely that is by chance."""
+
+    name: str
+    gain: float
+    p_value: float | None
+
+    @property
+    def outcome(self) -> str:
+        if self.p_value is None or self.p_value >= SIGNIFICANT:
+            return _NO_DIFFERENCE
+        return "better than" if self.gain > 0 else "worse than"
 
 
 def _verdict(system: SystemReport, baseline: SystemReport) -> str:
-    """Each score is named under what its own test of significance says."""
-    scores, bleu, before = system.overall, system.overall.bleu, baseline.overall.bleu.score
-    counts = (
-        ("faults ({} mended, {} new)", scores.faults and scores.faults.delta),
-        ("ΔConnectives ({} better, {} worse)", scores.delta),
-        ("word match ({} better, {} worse)", scores.word_match and scores.word_match.delta),
-    )
-    tests = [
-        (form.format(delta.better, delta.worse), delta.better - delta.worse, delta.p_value)
-        for form, delta in counts
-        if delta and delta.better + delta.equal + delta.worse
-    ]
-    about_bleu = f"BLEU ({bleu.score:.2f} against {before:.2f})", bleu.score - before, bleu.p_value
-    named: dict[str, list[str]] = {"better than": [], "worse than": [], "not distinguishable from": []}
-    for name, gain, p in (*tests, about_bleu):
-        is_clear = p is not None and p < _SIGNIFICANT
-        named["not distinguishable from" if not is_clear else "better than" if gain > 0 else "worse than"].append(name)
+    """It rests on no score that uses the lexicon, since that is the list which made the changes."""
+    tests = []
+    match = system.overall.word_match
+    for name, counts in (("the judge", system.judged), ("word match", match and match.delta)):
+        if counts:
+            label = f"{name} ({counts.better} better, {counts.worse} worse)"
+            tests.append(_Test(label, counts.better - counts.worse, counts.p_value))
+    bleu = system.overall.bleu
+    before = baseline.overall.bleu.score
+    tests.append(_Test(f"BLEU ({bleu.score:.2f} against {before:.2f})", bleu.score - before, bleu.p_value))
     clauses: list[str] = []
-    for outcome, names in named.items():
-        if names:
+    for outcome in ("better than", "worse than", _NO_DIFFERENCE):
+        if names := [test.name for test in tests if test.outcome == outcome]:
+            # Only the first clause names the baseline.
             said = outcome.rpartition(" ")[0] if clauses else f"{outcome} {baseline.name}"
-            listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-            clauses.append(f"{said} by {listed}")
-    others = f", but {', and '.join(clauses[1:])}" if clauses[1:] else ""
-    return f"{system.name} is {clauses[0]}{others}."
+            clauses.append(f"{said} by {' and '.join(names)}")
+    first, *others = clauses
+    return f"{system.name} is {first}, but {', and '.join(others)}." if others else f"{system.name} is {first}."
 
 
 def _scores(
@@ -320,10 +343,6 @@ def _word_match(items: Sequence[Item], system: int) -> WordMatch:
     matches = sum(item.matches_word(system) for item in items)
     delta = Delta.of(item.verdict(system, Item.matches_word) for item in items) if system else None
     return WordMatch(len(items), matches, percent(matches, len(items)), delta)
-
-
-def _word_match_cells(match: WordMatch) -> tuple[str | None, ...]:
-    return _share(match.matches, match.occurrences, match.percent), *_delta_cells(match.delta)
 
 
 def _delta_cells(delta: Delta | None) -> tuple[str | None, str | None]:

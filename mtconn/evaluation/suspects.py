@@ -1,14 +1,18 @@
 """Connectives that a system seems to have mistranslated: by the reference, or else by the sense in the source."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from mtconn.errors import MtconnError, check_probability, check_type
-from mtconn.evaluation.comparison import Comparison, tagger_for
+from mtconn.evaluation.changes import Change, about_untagged, changes_of, judge_changes
+from mtconn.evaluation.comparison import Comparison
 from mtconn.evaluation.faults import MISSING, SUSPECT_THRESHOLD, WRONG_SENSE, Doubt, findings_on
 from mtconn.evaluation.items import Item, by_line
+from mtconn.evaluation.judge import Judge
+from mtconn.evaluation.source_tags import tagger_for
 from mtconn.evaluation.texts import Offsets, Text, characters_of
+from mtconn.evaluation.verdicts import Judged
 from mtconn.io.display import Display, Table
 from mtconn.lexicon.lexicon import Hit
 from mtconn.text.tags import COMPOSITE
@@ -64,7 +68,8 @@ class _SuspectLine:
 
     def __init__(self, comparison: Comparison, line: int, system: int) -> None:
         self._system = system
-        self._source, self._output = comparison.source, comparison.systems[system]
+        self._source = comparison.source
+        self._output = comparison.systems[system]
         self._references = comparison.references
         self._text = cache(lambda text: text.lines[line])
         self._offsets = cache(lambda text: text.offsets(line))
@@ -79,6 +84,7 @@ class _SuspectLine:
             if hit and hit.translation.sense == expected_sense:
                 reference_words, reference = self._words(translation, hit), self._excerpt(translation, place)
                 break
+        reason_by_reference = WRONG_SENSE if output else MISSING
         return Suspect(
             line=item.line + 1,
             connective=item.span.connective,
@@ -92,7 +98,7 @@ class _SuspectLine:
             source=self._excerpt(self._source, place),
             reference=reference,
             translation=self._excerpt(self._output, place),
-            reason=doubt.reason if doubt else WRONG_SENSE if output else MISSING,
+            reason=doubt.reason if doubt else reason_by_reference,
         )
 
     def _words(self, text: Text, hit: Hit) -> str:
@@ -107,9 +113,8 @@ class _SuspectLine:
 
 
 def against_reference(comparison: Comparison, system: int) -> Iterator[Suspect]:
-    for line, items in by_line(
-        item for item in comparison.items if comparison.has_senses(item) and item.is_error(system)
-    ):
+    errors = (item for item in comparison.items if comparison.has_senses(item) and item.is_error(system))
+    for line, items in by_line(errors):
         on_line = _SuspectLine(comparison, line, system)
         for item in items:
             assert item.expected_sense
@@ -118,12 +123,18 @@ def against_reference(comparison: Comparison, system: int) -> Iterator[Suspect]:
 
 @dataclass
 class SystemCheck:
-    """`not_judged` counts paraphrases, and what the model or the lexicon does not know. The surest suspect is first."""
+    """`not_judged` counts paraphrases, and what the model or the lexicon does not know. The surest suspect is first.
+
+    The last three fields are as in `evaluate`'s report.
+    """
 
     name: str
     leaked_tags: int
     not_judged: int
     suspects: list[Suspect]
+    judged: Judged | None = None
+    judged_untagged: Judged | None = None
+    changes: list[Change] = field(default_factory=list)
 
 
 @dataclass
@@ -145,6 +156,10 @@ class CheckReport:
             summary.append(
                 f"{system.name} has suspect translations for {len(system.suspects)} of {judged} connectives."
             )
+            if system.judged:
+                summary.append(str(system.judged))
+            if untagged := sum(not change.tagged for change in system.changes):
+                summary.append(about_untagged(untagged, system.judged_untagged))
             rows = list(map(_suspect_cells, system.suspects[:shown]))
             title = f"{system.name}: the surest {len(rows)} of {len(system.suspects)}"
             tables.append(Table(title, ("line", "confidence", "source", "expected", "translation", "reason"), rows))
@@ -158,12 +173,14 @@ class CheckReport:
         return str(self.display())
 
 
-def check_connectives(comparison: Comparison, *, threshold: float = SUSPECT_THRESHOLD) -> CheckReport:
-    """Find each system's suspects, from a confidence of `threshold` up."""
+def check_connectives(
+    comparison: Comparison, *, threshold: float = SUSPECT_THRESHOLD, judge: Judge | None = None
+) -> CheckReport:
+    """Find each system's suspects, from a confidence of `threshold` up. A `judge` also compares each with the first."""
     check_type("comparison", comparison, Comparison)
     check_probability("threshold", threshold)
-    tagger, lexicon = tagger_for(comparison), comparison.lexicon
-    if not tagger or not lexicon:
+    tagger = tagger_for(comparison)
+    if not tagger or not comparison.lexicon:
         raise MtconnError(
             f"checking {comparison.languages} takes a model and a lexicon; "
             "give a model from mtconn-learn as --model, a lexicon file as --target, or a reference"
@@ -172,15 +189,18 @@ def check_connectives(comparison: Comparison, *, threshold: float = SUSPECT_THRE
     for system, text in enumerate(comparison.systems):
         checks.append(SystemCheck(text.name, comparison.leaked_tags(system), not_judged=0, suspects=[]))
     lines = list(by_line(comparison.items))
-    for (line, _), findings in zip(lines, findings_on(comparison, tagger, lines), strict=True):
+    for (line, _), found in zip(lines, findings_on(comparison, tagger, lines), strict=True):
         for system, check in enumerate(checks):
             on_line = _SuspectLine(comparison, line, system)
-            for item, _, doubts in findings:
+            for item, _, doubts in found.findings:
                 if (doubt := doubts[system]) is None:
                     check.not_judged += 1
                 elif doubt.confidence and doubt.confidence >= threshold:
                     check.suspects.append(on_line.suspect(item, doubt.expected, doubt))
-    for check in checks:
+    for system, check in enumerate(checks):
+        if judge and system:
+            check.changes = list(changes_of(comparison, system))
+            check.judged, check.judged_untagged = judge_changes(comparison, system, check.changes, judge)
         check.suspects.sort(key=lambda suspect: suspect.confidence or 0, reverse=True)
     return CheckReport(len(comparison), len(comparison.items), threshold, checks, comparison.warnings)
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import islice
 from math import log
 from statistics import fmean, median
-from typing import Literal
 
 from mtconn.errors import MtconnError
 from mtconn.io.lines import GARBLED
 from mtconn.io.scratch import mapped
+from mtconn.text.casing import AS_WRITTEN, LOWER, TRUECASED, capitalise, casing_of_lines
 from mtconn.text.forms import SAMPLE_LINES, looks_plain
 from mtconn.text.preparation import detokeniser, rejoined, token_offsets, tokeniser
 from mtconn.text.tokens import escape, plain_words, split_tokens, token_spans, unescape
@@ -20,9 +20,9 @@ Offsets = tuple[int, int]
 _JAPANESE_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 # Systems often agree on a line, and are read side by side.
 _RECENT_LINES = 8
-_FORMS: tuple[Literal["NFD"], Literal["NFC"]] = ("NFD", "NFC")
 
-_STRETCH_LINES, _FEWEST_LINES = 40, 5
+_STRETCH_LINES = 40
+_FEWEST_LINES = 5
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 # The lengths of a sentence and its translation differ by about a tenth, and those of unrelated ones by over a third.
 _LEAST_MISFIT = 0.2
@@ -39,6 +39,7 @@ _DAMAGE = {
 }
 _INITIAL = re.compile(r"(?:^|[.!?:])\W*\w")
 _LOWER_CASED = "looks lower-cased"
+_CASINGS: dict[str | None, str] = {AS_WRITTEN: "looks capitalised", TRUECASED: "looks truecased", LOWER: _LOWER_CASED}
 # What takes a difference in spelling out of the scores, in this order. Both metrics ignore the kind of a space.
 _EVENED: dict[str, Callable[[str, str | None], str]] = {
     "Unicode normalisation": lambda line, _: unicodedata.normalize("NFC", line),
@@ -77,6 +78,12 @@ class Text:
         if self.tokenised:
             return self.lines
         return mapped(lambda line: _tokenise(line, self.language), self.lines)
+
+    def as_written(self, line: int) -> str:
+        """A line as people write it, which is what a judge has learnt from: not tokenised, and with its capitals."""
+        if not self.tokenised:
+            return self.lines[line]
+        return _detokenise(rejoined(capitalise(self.lines[line]), self.language), self.language)
 
     def offsets(self, line: int) -> list[Offsets]:
         if self.tokenised:
@@ -123,14 +130,15 @@ def _tokenise(line: str, language: str | None) -> str:
 
 
 def check_in_step(source: Text, translation: Text, *, everywhere: bool) -> None:
-    """Refuse a translation whose lines are as long as other lines of the source than their own.
+    """Refuse a translation that has slipped by a line or more. The lengths of the lines show that.
 
-    Test sets have a few lines astray, so unless it must be in step `everywhere`, only most of them count.
+    Published references have a few lines astray. Unless it must be in step `everywhere`, only a long slip counts.
     """
     lengths = (
         (len(own.strip()), len(other.strip())) for own, other in zip(source.lines, translation.lines, strict=True)
     )
-    count, astray = 0, []
+    count = 0
+    astray = []
     while stretch := list(islice(lengths, _STRETCH_LINES)):
         misfit = _misfit(stretch, 0)
         if misfit and misfit > _LEAST_MISFIT:
@@ -142,9 +150,11 @@ def check_in_step(source: Text, translation: Text, *, everywhere: bool) -> None:
         count += len(stretch)
     if astray and (everywhere or 2 * _STRETCH_LINES * len(astray) > count):
         first, last, shift = astray[0]
+        distance = "1 line" if abs(shift) == 1 else f"{abs(shift)} lines"
+        direction = "behind" if shift > 0 else "ahead of"
         raise MtconnError(
-            f"{translation.name} is {abs(shift)} line{'s' * (abs(shift) > 1)} {'behind' if shift > 0 else 'ahead of'} "
-            f"{source.name} in lines {first} to {last}; look for an extra or a missing line up to there"
+            f"{translation.name} is {distance} {direction} {source.name} in lines {first} to {last}; "
+            "look for an extra or a missing line up to there"
         )
 
 
@@ -186,25 +196,26 @@ def _preparation(text: Text) -> dict[str, str | None]:
         return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
     stray = _STRAY_SHARE * len(text.sample)
-    composed, decomposed = (sum(not unicodedata.is_normalized(form, line) for line in text.sample) for form in _FORMS)
-    accents = {"has composed accents (NFC)": composed, "has decomposed accents (NFD)": decomposed}
-    no_break, straight, curly = count("[\u00a0\u202f]"), count(r"\w ?(?:'|&apos;) ?\w"), count(r"\w ?’ ?\w")
-    spaces = "has no-break spaces" if no_break > max(stray, count(" [:;!?»]")) else None
-    plain = [_detokenise(line, text.language) for line in text.sample] if text.tokenised else text.sample
-    is_cut = sum(rejoined(line, text.language) != line for line in plain) > stray
-    return {
-        "casing": _casing(text.sample),
-        "Unicode normalisation": commonest(accents),
-        "spaces": spaces if no_break else "has ordinary spaces",
-        "apostrophes": commonest({"has curly apostrophes": curly, "has straight apostrophes": straight}),
-        "elision": "has spaces inside words" if is_cut else "has whole words" if straight or curly else None,
+    accents = {
+        "has composed accents (NFC)": sum(not unicodedata.is_normalized("NFD", line) for line in text.sample),
+        "has decomposed accents (NFD)": sum(not unicodedata.is_normalized("NFC", line) for line in text.sample),
     }
-
-
-def _casing(sample: list[str]) -> str | None:
-    initials = [line[0] for line in sample if line[0].isupper() or line[0].islower()]
-    if not initials:
-        return None
-    if 2 * sum(map(str.isupper, initials)) > len(initials):
-        return "looks capitalised"
-    return "looks truecased" if any(line != line.lower() for line in sample) else _LOWER_CASED
+    apostrophes = {
+        "has curly apostrophes": count(r"\w ?’ ?\w"),
+        "has straight apostrophes": count(r"\w ?(?:'|&apos;) ?\w"),
+    }
+    no_break = count("[\u00a0\u202f]")
+    spaces = None if no_break else "has ordinary spaces"
+    if no_break > max(stray, count(" [:;!?»]")):
+        spaces = "has no-break spaces"
+    plain = [_detokenise(line, text.language) for line in text.sample] if text.tokenised else text.sample
+    elision = "has whole words" if any(apostrophes.values()) else None
+    if sum(rejoined(line, text.language) != line for line in plain) > stray:
+        elision = "has spaces inside words"
+    return {
+        "casing": _CASINGS.get(casing_of_lines(text.sample)),
+        "Unicode normalisation": commonest(accents),
+        "spaces": spaces,
+        "apostrophes": commonest(apostrophes),
+        "elision": elision,
+    }

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import ttest_1samp
 
-from mtconn.classifier.model import NEVER, Model, show_threshold, write_thresholds
+from mtconn.classifier.model import Model
 from mtconn.classifier.storage import DEFAULT_MODEL, load_model, model_file
 from mtconn.errors import MtconnError, check_choice, check_type, import_extra
 from mtconn.evaluation.comparison import Comparison
@@ -18,6 +18,7 @@ from mtconn.evaluation.overlap import Counts, bleu_counts, bleu_metric, bleu_of
 from mtconn.io.display import table
 from mtconn.io.lines import StrPath, in_chunks
 from mtconn.io.outputs import protect_inputs, write_file
+from mtconn.lexicon.house_rules import NEVER, HouseRule, show_threshold, write_rules
 from mtconn.tagging.decisions import Policy, TagDecision
 from mtconn.tagging.tagger import Tagger
 
@@ -40,9 +41,8 @@ class Outcomes:
         if len(comparison.systems) != 2:
             raise MtconnError(f"tuning takes a baseline and one tagged system, not {len(comparison.systems)} outputs")
         self.metric = metric
-        self.baseline, self.tagged = (
-            bleu_counts(comparison, bleu_metric(comparison)) if metric == "bleu" else _act_counts(comparison)
-        )
+        counts = bleu_counts(comparison, bleu_metric(comparison)) if metric == "bleu" else _act_counts(comparison)
+        self.baseline, self.tagged = counts
         self.lines = np.arange(len(comparison))
         self._tag_set = model.tag_set
         # Only the lines on which a word takes a tag: no threshold moves any other.
@@ -152,7 +152,11 @@ def tune(
     tested = {} if test is None else _scores(Outcomes(test, loaded, metric), thresholds, with_t_test=True)
     if plot:
         _plot_curves(plot, outcomes, thresholds)
-    write_thresholds(output, thresholds)
+    # The sheet can take the place of a folder's own, so it keeps the folder's other rules.
+    other_rules = [rule._replace(threshold=None) for rule in loaded.rules if rule.context or rule.prefer or rule.never]
+    write_rules(
+        output, [*other_rules, *(HouseRule(name, threshold=value) for name, value in sorted(thresholds.items()))]
+    )
     return TuningReport(metric, thresholds, _scores(outcomes, thresholds, with_t_test=False), tested)
 
 

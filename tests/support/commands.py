@@ -52,17 +52,17 @@ def fail(*arguments, **options):
 def _forked(words, data):
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]
-        process = _FORKS.Process(target=_main, args=(words, data, outputs, Path.cwd()))
+        process = _FORKS.Process(target=_main, args=(words, data, outputs, Path.cwd(), ENVIRONMENT))
         process.start()
         process.join(_TIMEOUT)
         process.kill()
         return subprocess.CompletedProcess(words, process.exitcode, *(path.read_bytes() for path in outputs))
 
 
-def _main(words, data, outputs, folder):
+def _main(words, data, outputs, folder, environment):
     os.chdir(folder)
     os.environ.clear()
-    os.environ.update(ENVIRONMENT)
+    os.environ.update(environment)
     for descriptor, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
     reading, writing = os.pipe()

@@ -10,21 +10,22 @@ from pathlib import Path
 import mtconn
 from moses_scripts.experiment.config import read_config
 from moses_scripts.stand_in import LanguageModel, decode_file
+from moses_scripts.translation.finishing import Finisher
 from moses_scripts.translation.pipeline import Pipeline
 from mtconn import Bitext, Comparison, LabelledCorpus, Tagger, Tagging
 from mtconn.classifier.features.groups import add_translation
-from mtconn.classifier.model import read_thresholds
+from mtconn.classifier.storage import load_model
 from mtconn.classifier.treebanks.documents import parse_tree
 from mtconn.io.lines import read_chunks, read_lines
 from mtconn.learning.learner import read_words
 from mtconn.lexicon.labels import read_labels
 from mtconn.lexicon.lexicon import load_lexicon
-from mtconn.tagging.formats import Writer
 from mtconn.text.casing import Truecaser
 from mtconn.text.connectives import AMBIGUOUS
 from mtconn.text.conventions import Conventions, Preparation
-from mtconn.text.documents import read_paragraphs
+from mtconn.text.documents import EITHER, DocumentReader
 from mtconn.text.languages import LanguagePair
+from mtconn.text.tags import default_tag_set
 from mtconn.text.tokens import Sentence
 from phrase_table_tools import rewrite_model, rewrite_table
 from phrase_table_tools.moses_ini import MosesIni
@@ -76,7 +77,7 @@ def _texts():
         **_tagging("plain-text-as-jsonl", PLAIN, raw=True, format="jsonl"),
         "packed.gz": lambda: list(read_lines("packed.gz")),
         "truecase-model": lambda: Truecaser.load("truecase-model")("The paris"),
-        "document": lambda: list(read_paragraphs(read_chunks("document"), "en")),
+        "document": lambda: list(_paragraphs("document")),
         "words": lambda: read_words("words"),
         "experiment.toml": lambda: read_config("experiment.toml"),
     }
@@ -84,9 +85,14 @@ def _texts():
 
 def _translate():
     """All that mtconn-translate does around a decoder that copies its input."""
-    pipeline = Pipeline(Preparation("en", Conventions.of_phrases(["while he ate"])), "fr", None, Writer("suffix"))
-    for paragraphs, lines in pipeline.prepare(read_paragraphs(read_chunks("translated"), "en")):
-        pipeline.finish(paragraphs, lines)
+    pipeline = Pipeline(Preparation("en", Conventions.of_phrases(["while he ate"])), None)
+    finisher = Finisher("fr", default_tag_set("en"), is_lower_cased=True)
+    for batch in pipeline.prepare(_paragraphs("translated"), "translated", splits=True):
+        finisher.finish(batch.passages, batch.pieces.lines)
+
+
+def _paragraphs(name):
+    return DocumentReader(name, EITHER, "en").paragraphs(read_chunks(name))
 
 
 def _add_translations(lexicon):
@@ -100,14 +106,18 @@ def _sheets():
         sheet.write("as,comme / s' (il),ROLE/CAUSE,yes,3,fr\nsince,depuis,TEMPORAL\n")
     write("unicode-text", "connective\tthreshold\r\nsince\t0,9\r\nyet\tnever\r\n".encode("utf-16"))
     write("percentages", ["connective;threshold", "since;90%", "yet;1"])
-    known = ("since", "yet")
+    write("rules", ["connective,context,tag,threshold,prefer,never", "since,since 1990,TEMPORAL", "yet,,,0.7"])
+    with Path("rules").open("a") as sheet:
+        sheet.write("since,,CAUSE,,car,comme\nwhile,while he,none\n")
+    model = load_model("tiny")
     judged = partial(mtconn.score_judging_sheets, ["judged.csv"], "judging-key.tsv")
     return {
         "lexicon": lambda: load_lexicon("lexicon").hits("as", ["s'", "il"]),
         "labels.csv": lambda: list(read_labels("labels.csv")),
         "labels.tsv": lambda: LabelledCorpus(["labels.tsv"]).examples(AMBIGUOUS),
-        "unicode-text": lambda: read_thresholds("unicode-text", known),
-        "percentages": lambda: read_thresholds("percentages", known),
+        "unicode-text": lambda: model.read_thresholds("unicode-text"),
+        "percentages": lambda: model.read_thresholds("percentages"),
+        "rules": lambda: model.read_rules("rules"),
         "judged.csv": judged,
         "judging-key.tsv": judged,
         "splits.tsv": lambda: list(LabelledCorpus(["gold"], "pdtb3", "raw", splits="splits.tsv").documents("zh")),
