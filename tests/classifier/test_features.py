@@ -18,13 +18,20 @@ TREE = "(S (NP (PRP We)) (VP (VBD left) (, ,) (SBAR (IN since) (S (NP (PRP it)) 
 
 
 def extracted(group, occurrences):
-    bag = stacked(GROUPS[group].extract(Batch(occurrences, {"we": "1"})))
-    return [sorted(filter(None, own)) for own in bag.values[bag.codes.T]]
+    """The sorted features of each occurrence."""
+    batch = Batch(occurrences, clusters={"we": "1"})
+    bag = stacked(GROUPS[group].extract(batch))
+    padded_rows = bag.values[bag.codes.T]
+    return [sorted(filter(None, row)) for row in padded_rows]
 
 
 def features(group, sentence):
-    sentence = Sentence.of(sentence) if isinstance(sentence, str) else sentence
-    return set(extracted(group, [Occurrence(sentence, AMBIGUOUS.find(sentence.words)[0])])[0])
+    """The features of the first connective in a sentence or a line."""
+    if isinstance(sentence, str):
+        sentence = Sentence.of(sentence)
+    span = AMBIGUOUS.find(sentence.words)[0]
+    (found,) = extracted(group, [Occurrence(sentence, span)])
+    return set(found)
 
 
 @pytest.mark.parametrize(
@@ -58,16 +65,16 @@ def test_each_group_alone(group, expected):
 
 @pytest.mark.parametrize("group", sorted({*RECIPES["en"].groups, *RECIPES["eu"].groups, *ANY_LANGUAGE_GROUPS}))
 def test_a_neighbour_in_the_batch_changes_no_feature(group):
-    sentences = map(
-        Sentence.of, ["since", "While he has been eating , we left since 1990", "yet , yet that while", "it has"]
-    )
+    lines = ["since", "While he has been eating , we left since 1990", "yet , yet that while", "it has"]
+    sentences = [Sentence.of(line) for line in lines]
     occurrences = [
         Occurrence(sentence, ConnectiveSpan(word, start, start + 1))
         for sentence in sentences
         for start, word in enumerate(sentence.words)
     ]
     occurrences.append(occurrences[3]._replace(arguments=(["prices", "rose"], [])))
-    assert extracted(group, occurrences) == [extracted(group, [occurrence])[0] for occurrence in occurrences]
+    alone = [extracted(group, [occurrence])[0] for occurrence in occurrences]
+    assert extracted(group, occurrences) == alone
 
 
 def test_a_fronted_clause_is_the_second_one():
@@ -84,7 +91,8 @@ def test_tense_aspect_time_and_order():
     [("bien qu&apos; il pleuve ||| 0-0 0-1", "CONCESSION"), ("alors qu&apos; il pleut", "NONE"), ("il pleut", "NONE")],
 )
 def test_a_missing_or_ambiguous_translation_is_none(output, sense):
-    add_translation(sentence := Sentence.of("although it rains"), output, load_lexicon("fr"))
+    sentence = Sentence.of("although it rains")
+    add_translation(sentence, output, load_lexicon("fr"))
     assert f"translated sense={sense}" in features("translation", sentence)
 
 
@@ -102,7 +110,8 @@ def test_missing_wordnet_names_its_install_command(tmp_path):
 
 @needs_parser
 def test_a_parse_keeps_the_tokens():
-    add_trees([sentence := Sentence.of("we left because of it , since it didn &apos;t stop .")], "en")
+    sentence = Sentence.of("we left because of it , since it didn &apos;t stop .")
+    add_trees([sentence], "en")
     assert len(sentence.tree.leaves()) == len(sentence.tokens)
     assert "pos=IN" in features("syntax", sentence)
 

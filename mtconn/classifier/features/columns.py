@@ -1,4 +1,7 @@
-"""Arrays of words and other values, on which Python does its work once for each different value."""
+"""Columns: arrays of words or other values, stored as codes.
+
+A text repeats its words, so a Python function is called once for each distinct value, and NumPy does the rest.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
@@ -12,7 +15,7 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-# Up to this many possible keys, ticking them off in a table is quicker than sorting.
+# Up to this many possible keys, `distinct` ticks them off in a table, which is quicker than sorting.
 _MOST_TICKED = 2**18
 
 
@@ -20,7 +23,8 @@ _MOST_TICKED = 2**18
 class Column:
     """A value for each token or each occurrence, as a code into `values`. Code 0 stands for None.
 
-    A *bag* has several values for each occurrence: its `codes` have a row for each, filled up with 0.
+    A *bag* has several values for each occurrence. `codes[n, i]` is then the n-th value of occurrence i,
+    or 0 if it has fewer.
     """
 
     codes: Numbers
@@ -29,15 +33,19 @@ class Column:
     @classmethod
     def of(cls, items: Iterable[Hashable]) -> "Column":
         """Equal items get the same code."""
+        # Looking up a new item gives it the next code.
         code_of: dict[Hashable, int] = defaultdict(count(1).__next__, {None: 0})
         codes = np.fromiter(map(code_of.__getitem__, items), np.intp)
-        return cls(codes, np.fromiter(code_of, object, len(code_of)))
+        values = np.fromiter(code_of, object, len(code_of))
+        return cls(codes, values)
 
     @classmethod
     def of_bags(cls, bags: Iterable[Iterable[Hashable]]) -> "Column":
-        lists = list(map(list, bags))
+        """A bag, from the values of each occurrence."""
+        lists = [list(bag) for bag in bags]
         width = max(map(len, lists))
-        flat = cls.of(chain.from_iterable(own + [None] * (width - len(own)) for own in lists))
+        padded = (items + [None] * (width - len(items)) for items in lists)
+        flat = cls.of(chain.from_iterable(padded))
         return cls(flat.codes.reshape(len(lists), width).T, flat.values)
 
     def __getitem__(self, positions: Numbers) -> "Column":
@@ -53,10 +61,11 @@ class Column:
         return results[self.codes]
 
     def among(self, wanted: Container[Any]) -> Flags:
-        return np.fromiter(map(wanted.__contains__, self.values.tolist()), bool, len(self.values)).take(self.codes)
+        is_wanted = np.fromiter(map(wanted.__contains__, self.values.tolist()), bool, len(self.values))
+        return is_wanted.take(self.codes)
 
     def where(self, flags: Flags, otherwise: "Column | str | None" = None) -> "Column":
-        """These values where a flag is set, and the others elsewhere."""
+        """This column's values where a flag is set, and `otherwise` elsewhere."""
         if otherwise is None:
             return Column(self.codes * flags, self.values)
         other = otherwise if isinstance(otherwise, Column) else Column.of([otherwise])
@@ -64,29 +73,41 @@ class Column:
         return Column(codes, np.concatenate([self.values, other.values]))
 
     def without_repeats(self) -> "Column":
-        """A bag as a set."""
+        """This bag, with each value at most once for each occurrence."""
         codes = np.sort(self.codes, axis=0)
-        codes[1:] *= codes[1:] != codes[:-1]
-        return Column(codes[codes.any(axis=1)], self.values)
+        is_new = codes[1:] != codes[:-1]
+        codes[1:] *= is_new
+        filled_rows = codes.any(axis=1)
+        return Column(codes[filled_rows], self.values)
 
     def count_shared(self, other: "Column") -> Numbers:
-        """How many different values two bags from one column have in common."""
-        codes = np.sort(np.vstack([self.without_repeats().codes, other.without_repeats().codes]), axis=0)
-        counts: Numbers = ((codes[1:] == codes[:-1]) & (codes[1:] > 0)).sum(axis=0)
+        """How many distinct values two bags have in common. Both must be taken from the same column."""
+        both = np.vstack([self.without_repeats().codes, other.without_repeats().codes])
+        codes = np.sort(both, axis=0)
+        is_in_both = (codes[1:] == codes[:-1]) & (codes[1:] > 0)
+        counts: Numbers = is_in_both.sum(axis=0)
         return counts
 
 
 def each(function: Callable[..., Any], *arguments: Column | Numbers | Flags) -> Column:
-    """The function's result for each occurrence's values. The first argument may be a bag."""
-    columns = list(map(_as_column, arguments))
+    """The function's result for each occurrence's values. The first argument may be a bag.
+
+    The function is called once for each combination of values. Where the first is None, so is the result.
+    """
+    columns = [_as_column(argument) for argument in arguments]
+    sizes = [len(column.values) for column in columns]
+
+    # A key is one number for a combination: the columns' codes are its digits.
     keys = columns[0].codes
     for column in columns[1:]:
-        keys = (keys * len(column.values) + column.codes) * (keys > 0)
-    sizes = [len(column.values) for column in columns]
-    different, places = distinct(keys, prod(sizes))
-    parts = zip(columns, np.unravel_index(different[1:], sizes), strict=True)
-    results = map(function, *(column.values.take(codes).tolist() for column, codes in parts))
-    return Column(places, np.fromiter(chain([None], results), object, len(different)))
+        has_value = keys > 0
+        keys = (keys * len(column.values) + column.codes) * has_value
+    distinct_keys, places = distinct(keys, prod(sizes))
+
+    digits = np.unravel_index(distinct_keys[1:], sizes)
+    values_by_column = [column.values.take(codes).tolist() for column, codes in zip(columns, digits, strict=True)]
+    results = chain([None], map(function, *values_by_column))
+    return Column(places, np.fromiter(results, object, len(distinct_keys)))
 
 
 def named(template: str, *arguments: Column | Numbers | Flags) -> Column:
@@ -95,29 +116,42 @@ def named(template: str, *arguments: Column | Numbers | Flags) -> Column:
 
 
 def first_that_holds(cases: dict[str, Flags], otherwise: str) -> Column:
-    """For each occurrence, the name of its first case whose flag is set."""
+    """For each occurrence, the name of the first case whose flag is set."""
+    names = Column.of([*cases, otherwise])
     flags = np.array(list(cases.values()))
-    return Column.of([*cases, otherwise])[np.where(flags.any(axis=0), flags.argmax(axis=0), len(cases))]
+    chosen = np.where(flags.any(axis=0), flags.argmax(axis=0), len(cases))
+    return names[chosen]
 
 
 def stacked(columns: Sequence[Column]) -> Column:
     """One bag with the values of all these columns and bags."""
-    offsets = np.cumsum([0, *(len(column.values) - 1 for column in columns)]).tolist()
-    codes = [(column.codes + offset) * (column.codes > 0) for column, offset in zip(columns, offsets, strict=False)]
-    return Column(np.vstack(codes), np.concatenate([columns[0].values[:1], *(each.values[1:] for each in columns)]))
+    codes = []
+    # Every column's values start with None, which the bag needs only once.
+    values = [columns[0].values[:1]]
+    offset = 0
+    for column in columns:
+        has_value = column.codes > 0
+        codes.append((column.codes + offset) * has_value)
+        values.append(column.values[1:])
+        offset += len(column.values) - 1
+    return Column(np.vstack(codes), np.concatenate(values))
 
 
 def distinct(keys: Numbers, limit: int) -> tuple[Numbers, Numbers]:
-    """0 and the other different keys, in order; and the place of each key among those. All are below `limit`."""
+    """The distinct keys in order, always starting with 0, and each key's place among them.
+
+    Every key must be below `limit`.
+    """
     if limit > _MOST_TICKED:
-        different, places = np.unique(np.append(keys, 0), return_inverse=True)
-        return different, places[:-1].reshape(keys.shape)
+        distinct_keys, places = np.unique(np.append(keys, 0), return_inverse=True)
+        return distinct_keys, places[:-1].reshape(keys.shape)
     is_there = np.zeros(limit, bool)
-    is_there[0] = is_there[keys] = True
-    different = is_there.nonzero()[0]
+    is_there[0] = True
+    is_there[keys] = True
+    distinct_keys = is_there.nonzero()[0]
     places = np.empty(limit, np.intp)
-    places[different] = np.arange(len(different))
-    return different, places.take(keys)
+    places[distinct_keys] = np.arange(len(distinct_keys))
+    return distinct_keys, places.take(keys)
 
 
 def _as_column(argument: Column | Numbers | Flags) -> Column:

@@ -4,15 +4,19 @@ Tense and time are found by rule, where the 2012 paper used Tarsqi.
 """
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from mtconn.classifier.features.batch import Batch, Stretch
-from mtconn.classifier.features.columns import Column, Flags, Numbers, each, first_that_holds, named
+from mtconn.classifier.features.columns import Column, Flags, each, first_that_holds, named
 from mtconn.classifier.features.word_classes import FINITE
 
 _VERBS = FINITE | {"VB", "VBG", "VBN"}
 _CONTENT = frozenset({"NN", "NNS", "JJ", "JJR", "VB", "VBG", "VBN", "VBD", "VBZ"})
+# Two words that start with the same letters count as one.
+_STEM_LETTERS = 5
+# Words that hint at a sense, such as *admittedly* at a concession.
 _KINDS = {
     "stance": "agree accept acknowledge recognise recognize understand welcome support appreciate admit "
     "share respect sympathise true clear certainly undoubtedly admittedly obviously course may might "
@@ -54,96 +58,150 @@ _FUTURE = frozenset({"will", "shall", "'ll"})
 _TIMES = {"past perfect": -3, "past": -2, "present perfect": -1, "present": 0, "future": 1}
 # One letter for each kind of word, so that a run of them shows the shape of a clause.
 _LETTERS = {
-    **dict.fromkeys(("NN", "NNS", "JJ", "JJR", "CD", "POS", "HYPH"), "n"),
-    **dict.fromkeys(("DT", "PRP$"), "d"),
-    **dict.fromkeys(("PRP", "EX"), "s"),
-    **dict.fromkeys(("VBZ", "VBP", "MD"), "V"),
-    **dict.fromkeys(("WDT", "WP", "WRB"), "w"),
-    **dict(zip("VBD VBN VBG VB TO IN CC , . :".split(), "DEGBtpc,..", strict=True)),
+    "n": ("NN", "NNS", "JJ", "JJR", "CD", "POS", "HYPH"),  # part of a noun phrase
+    "d": ("DT", "PRP$"),  # determiner
+    "s": ("PRP", "EX"),  # pronoun, or *there*
+    "w": ("WDT", "WP", "WRB"),  # *which*, *who*, *where*
+    "V": ("VBZ", "VBP", "MD"),  # present tense, or modal
+    "D": ("VBD",),  # past tense
+    "E": ("VBN",),  # past participle
+    "G": ("VBG",),  # *-ing* form
+    "B": ("VB",),  # base form
+    "t": ("TO",),
+    "p": ("IN",),  # preposition
+    "c": ("CC",),  # *and*, *or*
+    ",": (",",),
+    ".": (".", ":"),
 }
+_LETTER_OF = {word_class: letter for letter, classes in _LETTERS.items() for word_class in classes}
 _AUXILIARIES = frozenset("is are was were has have had will would can could did does do should must may might".split())
+# In those letters: a noun phrase with the phrases that hang on it, or a pronoun or determiner alone.
 _NOUN_PHRASE = re.compile(r"d?n(?:[pc]d?n)*|[sd]")
+# Leaves the letters of finite verbs, and w.
 _ONLY_VERBS = str.maketrans("", "", "NndsEGBtpc.")
 _FRAME_REACH = 22
+# How far back to look for the same word, as in *as soon as*.
+_REPEAT_REACH = 6
+
+
+class _FirstVerbs(NamedTuple):
+    """A shape cut at its first comma: the verbs before it, the comma if there is one, and the letters after it."""
+
+    verbs: str
+    comma: str
+    then: str
+
+
+class _Opening(NamedTuple):
+    """For *we have left*: the `pattern` is `we finite`, the `verb` is *have*, and the `form` is `VBP VBN`."""
+
+    pattern: Column
+    verb: Column
+    form: Column
 
 
 def word_classes(batch: Batch) -> list[Column]:
-    left1, left2, left3, right1, right2, right3 = batch.around(batch.classes)
+    near = batch.around(batch.classes)
     return [
-        named("c-1={}", left1),
-        named("c+1={}", right1),
-        named("c+2={}", right2),
-        named("c-2-1={} {}", left2, left1),
-        named("c-1+1={} {}", left1, right1),
-        named("c+1+2={} {}", right1, right2),
-        named("c-3-2-1={} {} {}", left3, left2, left1),
-        named("c+1+2+3={} {} {}", right1, right2, right3),
+        named("c-1={}", near.left1),
+        named("c+1={}", near.right1),
+        named("c+2={}", near.right2),
+        named("c-2-1={} {}", near.left2, near.left1),
+        named("c-1+1={} {}", near.left1, near.right1),
+        named("c+1+2={} {}", near.right1, near.right2),
+        named("c-3-2-1={} {} {}", near.left3, near.left2, near.left1),
+        named("c+1+2+3={} {} {}", near.right1, near.right2, near.right3),
     ]
 
 
 def frame(batch: Batch) -> list[Column]:
     """The shape of what follows, to tell a clause from a phrase; and whether the words before have a verb."""
     # Adverbs and quotes get no letter. An auxiliary is a surer sign of a clause than another verb, and is an A.
-    letters = batch.classes.map(_LETTERS.get).where(~batch.words.among(_AUXILIARIES), "A")
+    is_auxiliary = batch.words.among(_AUXILIARIES)
+    letters = batch.classes.map(_LETTER_OF.get).where(~is_auxiliary, "A")
     is_stop = letters.among({"."})
-    earlier, later = batch.before.tail(_FRAME_REACH), batch.after.head(_FRAME_REACH)
-    earlier, later = earlier.starting_at(earlier.last(is_stop) + 1), later.up_to(later.first(is_stop))
-    shapes = later.spelt(letters)
-    place = first_that_holds({"V": earlier.has(letters.among({"A", "V", "D"}))}, "first")
-    # Each noun phrase, with the phrases that hang on it, becomes one N.
-    phrases = (_NOUN_PHRASE.sub("N", ".\n".join(shapes)) + ".").split("\n")
-    shape_start, phrases_start = (Column.of([shape[:4] for shape in own]) for own in (shapes, phrases))
-    own_verbs = Column.of(phrases).map(_own_verbs)
-    last_letters = Column.of([shape[-2:] for shape in earlier.spelt(letters)])
-    repeats = [
-        own.connective in sentence.words[max(0, own.start - 6) : own.start] for sentence, own, _ in batch.occurrences
+
+    before = batch.before.tail(_FRAME_REACH).after_last(is_stop)
+    verb_before = before.has(letters.among({"A", "V", "D"}))
+    place = first_that_holds({"V": verb_before}, "first")
+    last_letters = Column.of([shape[-2:] for shape in before.spelt(letters)])
+
+    after = batch.after.head(_FRAME_REACH).before_first(is_stop)
+    shapes = after.spelt(letters)
+    phrase_shapes = _with_noun_phrases(shapes)
+    shape_start = Column.of([shape[:4] for shape in shapes])
+    phrases_start = Column.of([shape[:4] for shape in phrase_shapes])
+    first_verbs = Column.of(phrase_shapes).map(_first_verbs)
+
+    is_repeated = [
+        span.connective in sentence.words[max(0, span.start - _REPEAT_REACH) : span.start]
+        for sentence, span, _ in batch.occurrences
     ]
+    # In a template, {:.2} keeps the first two letters.
     return [
-        *[named(template, shape_start) for template in ("f2={:.2}", "f3={:.3}", "f4={}")],
-        *[named(template, phrases_start) for template in ("F2={:.2}", "F3={:.3}", "F4={}")],
+        named("f2={:.2}", shape_start),
+        named("f3={:.3}", shape_start),
+        named("f4={}", shape_start),
+        named("F2={:.2}", phrases_start),
+        named("F3={:.3}", phrases_start),
+        named("F4={}", phrases_start),
         named("{} F={:.3}", place, phrases_start),
-        named("{0} verbs={1[0]} {1[1]}", place, own_verbs),
-        named("{0} verbs={1[0]:.1} then={1[2]}", place, own_verbs),
+        named("{0} verbs={1.verbs} {1.comma}", place, first_verbs),
+        named("{0} verbs={1.verbs:.1} then={1.then}", place, first_verbs),
         named("{} before={} {:.2}", place, last_letters, phrases_start),
-        named("earlier {}", np.array(repeats)),
+        named("earlier {}", np.array(is_repeated)),
     ]
 
 
-def _own_verbs(phrases: str) -> tuple[str, str, str]:
-    """The first verbs before a comma, that comma, and how the words after it start."""
-    own, comma, rest = phrases.partition(",")
-    return own.translate(_ONLY_VERBS)[:3], comma, rest[:2]
+def _with_noun_phrases(shapes: list[str]) -> list[str]:
+    """Each shape with an N for each noun phrase, and a stop at its end: `dnpnVE` becomes `NVE.`."""
+    # One substitution in all the shapes together is quicker than one in each.
+    lines = ".\n".join(shapes) + "."
+    return _NOUN_PHRASE.sub("N", lines).split("\n")
+
+
+def _first_verbs(shape: str) -> _FirstVerbs:
+    clause, comma, rest = shape.partition(",")
+    verbs = clause.translate(_ONLY_VERBS)
+    return _FirstVerbs(verbs[:3], comma, rest[:2])
 
 
 def shape(batch: Batch) -> list[Column]:
     """Where the connective's clause stands, how each clause opens, and what the two have in common."""
-    words, classes = batch.words, batch.classes
+    words = batch.words
+    classes = batch.classes
     first, second, fronted = batch.clauses
-    place = first_that_holds({"fronted": fronted, "comma": batch.before.tail(1).has(batch.is_comma)}, "inside")
-    is_verb, is_number, kinds = classes.among(_VERBS), classes.among({"CD"}), words.map(_KIND_OF.get)
-    opening1, verb1, form1 = _opening(batch, first, first.first(is_verb))
-    opening2, verb2, form2 = _opening(batch, second, second.first(is_verb))
-    stems = words.map(lambda word: word[:5]).where(classes.among(_CONTENT))
-    shared = first.bag(stems).count_shared(second.bag(stems))
+    follows_comma = batch.before.tail(1).has(batch.is_comma)
+    place = first_that_holds({"fronted": fronted, "comma": follows_comma}, "inside")
+
+    is_verb = classes.among(_VERBS)
+    opening1 = _opening(batch, first, is_verb)
+    opening2 = _opening(batch, second, is_verb)
     previous_verb = first.at(classes, first.last(is_verb)).where(~fronted, "")
     next_class = _as_list(second.nth(classes, 0))
+
+    stems = words.map(lambda word: word[:_STEM_LETTERS]).where(classes.among(_CONTENT))
+    shared_stems = first.bag(stems).count_shared(second.bag(stems))
+    same_start = first.nth(words, 0).codes == second.nth(words, 0).codes
+    is_number = classes.among({"CD"})
+    kinds = words.map(_KIND_OF.get)
     return [
         named("place={}", place),
-        named("opening2={}", opening2),
-        named("{} opening2={}", place, opening2),
-        named("{} opening1={}", place, opening1),
+        named("opening2={}", opening2.pattern),
+        named("{} opening2={}", place, opening2.pattern),
+        named("{} opening1={}", place, opening1.pattern),
         named("{} next={}", place, next_class),
-        named("openings={} {}", opening1, opening2),
-        named("verb1={}", verb1),
-        named("verb2={}", verb2),
-        named("form2={}", form2),
-        named("{} form2={}", place, form2),
-        named("forms={} {}", form1, form2),
+        named("openings={} {}", opening1.pattern, opening2.pattern),
+        named("verb1={}", opening1.verb),
+        named("verb2={}", opening2.verb),
+        named("form2={}", opening2.form),
+        named("{} form2={}", place, opening2.form),
+        named("forms={} {}", opening1.form, opening2.form),
         named("verbs={} {}", previous_verb, next_class),
         named("{} finite={}", place, second.has(batch.is_finite)),
-        named("{} shared={}", place, np.minimum(shared, 3)),
+        named("{} shared={}", place, np.minimum(shared_stems, 3)),
         named("{} numbers={}{}", place, first.has(is_number), second.has(is_number)),
-        named("{} same start={}", place, first.nth(words, 0).codes == second.nth(words, 0).codes),
+        named("{} same start={}", place, same_start),
         named("length2={}", each(int.bit_length, second.length)),
         named("{} length1={}", place, each(int.bit_length, first.length)),
         named("{1} kind1={0}", first.set(kinds), fronted),
@@ -151,46 +209,65 @@ def shape(batch: Batch) -> list[Column]:
     ]
 
 
-def _opening(batch: Batch, clause: Stretch, verb_at: Numbers) -> tuple[Column, Column, Column]:
-    """What precedes the first verb, that verb, and the form of its verb group."""
+def _opening(batch: Batch, clause: Stretch, is_verb: Flags) -> _Opening:
+    verb_at = clause.first(is_verb)
+    group_classes = [clause.at(batch.classes, verb_at + offset) for offset in range(3)]
+    verb_class = group_classes[0]
+    verb_kind = verb_class.where(~verb_class.among(FINITE), "finite")
+
+    # A pronoun stands for itself, and any other word for its class.
     first_class = clause.nth(batch.classes, 0)
-    subject = clause.nth(batch.words, 0).where(first_class.among({"PRP"}), first_class)
-    group = [clause.at(batch.classes, verb_at + offset) for offset in range(3)]
-    with_verb = named(
-        "{} {}", subject.where(verb_at > clause.start, "none"), group[0].where(~group[0].among(FINITE), "finite")
+    first_word = clause.nth(batch.words, 0).where(first_class.among({"PRP"}), first_class)
+    subject = first_word.where(verb_at > clause.start, "none")
+
+    with_verb = named("{} {}", subject, verb_kind)
+    verbless = named("{} verbless", first_class)
+    return _Opening(
+        pattern=with_verb.where(verb_at < clause.end, verbless),
+        verb=clause.at(batch.words, verb_at),
+        form=each(_verb_form, *group_classes),
     )
-    opening = with_verb.where(verb_at < clause.end, named("{} verbless", first_class))
-    form = each(lambda *classes: " ".join(filter(_VERBS.__contains__, classes)), *group)
-    return opening, clause.at(batch.words, verb_at), form
+
+
+def _verb_form(*classes: str) -> str:
+    return " ".join(word_class for word_class in classes if word_class in _VERBS)
 
 
 def _as_list(column: Column) -> Column:
-    """Stored models have some values as a list of one or none: `['DT']`."""
+    """Each value as Python prints a list of it, `['DT']` or `[]`. Stored models spell some features that way."""
     return each(lambda value: str([value] if value else []), column)
 
 
 def cues(batch: Batch) -> list[Column]:
     """Whether a clause or a phrase follows, its head noun and verb, and a perfect in the main clause."""
-    words, classes = batch.words, batch.classes
+    words = batch.words
+    classes = batch.classes
     main, own, fronted = batch.clauses
     before, after = batch.segment
+
     governed = _governed(batch, own)
     governs_clause = governed.among({"clause"})
     verb_at = np.where(governs_clause, own.first(batch.is_finite), own.end)
-    tense, after_verb = own.at(classes, verb_at), _as_list(own.at(classes, verb_at + 1)).where(governs_clause, "")
+    tense = own.at(classes, verb_at)
+    after_verb = _as_list(own.at(classes, verb_at + 1)).where(governs_clause, "")
     head_end = own.first(~classes.among(_NOMINAL))
     head = own.at(words, head_end - 1)
+
     perfect = _has_perfect(batch, main)
     main_tense = main.at(classes, main.first(batch.is_finite))
+
+    # The finite verbs after the connective are counted up to two.
     two_verbs_after = after.starting_at(after.first(batch.is_finite) + 1).has(batch.is_finite)
     finite_after = after.has(batch.is_finite).astype(np.intp) + two_verbs_after
     openers = before.set(words.where(words.among(_OPENERS)))
+    follows_comma = batch.before.tail(1).has(batch.is_comma)
+    closing_mark = batch.after.at(words, after.end)
     return [
         named("finite verbs={} {}", before.has(batch.is_finite), finite_after),
-        named("ends={}", _as_list(batch.after.at(words, after.end))),
+        named("ends={}", _as_list(closing_mark)),
         named("governs={}", governed),
         named("perfect={}", perfect),
-        named("governs={} {} {}", governed, fronted, batch.before.tail(1).has(batch.is_comma)),
+        named("governs={} {} {}", governed, fronted, follows_comma),
         named("governs={} {} perfect={}", governed, tense, perfect),
         named("governs={} {} main={} {}", governed, tense, main_tense, fronted),
         named("head={}", head),
@@ -218,15 +295,21 @@ def _governed(batch: Batch, clause: Stretch) -> Column:
 
 def _has_perfect(batch: Batch, clause: Stretch) -> Flags:
     """Whether a participle follows a form of *have* within three words."""
-    is_have, is_participle = batch.words.among(_PERFECT), batch.classes.among(_PARTICIPLES)
-    found = [clause.up_to(clause.end - gap).has(is_have & np.roll(is_participle, -gap)) for gap in (1, 2, 3)]
-    return found[0] | found[1] | found[2]
+    is_have = batch.words.among(_PERFECT)
+    is_participle = batch.classes.among(_PARTICIPLES)
+    found = np.zeros(len(batch.occurrences), bool)
+    for gap in (1, 2, 3):
+        participle_follows = np.roll(is_participle, -gap)
+        # The participle must be inside the clause too.
+        found |= clause.up_to(clause.end - gap).has(is_have & participle_follows)
+    return found
 
 
 def temporal(batch: Batch) -> list[Column]:
     """Tense, aspect and time expressions of both clauses, and which clause's event comes first."""
     first, second, _ = batch.clauses
-    (tense1, progressive1), (tense2, progressive2) = _tense(batch, first), _tense(batch, second)
+    tense1, progressive1 = _tense(batch, first)
+    tense2, progressive2 = _tense(batch, second)
     expressions = batch.words.map(_expression)
     return [
         named("tense1={}", tense1),
@@ -244,11 +327,16 @@ def temporal(batch: Batch) -> list[Column]:
 def _tense(batch: Batch, clause: Stretch) -> tuple[Column, Flags]:
     """The tense of a clause's first finite verb, and whether it is progressive."""
     verb_at = clause.first(batch.is_finite)
-    verb, word_class = clause.at(batch.words, verb_at), clause.at(batch.classes, verb_at)
-    group = clause.starting_at(verb_at + 1).head(3)
-    # Many verbs give one tense, and `map` gives that one code.
-    tense = each(_tense_of, word_class, verb, group.has(batch.classes.among({"VBN"}))).map(str)
-    is_progressive = group.where(verb_at < clause.end, clause).head(2).has(batch.classes.among({"VBG"}))
+    verb = clause.at(batch.words, verb_at)
+    verb_class = clause.at(batch.classes, verb_at)
+    after_verb = clause.starting_at(verb_at + 1).head(3)
+    has_participle = after_verb.has(batch.classes.among({"VBN"}))
+    # Many verbs have the same tense, and `map` gives equal tenses one code.
+    tense = each(_tense_of, verb_class, verb, has_participle).map(str)
+
+    # Without a finite verb, the -ing form opens the clause: *while walking home*.
+    searched = after_verb.where(verb_at < clause.end, clause).head(2)
+    is_progressive = searched.has(batch.classes.among({"VBG"}))
     return tense, is_progressive
 
 
@@ -265,8 +353,14 @@ def _order(tense1: str, tense2: str) -> str:
     if tense1 not in _TIMES or tense2 not in _TIMES:
         return "unknown"
     gap = _TIMES[tense2] - _TIMES[tense1]
-    return "after" if gap > 0 else "before" if gap else "same"
+    if gap == 0:
+        return "same"
+    return "after" if gap > 0 else "before"
 
 
 def _expression(word: str) -> str | None:
-    return "year" if "1" <= word < "3" and _YEAR.fullmatch(word) else _EXPRESSION_OF.get(word)
+    # The comparison spares most words the slower pattern.
+    starts_with_1_or_2 = "1" <= word < "3"
+    if starts_with_1_or_2 and _YEAR.fullmatch(word):
+        return "year"
+    return _EXPRESSION_OF.get(word)

@@ -10,7 +10,7 @@ WINDOW = 40
 
 
 class Occurrence(NamedTuple):
-    """`arguments` are the treebank's own clauses, for the oracle condition; else clauses are guessed."""
+    """`arguments` are the two clauses as a treebank marks them. Without them, the clauses are guessed."""
 
     sentence: Sentence
     span: ConnectiveSpan

@@ -10,10 +10,13 @@ from mtconn.classifier.features.occurrence import WINDOW, Occurrence
 from mtconn.text.tokens import surface
 
 _MARKS = frozenset(',.;:?!()"-–—，。；：？！、')
-# Features look no further than this many tokens each way.
+_CLAUSE_WORDS = 20
+
+# The groups for any language have their own marks, and look no further than this many tokens each way.
 _REACH = 30
 _PUNCTUATION = frozenset(',.;:?!()-–—"«»，。；：？！、（）“”') | {"--", "...", "…"}
 _SENTENCE_ENDS = frozenset(".;:?!。；：？！")
+# Stands for a word beyond either end of the line.
 _EDGE = "<>"
 _BAG_WORDS = 12
 _OPENING_WORDS = 4
@@ -21,9 +24,10 @@ _OPENING_WORDS = 4
 
 def connective(occurrence: Occurrence) -> list[str]:
     """The cased connective. A line's first word counts as capitalised, so truecasing changes nothing."""
-    capital = occurrence.start == 0 or surface(occurrence.sentence.tokens[occurrence.start]).istitle()
     name = occurrence.span.connective
-    return [f"connective={name.capitalize() if capital else name}"]
+    if occurrence.start == 0 or surface(occurrence.sentence.tokens[occurrence.start]).istitle():
+        name = name.capitalize()
+    return [f"connective={name}"]
 
 
 def clause_edges(batch: Batch) -> list[Column]:
@@ -50,45 +54,59 @@ def punctuation(batch: Batch) -> list[Column]:
 
 
 def neighbours(batch: Batch) -> list[Column]:
-    left1, left2, left3, right1, right2, right3 = batch.around(batch.words)
+    near = batch.around(batch.words)
     return [
-        named("-1={}", left1),
-        named("-2={}", left2),
-        named("+1={}", right1),
-        named("+2={}", right2),
-        named("+3={}", right3),
-        named("-2-1={} {}", left2, left1),
-        named("-1+1={} {}", left1, right1),
-        named("+1+2={} {}", right1, right2),
-        named("-3-2-1={} {} {}", left3, left2, left1),
-        named("+1+2+3={} {} {}", right1, right2, right3),
+        named("-1={}", near.left1),
+        named("-2={}", near.left2),
+        named("+1={}", near.right1),
+        named("+2={}", near.right2),
+        named("+3={}", near.right3),
+        named("-2-1={} {}", near.left2, near.left1),
+        named("-1+1={} {}", near.left1, near.right1),
+        named("+1+2={} {}", near.right1, near.right2),
+        named("-3-2-1={} {} {}", near.left3, near.left2, near.left1),
+        named("+1+2+3={} {} {}", near.right1, near.right2, near.right3),
     ]
 
 
 def clause_words(batch: Batch) -> list[Column]:
-    """The words of each clause, those of a main clause kept apart by whether it precedes or follows."""
-    first, second, fronted = batch.clauses
-    main = first.head(20).where(fronted, first.tail(20)).set(batch.words)
+    """The words of each clause. Those of the main clause are marked `pre` if it precedes, and `then` if it follows."""
+    main, own, fronted = batch.clauses
+    nearest_part = main.head(_CLAUSE_WORDS).where(fronted, main.tail(_CLAUSE_WORDS))
+    side = first_that_holds({"then": fronted}, "pre")
     return [
-        named("{1}={0}", main, first_that_holds({"then": fronted}, "pre")),
-        named("in={}", second.head(20).set(batch.words)),
+        named("{1}={0}", nearest_part.set(batch.words), side),
+        named("in={}", own.head(_CLAUSE_WORDS).set(batch.words)),
     ]
 
 
 def adjacent_marks(occurrence: Occurrence) -> list[str]:
     """Whether the expression starts the sentence or follows a mark, and whether a mark follows it."""
-    words, start, end = occurrence.words, occurrence.start, occurrence.end
-    before = "start" if start == 0 else "mark" if words[start - 1] in _MARKS else "word"
-    return [f"before={before}", f"mark after={end < len(words) and words[end] in _MARKS}"]
+    words = occurrence.words
+    if occurrence.start == 0:
+        before = "start"
+    elif words[occurrence.start - 1] in _MARKS:
+        before = "mark"
+    else:
+        before = "word"
+    mark_follows = occurrence.end < len(words) and words[occurrence.end] in _MARKS
+    return [f"before={before}", f"mark after={mark_follows}"]
 
 
 def mark_distances(occurrence: Occurrence) -> list[str]:
     """How far the marks on either side are, and which they are; and what a paired connective encloses."""
     words = occurrence.words
-    start, end = occurrence.start, occurrence.span.positions[-1] + 1
-    before, left = _nearest_mark(words[max(0, start - WINDOW) : start][::-1])
-    after, right = _nearest_mark(words[end : end + WINDOW])
-    features = [f"from mark={before}", f"to mark={after}", f"between={before} {after}", f"between={left} {right}"]
+    start = occurrence.start
+    end = occurrence.span.positions[-1] + 1
+    before = words[max(0, start - WINDOW) : start]
+    left_distance, left_mark = _nearest_mark(before[::-1])
+    right_distance, right_mark = _nearest_mark(words[end : end + WINDOW])
+    features = [
+        f"from mark={left_distance}",
+        f"to mark={right_distance}",
+        f"between={left_distance} {right_distance}",
+        f"between={left_mark} {right_mark}",
+    ]
     if occurrence.span.paired:
         enclosed = words[occurrence.end : occurrence.span.paired[0]]
         features += [f"encloses={len(enclosed).bit_length()}", f"encloses={_pattern(enclosed)[:4]}"]
@@ -96,11 +114,12 @@ def mark_distances(occurrence: Occurrence) -> list[str]:
 
 
 def characters(occurrence: Occurrence) -> list[str]:
-    return [f"characters={sum(len(occurrence.words[at]) for at in occurrence.span.positions)}"]
+    length = sum(len(occurrence.words[position]) for position in occurrence.span.positions)
+    return [f"characters={length}"]
 
 
 def _nearest_mark(words: list[str]) -> tuple[int, str]:
-    """The distance to the first mark or else the end, as its number of bits, and that mark."""
+    """How far away the first mark is, on a scale that doubles, and that mark. Without one, how far the end is."""
     for distance, word in enumerate(words):
         if word in _MARKS:
             return distance.bit_length(), word
@@ -108,6 +127,7 @@ def _nearest_mark(words: list[str]) -> tuple[int, str]:
 
 
 def _pattern(words: list[str]) -> str:
+    """The marks, with an A for each run of words: `it rains , we stay` gives `A,A`."""
     pattern = ""
     in_a_run = False
     for word in words:
@@ -121,71 +141,82 @@ def _pattern(words: list[str]) -> str:
 
 
 class _Surroundings(NamedTuple):
-    """`lead` runs from the mark before the connective. `closing_mark` parts its own clause from the next."""
-
     before: Stretch
+    # The words between the last mark and the connective.
     lead: Stretch
+    # The connective's own clause, which ends at `closing_mark`.
     clause: Stretch
     closing_mark: Column
+    # Empty if that mark ends the sentence.
     next_clause: Stretch
 
 
 def near_words(batch: Batch) -> list[Column]:
     """The words that a phrase table sees too."""
-    left1, left2, _, right1, right2, _ = batch.around(batch.words, _EDGE, _EDGE)
+    near = batch.around(batch.words, _EDGE, _EDGE)
     return [
-        named("-1 {}", left1),
-        named("+1 {}", right1),
-        named("-2-1 {} {}", left2, left1),
-        named("+1+2 {} {}", right1, right2),
-        named("-1+1 {} {}", left1, right1),
+        named("-1 {}", near.left1),
+        named("+1 {}", near.right1),
+        named("-2-1 {} {}", near.left2, near.left1),
+        named("+1+2 {} {}", near.right1, near.right2),
+        named("-1+1 {} {}", near.left1, near.right1),
     ]
 
 
 def word_shapes(batch: Batch) -> list[Column]:
     """The affixes and classes of nearby words, and where the connective stands in its sentence."""
-    words, edge_class = batch.words, batch.clusters.get(_EDGE, _EDGE)
-    left1, left2, _, right1, right2, right3 = batch.around(words, _EDGE, _EDGE)
-    class_l1, class_l2, class_l3, class_r1, class_r2, class_r3 = batch.around(_classes(batch), edge_class, edge_class)
+    near = batch.around(batch.words, _EDGE, _EDGE)
+    edge_class = batch.clusters.get(_EDGE, _EDGE)
+    classes = batch.around(_classes(batch), edge_class, edge_class)
+
     before, lead, clause, closing_mark, next_clause = _surroundings(batch)
-    is_first = (before.length == 0) | left1.among(_SENTENCE_ENDS)
+    is_first = (before.length == 0) | near.left1.among(_SENTENCE_ENDS)
     place = first_that_holds({"inside": lead.length > 0, "first": is_first}, "after-mark")
-    long_words = words.map(lambda word: word if len(word) > 3 else None)
-    shared = clause.bag(long_words).count_shared(next_clause.where(next_clause.length > 0, before).bag(long_words))
+
+    other_clause = next_clause.where(next_clause.length > 0, before)
+    long_words = batch.words.map(lambda word: word if len(word) > 3 else None)
+    shared = clause.bag(long_words).count_shared(other_clause.bag(long_words))
     return [
-        named("-2 {}", left2),
-        named("+2 {}", right2),
-        named("+3 {}", right3),
-        each(lambda word: f"-1$ {word[-2:]}", left1),
-        each(lambda word: f"+1$ {word[-3:]}", right1),
-        each(lambda word: f"+1$$ {word[-1:]}", right1),
-        each(lambda word: f"+2$ {word[-2:]}", right2),
-        each(lambda word: f"+1^ {word[:4]}", right1),
-        named("c-1 {}", class_l1),
-        named("c-2 {}", class_l2),
-        named("c-3 {}", class_l3),
-        named("c+1 {}", class_r1),
-        named("c+2 {}", class_r2),
-        named("c+3 {}", class_r3),
-        named("c-2-1 {} {}", class_l2, class_l1),
-        named("c-1+1 {} {}", class_l1, class_r1),
-        named("c+1+2 {} {}", class_r1, class_r2),
-        named("c+1+2+3 {} {} {}", class_r1, class_r2, class_r3),
+        named("-2 {}", near.left2),
+        named("+2 {}", near.right2),
+        named("+3 {}", near.right3),
+        each(lambda word: f"-1$ {word[-2:]}", near.left1),
+        each(lambda word: f"+1$ {word[-3:]}", near.right1),
+        each(lambda word: f"+1$$ {word[-1:]}", near.right1),
+        each(lambda word: f"+2$ {word[-2:]}", near.right2),
+        each(lambda word: f"+1^ {word[:4]}", near.right1),
+        named("c-1 {}", classes.left1),
+        named("c-2 {}", classes.left2),
+        named("c-3 {}", classes.left3),
+        named("c+1 {}", classes.right1),
+        named("c+2 {}", classes.right2),
+        named("c+3 {}", classes.right3),
+        named("c-2-1 {} {}", classes.left2, classes.left1),
+        named("c-1+1 {} {}", classes.left1, classes.right1),
+        named("c+1+2 {} {}", classes.right1, classes.right2),
+        named("c+1+2+3 {} {} {}", classes.right1, classes.right2, classes.right3),
         named("place {}", place),
-        named("place+1 {} {}", place, class_r1),
+        named("place+1 {} {}", place, classes.right1),
         named("mark {} {}", place, closing_mark),
         named("length {}", each(int.bit_length, clause.length)),
         named("lead {}", each(int.bit_length, lead.length)),
         named("shared {}", np.minimum(shared, 3)),
-        named("then {} {}", place, next_clause.nth(words, 0)),
+        named("then {} {}", place, next_clause.nth(batch.words, 0)),
     ]
 
 
 def word_bags(batch: Batch) -> list[Column]:
-    """The words and classes of the clauses. Numbers and rare words are most of what another domain offers."""
-    words, classes, clusters = batch.words, _classes(batch), batch.words.map(batch.clusters.get)
-    before, _, clause, _, next_clause = _surroundings(batch)
-    before, clause = before.tail(_BAG_WORDS), clause.head(_BAG_WORDS)
+    """The words and classes of the clauses.
+
+    In another domain most words are unknown, so the `has-` features also have a class for numbers and for rare words.
+    """
+    words = batch.words
+    classes = _classes(batch)
+    clusters = words.map(batch.clusters.get)
+    surroundings = _surroundings(batch)
+    before = surroundings.before.tail(_BAG_WORDS)
+    clause = surroundings.clause.head(_BAG_WORDS)
+    next_clause = surroundings.next_clause
     return [
         named("has-in {}", clause.set(classes)),
         named("has-pre {}", before.set(classes)),
@@ -200,14 +231,15 @@ def word_bags(batch: Batch) -> list[Column]:
 
 
 def _surroundings(batch: Batch) -> _Surroundings:
-    before, after, is_mark = batch.before.tail(_REACH), batch.after.head(_REACH), batch.words.among(_PUNCTUATION)
+    before = batch.before.tail(_REACH)
+    after = batch.after.head(_REACH)
+    is_mark = batch.words.among(_PUNCTUATION)
     # The clause of "however , we ..." starts after the comma.
-    rest = after.starting_at(after.start + is_mark[after.start])
-    clause = rest.up_to(rest.first(is_mark))
+    clause = after.without_leading(is_mark).before_first(is_mark)
     closing_mark = after.at(batch.words, clause.end, _EDGE)
     next_start = np.where(closing_mark.among(_SENTENCE_ENDS), after.end, clause.end + 1)
-    lead = before.starting_at(before.last(is_mark) + 1)
-    return _Surroundings(before, lead, clause, closing_mark, after.starting_at(next_start).head(_BAG_WORDS))
+    next_clause = after.starting_at(next_start).head(_BAG_WORDS)
+    return _Surroundings(before, before.after_last(is_mark), clause, closing_mark, next_clause)
 
 
 def _classes(batch: Batch) -> Column:

@@ -13,31 +13,39 @@ from mtconn.text.tokens import Sentence, surface, unescape
 
 if TYPE_CHECKING:
     from nltk import Tree
+
+# By the first two letters of a Penn tag.
 _WORD_TYPES = {"NN": "noun", "PR": "pronoun", "VB": "verb", "MD": "verb", "DT": "determiner", "JJ": "adjective"}
 
 _PIPELINES = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
 _PHRASES = {
-    **dict.fromkeys(("NOUN", "PROPN", "PRON", "NUM"), "NP"),
-    **dict.fromkeys(("VERB", "AUX"), "VP"),
-    **dict.fromkeys(("ADP", "SCONJ"), "PP"),
+    "NOUN": "NP",
+    "PROPN": "NP",
+    "PRON": "NP",
+    "NUM": "NP",
+    "VERB": "VP",
+    "AUX": "VP",
+    "ADP": "PP",
+    "SCONJ": "PP",
     "ADV": "ADVP",
     "ADJ": "ADJP",
 }
 # A longer line is parsed in pieces, which also bounds the depth of its tree.
 _LONGEST_PIECE = 150
-# A line's trees are all in memory at once.
+# A longer line is refused, since all of its pieces' trees would be in memory at once.
 _LONGEST_LINE = 20_000
 
 
 def syntax(occurrence: Occurrence) -> list[str]:
     """Meyer and Popescu-Belis: the connective's tag and parents; tag and type of clause 2's first word."""
+    own_tags = _tags(occurrence, occurrence.start, occurrence.end)
     following = [tag for tag in _tags(occurrence, occurrence.end, occurrence.end + 2) if tag != ","]
-    first = following[0] if following else "$"
-    parents = [node.label() for node in _lineage(occurrence)[1:4]]
+    next_tag = following[0] if following else "$"
+    parents = [node.label() for node in _ancestors(occurrence, 3)]
     return [
-        f"pos={' '.join(_tags(occurrence, occurrence.start, occurrence.end))}",
-        f"pos2={first}",
-        f"type2={_WORD_TYPES.get(first[:2], 'other')}",
+        f"pos={' '.join(own_tags)}",
+        f"pos2={next_tag}",
+        f"type2={_WORD_TYPES.get(next_tag[:2], 'other')}",
         *{f"parents={' '.join(parents[:size])}" for size in (1, 2, 3)},
     ]
 
@@ -46,11 +54,12 @@ def categories(occurrence: Occurrence) -> list[str]:
     own, *ancestors = _lineage(occurrence)
     if not ancestors:
         return [f"self={own.label()}"]
-    siblings = ["none", *(child.label() for child in ancestors[0]), "none"]
-    place = next(index for index, child in enumerate(ancestors[0], 1) if child is own)
+    parent = ancestors[0]
+    siblings = ["none", *(child.label() for child in parent), "none"]
+    place = next(index for index, child in enumerate(parent, 1) if child is own)
     return [
         f"self={own.label()}",
-        f"parent={ancestors[0].label()}",
+        f"parent={parent.label()}",
         f"left={siblings[place - 1]}",
         f"right={siblings[place + 1]}",
     ]
@@ -66,16 +75,16 @@ def pos_bigrams(occurrence: Occurrence) -> set[str]:
 
 
 def production_pairs(occurrence: Occurrence) -> set[str]:
-    return {f"production={node.label()} {child.label()}" for node in _lineage(occurrence)[1:3] for child in node}
+    return {f"production={node.label()} {child.label()}" for node in _ancestors(occurrence, 2) for child in node}
 
 
 def sequence_pairs(occurrence: Occurrence) -> set[str]:
-    ancestors = _lineage(occurrence)[1:3]
+    ancestors = _ancestors(occurrence, 2)
     return {f"sequence={left.label()} {right.label()}" for node in ancestors for left, right in pairwise(node)}
 
 
 def ancestor_sizes(occurrence: Occurrence) -> list[str]:
-    return [f"size{height}={len(node)}" for height, node in enumerate(_lineage(occurrence)[1:4], 1)]
+    return [f"size{height}={len(node)}" for height, node in enumerate(_ancestors(occurrence, 3), 1)]
 
 
 def _tags(occurrence: Occurrence, start: int, end: int) -> list[str]:
@@ -83,33 +92,50 @@ def _tags(occurrence: Occurrence, start: int, end: int) -> list[str]:
     return [tree[path[:-1]].label() for path in paths[start:end]]
 
 
+def _ancestors(occurrence: Occurrence, count: int) -> list[Tree]:
+    return _lineage(occurrence)[1 : 1 + count]
+
+
 def _lineage(occurrence: Occurrence) -> list[Tree]:
-    """The highest node that covers just the connective (else the lowest that covers it), then its ancestors."""
+    """The connective's node, and then its ancestors up to the root.
+
+    Its node is the lowest that covers all its words, or the highest above that one which adds no word.
+    """
     tree, paths = occurrence.sentence.tree_and_paths()
-    first, last = paths[occurrence.start], paths[occurrence.end - 1]
-    nodes = [tree[first[:size]] for size in reversed(range(len(first))) if first[:size] == last[:size]]
+    first = paths[occurrence.start]
+    last = paths[occurrence.end - 1]
+    shared_paths = [first[:size] for size in range(len(first)) if first[:size] == last[:size]]
+    nodes = [tree[path] for path in reversed(shared_paths)]
     while len(nodes) > 1 and len(nodes[1]) == 1:
         del nodes[0]
     return nodes
 
 
 def add_trees(sentences: Sequence[Sentence], language: str) -> None:
+    """Parse the sentences that have no tree yet."""
     from nltk import Tree
 
-    if not (pending := {id(sentence): sentence for sentence in sentences if sentence.tree is None}.values()):
+    # A sentence is listed once for each of its connectives, but is parsed only once.
+    pending = {id(sentence): sentence for sentence in sentences if sentence.tree is None}.values()
+    if not pending:
         return
     for sentence in pending:
-        if len(sentence.tokens) > _LONGEST_LINE:
-            raise MtconnError(
-                f"the line that starts {' '.join(sentence.tokens[:6])[:30]!r} has more than {_LONGEST_LINE:,} tokens, "
-                "too many to parse; put one sentence on each line"
-            )
+        _check_length(sentence)
     pipeline = _pipeline(language)
     pieces = [(piece, sentence) for sentence in pending for piece in _pieces(sentence, pipeline.vocab)]
     for sentence in pending:
         sentence.tree = Tree("ROOT", [])
     for parsed, sentence in pipeline.pipe(pieces, as_tuples=True, batch_size=16):
         sentence.tree.extend(_phrase(part.root, part.start, part.end) for part in parsed.sents)
+
+
+def _check_length(sentence: Sentence) -> None:
+    if len(sentence.tokens) > _LONGEST_LINE:
+        opening = " ".join(sentence.tokens[:6])[:30]
+        raise MtconnError(
+            f"the line that starts {opening!r} has more than {_LONGEST_LINE:,} tokens, "
+            "too many to parse; put one sentence on each line"
+        )
 
 
 def _pieces(sentence: Sentence, vocabulary: Any) -> Iterator[Any]:
@@ -133,9 +159,11 @@ def _phrase(head: Any, start: int, end: int) -> Tree:
     children = [*_dependents(head, start, head.i), word, *_dependents(head, head.i + 1, end)]
     relations = {child.dep_ for child in head.children}
     category = _PHRASES.get(head.pos_, "XP")
-    if category == "VP" and any("subj" in relation for relation in relations):
+    if "mark" in relations:
+        category = "SBAR"
+    elif category == "VP" and any("subj" in relation for relation in relations):
         category = "S"
-    return Tree(f"{'SBAR' if 'mark' in relations else category}-{head.dep_}", children)
+    return Tree(f"{category}-{head.dep_}", children)
 
 
 def _dependents(head: Any, start: int, end: int) -> list[Tree]:
@@ -145,7 +173,9 @@ def _dependents(head: Any, start: int, end: int) -> list[Tree]:
     if not dependents:
         return [Tree(token.tag_, [token.text]) for token in head.doc[start:end]]
     cuts = [max(child.left_edge.i, before.i + 1) for before, child in pairwise(dependents)]
-    return list(map(_phrase, dependents, [start, *cuts], [*cuts, end]))
+    starts = [start, *cuts]
+    ends = [*cuts, end]
+    return list(map(_phrase, dependents, starts, ends))
 
 
 @cache

@@ -1,4 +1,7 @@
-"""Rough English parts of speech, from a small table: a word's readings, and which of them fits between two others."""
+"""Rough English parts of speech, from a small table.
+
+The table lists each word's possible classes, its *readings*, such as `NN|VB`. Its neighbours decide among them.
+"""
 
 import json
 from functools import cache
@@ -16,29 +19,30 @@ _SUFFIXES = ("ing", "ed", "ly", "al", "ous", "ive", "s")
 
 
 class _Table(NamedTuple):
-    """`names` are the classes, and then the ambiguous readings such as `NN|VB`.
-
-    `choices` has a class for each reading, each reading of the next word, and each class of the word before.
-    """
-
     readings: dict[str, str]
-    names: NDArray[np.object_]
+    # Code 0 is the edge of a sentence. The classes come next, and then the ambiguous readings.
     code_of: dict[str | None, int]
+    # The name of each class, by its code.
+    classes: NDArray[np.object_]
+    # `choices[a word's readings, the next word's readings, the class of the word before]` is the word's class.
     choices: NDArray[np.uint8]
 
 
 def classify(words: Column) -> Column:
-    """One Penn tag for each word. A None stands before and after every sentence."""
-    readings, names, code_of, choices = _table()
-    vocabulary = [code_of[readings.get(word) or guess_readings(word)] for word in words.values[1:].tolist()]
-    options = np.array([0, *vocabulary]).take(words.codes)
-    ambiguous = np.flatnonzero(options >= choices.shape[2])
-    rows = np.ravel_multi_index((options[ambiguous], options[ambiguous + 1], 0), choices.shape)
+    """One Penn tag for each word. A None must stand before and after every sentence."""
+    table = _table()
+    vocabulary = words.values[1:].tolist()
+    codes = [table.code_of[table.readings.get(word) or guess_readings(word)] for word in vocabulary]
+    readings = np.array([0, *codes]).take(words.codes)
+    ambiguous = np.flatnonzero(readings >= len(table.classes))
+    rows = np.ravel_multi_index((readings[ambiguous], readings[ambiguous + 1], 0), table.choices.shape)
+
     # Each choice depends on the one before, so this takes a loop, and that is quickest on bytes.
-    classes, flat = bytearray(options.astype(np.uint8)), choices.reshape(-1).data
+    classes = bytearray(readings.astype(np.uint8))
+    flat_choices = table.choices.reshape(-1).data
     for position, row in zip(ambiguous.tolist(), rows.tolist(), strict=True):
-        classes[position] = flat[row + classes[position - 1]]
-    return Column(np.array(classes, np.intp), names[: choices.shape[2]])
+        classes[position] = flat_choices[row + classes[position - 1]]
+    return Column(np.array(classes, np.intp), table.classes)
 
 
 def classify_words(words: list[str]) -> list[str]:
@@ -46,7 +50,7 @@ def classify_words(words: list[str]) -> list[str]:
 
 
 def guess_readings(word: str) -> str:
-    """What stands in for the possible tags of a word that the table lacks."""
+    """Readings for a word that the table lacks, from its first digit or its ending."""
     if word[0].isdigit():
         return "CD"
     for suffix in _SUFFIXES:
@@ -58,15 +62,21 @@ def guess_readings(word: str) -> str:
 @cache
 def _table() -> _Table:
     stored = json.loads((DATA / "word-classes.json").read_bytes())
-    contexts = {tuple(context.split()): choice for context, choice in stored["choices"].items()}
-    known = {*stored["readings"].values(), *contexts.values(), *chain.from_iterable(contexts)} - {"^"}
+    # A context is a word's readings, then perhaps the class before it, then perhaps the next word's readings.
+    choice_in = {tuple(context.split()): choice for context, choice in stored["choices"].items()}
+
+    # The file writes a sentence's start as ^, and its end as $.
+    known = {*stored["readings"].values(), *choice_in.values(), *chain.from_iterable(choice_in)} - {"^"}
     classes = [None, *sorted(name for name in known if "|" not in name)]
     names = [*classes, *sorted(known.difference(classes))]
-    code_of = {name: code for code, name in enumerate(names)} | {"^": 0}
+    code_of = {name: code for code, name in enumerate(names)}
+    code_of["^"] = 0
+
     choices = np.zeros((len(names), len(classes), len(names)), np.uint8)
     # A longer context overrules a shorter one.
-    for context in sorted(contexts, key=len):
-        choices[tuple(map(code_of.__getitem__, context))] = code_of[contexts[context]]
-    # The table writes a sentence's end as $.
+    for context in sorted(choice_in, key=len):
+        index = tuple(code_of[name] for name in context)
+        choices[index] = code_of[choice_in[context]]
     choices[:, :, 0] = choices[:, :, code_of["$"]]
-    return _Table(stored["readings"], np.array(names), code_of, choices.swapaxes(1, 2).copy())
+    # The class before goes on the last axis, since `classify` learns it last.
+    return _Table(stored["readings"], code_of, np.array(classes, object), choices.swapaxes(1, 2).copy())

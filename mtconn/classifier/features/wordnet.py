@@ -39,13 +39,15 @@ def wordnet(batch: Batch) -> list[Column]:
 
 def _compared(first: _Clause, second: _Clause) -> list[str]:
     pairs = list(product(_entries(first), _entries(second)))
-    overlaps = [len(one.gloss & other.gloss) for one, other in pairs if one.lemma != other.lemma] or [0]
-    opposed = [(one.lemma, other.lemma) for one, other in pairs if other.lemma in one.antonyms]
+    overlaps = [len(one.gloss & other.gloss) for one, other in pairs if one.lemma != other.lemma]
+    largest_overlap = max(overlaps, default=0)
+    mean_in_quarters = 4 * sum(overlaps) // max(len(overlaps), 1)
+    opposed = [sorted((one.lemma, other.lemma)) for one, other in pairs if other.lemma in one.antonyms]
     return [
-        f"lesk max={max(overlaps).bit_length()}",
-        f"lesk mean={int(4 * sum(overlaps) / len(overlaps)).bit_length()}",
+        f"lesk max={largest_overlap.bit_length()}",
+        f"lesk mean={mean_in_quarters.bit_length()}",
         f"antonyms={min(len(opposed), 2)}",
-        *{f"antonym={' '.join(sorted(pair))}" for pair in opposed},
+        *{f"antonym={one} {other}" for one, other in opposed},
     ]
 
 
@@ -66,8 +68,11 @@ def _entry(word: str, part_of_speech: str) -> _Entry | None:
         return None
     synsets = _reader().synsets(lemma, part_of_speech)[:_SENSES_PER_WORD]
     # Adapted Lesk: a sense's gloss is extended by those of its neighbours.
-    related = [near for synset in synsets for near in (synset, *synset.hypernyms(), *synset.similar_tos())]
-    gloss = frozenset(_GLOSS_WORD.findall(" ".join(synset.definition() for synset in related)))
+    related = []
+    for synset in synsets:
+        related += [synset, *synset.hypernyms(), *synset.similar_tos()]
+    definitions = " ".join(synset.definition() for synset in related)
+    gloss = frozenset(_GLOSS_WORD.findall(definitions))
     members = [member for synset in related for member in synset.lemmas()]
     antonyms = frozenset(antonym.name() for member in members for antonym in member.antonyms())
     return _Entry(lemma, gloss - _EMPTY_WORDS, antonyms)
