@@ -16,7 +16,8 @@ TREES = [
     "( (S (NP-SBJ (PRP We)) (VP (VBD left) (NP (-NONE- *)) (SBAR-PRP (IN since) (S (PRP it) (VBD rained)))) (. .)) )",
     "( (S (NP (PRP It)) (VP (VBZ is) (RB still) (JJ wet)) (. .)) )",
 ]
-CAUSE, TIME = "Contingency.Cause.Reason", "Temporal.Asynchronous.Succession"
+CAUSE = "Contingency.Cause.Reason"
+TIME = "Temporal.Asynchronous.Succession"
 
 
 def pipe(size, fields):
@@ -32,9 +33,8 @@ def pdtb2(name="wsj_0201"):
 
 
 def pdtb3(span="8..13", text=TEXT, more=""):
-    write(
-        "pipes/doc", pipe(34, {0: "Explicit", 1: span, 7: "since", 8: CAUSE, 9: TIME, 14: "0..7", 20: "14..23"}) + more
-    )
+    explicit = pipe(34, {0: "Explicit", 1: span, 7: "since", 8: CAUSE, 9: TIME, 14: "0..7", 20: "14..23"})
+    write("pipes/doc", explicit + more)
     write("raw/doc.txt", text)
     return LabelledCorpus(["pipes"], "pdtb3", "raw")
 
@@ -45,18 +45,25 @@ def conll16():
 
     parts = {"Connective": tokens(2), "Arg1": tokens(0, 1), "Arg2": tokens(3, 4)}
     write("task/relations.json", json.dumps({"DocID": "doc", "Type": "Explicit", "Sense": [CAUSE, TIME], **parts}))
-    parses = [{"words": [[w, {}] for w in words], "parsetree": t} for words, t in zip(SENTENCES, TREES, strict=True)]
+    parses = []
+    for words, tree in zip(SENTENCES, TREES, strict=True):
+        parses.append({"words": [[word, {}] for word in words], "parsetree": tree})
     write("task/parses.json", json.dumps({"doc": {"sentences": parses}}))
     return LabelledCorpus(["task"], "conll16")
 
 
+def conllu_row(token_id, word, misc="_"):
+    unused_columns = ["_"] * 7
+    return "\t".join([str(token_id), word, *unused_columns, misc])
+
+
 def gum():
-    misc = "PDTB=" + ";".join(f"Explicit:{sense}:since:3:1-2:4-5" for sense in (CAUSE, TIME))
-    rows = ["# newdoc id = doc", "1-2\tWeleft" + "\t_" * 8]
+    relations = "PDTB=" + ";".join(f"Explicit:{sense}:since:3:1-2:4-5" for sense in (CAUSE, TIME))
+    rows = ["# newdoc id = doc", conllu_row("1-2", "Weleft")]
     for words in SENTENCES:
-        rows += ["\t".join([str(n), w, *"_" * 7, misc if w == "rained" else "_"]) for n, w in enumerate(words, 1)] + [
-            ""
-        ]
+        for number, word in enumerate(words, 1):
+            rows.append(conllu_row(number, word, relations if word == "rained" else "_"))
+        rows.append("")
     write("gum/dep/doc.conllu", rows)
     write("gum/const/doc.ptb", TREES)
     return LabelledCorpus(["gum"], "gum")
@@ -77,11 +84,14 @@ def test_every_reader_gives_the_same_examples(treebank):
 def test_a_conllu_file_may_hold_several_documents():
     gum()
     first = Path("gum/dep/doc.conllu").read_text()
-    write("gum/dep/doc.conllu", first + first.replace("id = doc", "id = other") + first.replace(" id = doc", ""))
+    renamed = first.replace("id = doc", "id = other")
+    unnamed = first.replace(" id = doc", "")
+    write("gum/dep/doc.conllu", first + renamed + unnamed)
     write("gum/splits.md", ["## test", "* other"])
     examples = LabelledCorpus(["gum"], "gum").examples(AMBIGUOUS).examples
     assert [example.label for example in examples] == ["ASYNCHRONOUS/CAUSE", "NONE"] * 3
-    assert [example[:2] for example in examples[::2]] == [("doc", "train"), ("other", "test"), ("doc-3", "train")]
+    splits = [(example.document, example.split) for example in examples[::2]]
+    assert splits == [("doc", "train"), ("other", "test"), ("doc-3", "train")]
 
 
 def test_the_annotation_tools_own_files_are_no_annotation():
@@ -141,6 +151,14 @@ def test_a_malformed_file_is_named_with_its_line(treebank, file, content, messag
 
 
 def test_the_cdtbs_eight_senses_become_four():
-    senses = "Alternative Causation Conditional Conjunction Contrast Expansion Purpose Temporal".split()
-    expected = "EXPANSION CONTINGENCY CONTINGENCY EXPANSION COMPARISON EXPANSION CONTINGENCY TEMPORAL".split()
-    assert [sense_name(sense, top_level=True) for sense in senses] == expected
+    expected = {
+        "Alternative": "EXPANSION",
+        "Causation": "CONTINGENCY",
+        "Conditional": "CONTINGENCY",
+        "Conjunction": "EXPANSION",
+        "Contrast": "COMPARISON",
+        "Expansion": "EXPANSION",
+        "Purpose": "CONTINGENCY",
+        "Temporal": "TEMPORAL",
+    }
+    assert {sense: sense_name(sense, top_level=True) for sense in expected} == expected

@@ -21,14 +21,21 @@ TRAIN, DEV, TEST, UNUSED = "train", "dev", "test", "unused"
 _RENAMED = {"SYNCHRONOUS": "SYNCHRONY"}
 # Li, Carpuat and Nenkova (2014), section 2: the CDTB's eight senses under the PDTB's four.
 _CDTB_SENSES = {
-    **dict.fromkeys(("ALTERNATIVE", "CONJUNCTION", "PROGRESSION"), "EXPANSION"),
-    **dict.fromkeys(("CAUSATION", "CONDITIONAL", "PURPOSE"), "CONTINGENCY"),
+    "ALTERNATIVE": "EXPANSION",
+    "CONJUNCTION": "EXPANSION",
+    "PROGRESSION": "EXPANSION",
+    "CAUSATION": "CONTINGENCY",
+    "CONDITIONAL": "CONTINGENCY",
+    "PURPOSE": "CONTINGENCY",
     "CONTRAST": "COMPARISON",
 }
 # These end in a connective without being a modified form of it.
 _OTHER_CONNECTIVES = frozenset({"as well as", "as far as", "such as", "so as", "in order for", "even so"})
 
 _SPELLINGS = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"'}
+# The Penn Treebank puts a backslash before / and *.
+_BACKSLASH = re.compile(r"\\(?=[/*])")
+# The -SBJ of NP-SBJ.
 _FUNCTION_TAGS = re.compile(r"(?<=[A-Z$])[-=].+")
 
 
@@ -70,6 +77,7 @@ class Document:
         return [word for sentence in self.sentences for word in sentence.words]
 
     def placed_sentences(self) -> Iterator[tuple[Sentence, int]]:
+        """Each sentence, with the position of its first token in the document."""
         starts = accumulate((len(sentence.words) for sentence in self.sentences), initial=0)
         return zip(self.sentences, starts, strict=False)
 
@@ -98,31 +106,53 @@ def examples_of(
     for document in documents:
         corpus.unplaced += document.unplaced
         words = document.words()
-        gold: dict[tuple[int, ...], list[Relation]] = defaultdict(list)
-        for relation in document.relations:
-            whole = tuple(relation.connective)
-            if head := whole if count_unlisted else _head(whole, words, inventory):
-                gold[head].append(relation)
+        unmatched = _by_connective(document.relations, words, inventory, count_unlisted)
         for sentence, offset in document.placed_sentences():
             for span in inventory.find(sentence.words):
-                relations = gold.pop(tuple(offset + position for position in span.positions), [])
-                example = LabelledOccurrence(document.name, document.split, sentence, span, NOT_CONNECTIVE)
-                if relations:
-                    senses = [sense_name(sense, top_level) for relation in relations for sense in relation.senses]
-                    label = senses[0] if top_level else COMPOSITE.join(sorted(set(senses)))
-                    example = example._replace(label=label, arguments=_clauses(relations[0], words) if oracle else None)
+                positions = tuple(offset + position for position in span.positions)
+                relations = unmatched.pop(positions, [])
+                label = _label(relations, top_level)
+                arguments = _clauses(relations[0], words) if oracle and relations else None
+                example = LabelledOccurrence(document.name, document.split, sentence, span, label, arguments)
                 corpus.examples.append(example)
-        corpus.missed += [(document.name, document.split)] * len(gold)
+        corpus.missed += [(document.name, document.split)] * len(unmatched)
     return corpus
 
 
+def _by_connective(
+    relations: list[Relation], words: list[str], inventory: Inventory, count_unlisted: bool
+) -> dict[tuple[int, ...], list[Relation]]:
+    """The relations, by the positions of their connective."""
+    by_positions = defaultdict(list)
+    for relation in relations:
+        positions = tuple(relation.connective)
+        if not count_unlisted:
+            positions = _head(positions, words, inventory)
+        if positions:
+            by_positions[positions].append(relation)
+    return by_positions
+
+
+def _label(relations: list[Relation], top_level: bool) -> str:
+    """The label of a span with these relations: its first sense at the top level, or else all its senses."""
+    if not relations:
+        return NOT_CONNECTIVE
+    senses = [sense_name(sense, top_level) for relation in relations for sense in relation.senses]
+    if top_level:
+        return senses[0]
+    return COMPOSITE.join(sorted(set(senses)))
+
+
 def _clauses(relation: Relation, words: list[str]) -> tuple[list[str], list[str]] | None:
-    first, second = relation.first, relation.second
+    first = relation.first
+    second = relation.second
+    if not first or not second:
+        return None
     # The PDTB-3 numbers some arguments by their order; clause 2 is always the connective's own.
-    after = relation.connective[-1] + 1
-    if after in first and after not in second:
+    next_position = relation.connective[-1] + 1
+    if next_position in first and next_position not in second:
         first, second = second, first
-    return ([words[at] for at in first], [words[at] for at in second]) if first and second else None
+    return [words[position] for position in first], [words[position] for position in second]
 
 
 def sense_name(dotted: str, top_level: bool) -> str:
@@ -130,8 +160,10 @@ def sense_name(dotted: str, top_level: bool) -> str:
     levels = dotted.strip().upper().replace(" ", "-").split(".")
     if top_level:
         return _CDTB_SENSES.get(levels[0], levels[0])
-    second = levels[:2][-1].partition("+")[0]
-    return _RENAMED.get(second, second)
+    level = levels[1] if len(levels) > 1 else levels[0]
+    # Cause+Belief counts as Cause.
+    name = level.partition("+")[0]
+    return _RENAMED.get(name, name)
 
 
 def _head(positions: tuple[int, ...], words: list[str], inventory: Inventory) -> tuple[int, ...]:
@@ -147,17 +179,23 @@ def _head(positions: tuple[int, ...], words: list[str], inventory: Inventory) ->
 
 
 def read_trees(path: Path) -> Iterator[Tree]:
+    """The bracketed trees of a file. Each may take several lines, and text between them is skipped."""
     lines: list[str] = []
-    depth = number = 0
+    first_number = 0
+    depth = 0
     for number, line in enumerate(read_lines(path), 1):
-        if lines or line.lstrip().startswith("("):
-            lines.append(line)
-            depth += line.count("(") - line.count(")")
-            if depth <= 0:
-                yield parse_tree("\n".join(lines), path, number - len(lines) + 1)
-                lines, depth = [], 0
+        if not lines:
+            if not line.lstrip().startswith("("):
+                continue
+            first_number = number
+        lines.append(line)
+        depth += line.count("(") - line.count(")")
+        if depth <= 0:
+            yield parse_tree("\n".join(lines), path, first_number)
+            lines = []
+            depth = 0
     if lines:
-        raise bad_line(path, number - len(lines) + 1, "this tree is never closed; balance its brackets")
+        raise bad_line(path, first_number, "this tree is never closed; balance its brackets")
 
 
 def parse_tree(text: str, path: object, number: int) -> Tree:
@@ -170,10 +208,19 @@ def parse_tree(text: str, path: object, number: int) -> Tree:
 
 def sentence_of(tokens: list[str], tree: Tree | None = None) -> Sentence:
     """A sentence from a treebank's tokens. A tree with other tokens is left out, to be parsed anew."""
-    plain = [_SPELLINGS.get(token, re.sub(r"\\(?=[/*])", "", token)) for token in tokens]
-    sentence = Sentence.of(" ".join("_".join(token.split()).replace("|", "&#124;") or "_" for token in plain))
-    sentence.tree = tree if tree and len(tree.leaves()) == len(tokens) else None
+    sentence = Sentence.of(" ".join(map(_moses_token, tokens)))
+    if tree and len(tree.leaves()) == len(tokens):
+        sentence.tree = tree
     return sentence
+
+
+def _moses_token(token: str) -> str:
+    """A treebank's token as exactly one token of a line: not empty, and with no space or factor bar."""
+    if token in _SPELLINGS:
+        return _SPELLINGS[token]
+    plain = _BACKSLASH.sub("", token)
+    unspaced = "_".join(plain.split())
+    return unspaced.replace("|", "&#124;") or "_"
 
 
 def _cleaned(tree: Tree) -> Tree | None:
@@ -184,4 +231,7 @@ def _cleaned(tree: Tree) -> Tree | None:
     if any(isinstance(child, str) for child in tree):
         raise ValueError("a word without a tag of its own")
     children = [cleaned for child in tree if (cleaned := _cleaned(child))]
-    return Tree(_FUNCTION_TAGS.sub("", tree.label()) or "ROOT", children) if children else None
+    if not children:
+        return None
+    label = _FUNCTION_TAGS.sub("", tree.label())
+    return Tree(label or "ROOT", children)

@@ -4,16 +4,27 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from mtconn.classifier.treebanks.documents import DEV, TEST, TRAIN, UNUSED, Document, Relation, read_trees, sentence_of
 from mtconn.classifier.treebanks.pdtb import files_by_name
 from mtconn.errors import bad_line
 from mtconn.io.lines import read_lines
 
-_COLUMNS = 10
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]+id\s*=\s*(.*))?")
 _TOKENS = r"(_?|[0-9]{1,7}(?:[-,][0-9]{1,7})*)"
 _EXPLICIT = re.compile(rf"Explicit:([^:]+):.*:{_TOKENS}:{_TOKENS}:{_TOKENS}")
+_PDTB_ATTRIBUTE = re.compile(r"(?:^|\|)PDTB=([^|]*)")
+_COLUMNS = 10
+
+
+class _Entry(NamedTuple):
+    """An explicit relation as the file writes it. Its parts are ranges of tokens, such as `3-5,9`."""
+
+    sense: str
+    connective: str
+    first: str
+    second: str
 
 
 @dataclass
@@ -22,17 +33,22 @@ class _Annotated:
 
     name: str = ""
     sentences: list[list[str]] = field(default_factory=list)
-    entries: list[re.Match[str]] = field(default_factory=list)
+    entries: list[_Entry] = field(default_factory=list)
 
 
 def read_gum(path: Path) -> Iterator[Document]:
-    """GUM's own folder (`dep`, `const`, `splits.md`), or just CoNLL-U files, of one document or several."""
-    splits = _splits(path / "splits.md") if (path / "splits.md").exists() else {}
-    for stem, file in files_by_name(path / "dep" if (path / "dep").is_dir() else path).items():
+    """Read GUM's own folder (`dep`, `const`, `splits.md`), or bare CoNLL-U files. A file may hold several documents."""
+    splits_file = path / "splits.md"
+    splits = _splits(splits_file) if splits_file.exists() else {}
+    conllu = path / "dep" if (path / "dep").is_dir() else path
+    for stem, file in files_by_name(conllu).items():
         documents = _read_conllu(file)
         for number, annotated in enumerate(documents, 1):
-            name = stem if len(documents) == 1 else annotated.name or f"{stem}-{number}"
-            yield _document(name, annotated, path / "const" / f"{name}.ptb", splits.get(name, TRAIN))
+            name = stem
+            if len(documents) > 1:
+                name = annotated.name or f"{stem}-{number}"
+            tree_file = path / "const" / f"{name}.ptb"
+            yield _document(name, annotated, tree_file, splits.get(name, TRAIN))
 
 
 def genre_of(document: str) -> str:
@@ -48,10 +64,12 @@ def _document(name: str, annotated: _Annotated, tree_file: Path, split: str) -> 
     length = sum(map(len, token_lists))
     relations = []
     for entry in annotated.entries:
-        connective, first, second = (_positions(ranges, length) for ranges in entry.groups()[1:])
-        relations.append(Relation(connective, [entry[1]], first, second))
-    placed = [relation for relation in relations if relation.connective]
-    return Document(name, sentences, placed, split, len(relations) - len(placed))
+        connective = _positions(entry.connective, length)
+        if connective:
+            first = _positions(entry.first, length)
+            second = _positions(entry.second, length)
+            relations.append(Relation(connective, [entry.sense], first, second))
+    return Document(name, sentences, relations, split, unplaced=len(annotated.entries) - len(relations))
 
 
 def _read_conllu(path: Path) -> list[_Annotated]:
@@ -64,33 +82,53 @@ def _read_conllu(path: Path) -> list[_Annotated]:
         fields = line.split("\t")
         if len(fields) != _COLUMNS:
             raise bad_line(path, number, f"{len(fields)} columns; CoNLL-U has ten, separated by tabs")
+        token_id, token, *_, misc = fields
         document = documents[-1]
-        if fields[0] == "1" or not document.sentences:
+        if token_id == "1" or not document.sentences:
             document.sentences.append([])
-        if fields[0].isdecimal():
-            document.sentences[-1].append(fields[1])
-        attribute = re.search(r"(?:^|\|)PDTB=([^|]*)", fields[9].strip())
-        for text in attribute[1].split(";") if attribute else ():
-            if entry := _EXPLICIT.fullmatch(text):
-                document.entries.append(entry)
-            elif text.startswith("Explicit"):
-                raise bad_line(path, number, "bad PDTB entry; write Type:Sense:connective:tokens:arg1:arg2")
+        # An id such as 1-2 or 1.1 is not that of a token.
+        if token_id.isdecimal():
+            document.sentences[-1].append(token)
+        document.entries += _entries(misc, path, number)
     return [document for document in documents if document.sentences]
+
+
+def _entries(misc: str, path: Path, number: int) -> list[_Entry]:
+    """The explicit relations in the MISC column of one line."""
+    attribute = _PDTB_ATTRIBUTE.search(misc.strip())
+    if not attribute:
+        return []
+    entries = []
+    for text in attribute[1].split(";"):
+        if match := _EXPLICIT.fullmatch(text):
+            entries.append(_Entry(*match.groups()))
+        elif text.startswith("Explicit"):
+            raise bad_line(path, number, "bad PDTB entry; write Type:Sense:connective:tokens:arg1:arg2")
+    return entries
 
 
 def _positions(ranges: str, length: int) -> list[int]:
     """`3-5,9`, counted from 1, as positions from 0; none if any lies outside the document."""
-    bounds = [list(map(int, part.split("-"))) for part in ranges.split(",") if part.strip("_")]
-    if not all(1 <= bound <= length for part in bounds for bound in part):
+    if ranges in ("", "_"):
         return []
-    return sorted({at for part in bounds for at in range(part[0] - 1, part[-1])})
+    positions: set[int] = set()
+    for part in ranges.split(","):
+        bounds = [int(bound) for bound in part.split("-")]
+        if min(bounds) < 1 or max(bounds) > length:
+            return []
+        positions.update(range(bounds[0] - 1, bounds[-1]))
+    return sorted(positions)
 
 
 def _splits(path: Path) -> dict[str, str]:
-    splits, current = {}, TRAIN
+    """Each document's split, from headings such as `## dev` with a list of names under each."""
+    splits = {}
+    split = TRAIN
     for line in read_lines(path):
         if line.startswith("## "):
-            current = line[3:].strip() if line[3:].strip() in (TRAIN, DEV, TEST) else UNUSED
+            heading = line.removeprefix("## ").strip()
+            split = heading if heading in (TRAIN, DEV, TEST) else UNUSED
         elif line.strip().startswith("* "):
-            splits[line.strip()[2:]] = current
+            name = line.strip().removeprefix("* ")
+            splits[name] = split
     return splits

@@ -60,7 +60,8 @@ class LabelledCorpus:
     ) -> ExampleSet:
         """An example for each use of the inventory's words. With `context`, its sentence knows the one before."""
         if self.format != "labels":
-            return examples_of(self.documents(inventory.language, context), inventory, top_level, oracle=oracle)
+            documents = self.documents(inventory.language, context)
+            return examples_of(documents, inventory, top_level, oracle=oracle)
         if context:
             raise MtconnError("a label file does not hold the sentence before; drop --context, or give a treebank")
         examples = []
@@ -78,9 +79,8 @@ class LabelledCorpus:
             for document in self._read(Path(path), language):
                 document.split = splits.get(document.name, document.split)
                 unmatched.discard(document.name)
-                for before, sentence in pairwise(document.sentences if context else ()):
-                    # A copy, or every sentence would hold a chain of all the earlier ones.
-                    sentence.previous = Sentence(before.line, before.words)
+                if context:
+                    _add_context(document.sentences)
                 yield document
         if unmatched:
             problem = f"names {len(unmatched)} documents that the corpus lacks, such as {min(unmatched)!r}"
@@ -96,7 +96,14 @@ class LabelledCorpus:
         if not self.text:
             raise MtconnError(f"{self.format} files point into raw texts; give their folder with --text")
         layout = PDTB2 if self.format == "pdtb2" else PDTB3
-        return read_pipes(path, layout, Path(self.text), Path(self.trees) if self.trees else None, language)
+        trees = Path(self.trees) if self.trees else None
+        return read_pipes(path, layout, Path(self.text), trees, language)
+
+
+def _add_context(sentences: list[Sentence]) -> None:
+    for before, sentence in pairwise(sentences):
+        # A copy, or every sentence would hold a chain of all the earlier ones.
+        sentence.previous = Sentence(before.line, before.words)
 
 
 def _read_splits(path: StrPath) -> dict[str, str]:
@@ -105,20 +112,26 @@ def _read_splits(path: StrPath) -> dict[str, str]:
         split = row["split"].lower()
         if split not in (TRAIN, DEV, TEST, UNUSED):
             raise row.error(f"unknown split {row['split']!r}; write train, dev, test or unused")
-        if splits.setdefault(row["doc"], split) != split:
-            raise row.error(f"{row['doc']} is in the split {splits[row['doc']]} already; keep one row")
+        first_split = splits.setdefault(row["doc"], split)
+        if first_split != split:
+            raise row.error(f"{row['doc']} is in the split {first_split} already; keep one row")
     return splits
 
 
 def _consistent_labels(path: StrPath) -> Iterator[LabelRow]:
-    """`read_labels` streams, and so compares only neighbours; a correction may have been added at the end."""
+    """The rows that have a sense. A use with two senses is refused, however far apart its rows are.
+
+    `read_labels` compares only neighbouring rows, and would miss a correction added at the end of the file.
+    """
     senses: dict[tuple[int, ConnectiveSpan, str], str] = {}
     for row in read_labels(path):
-        if row.sense:
-            first = senses.setdefault((row.line, row.span, " ".join(row.sentence.words)), row.sense)
-            if first != row.sense:
-                raise MtconnError(
-                    f"{describe(path)}: {row.span.connective} in sentence {row.line} is labelled both {first} and "
-                    f"{row.sense}; keep one of the two rows"
-                )
-            yield row
+        if not row.sense:
+            continue
+        use = (row.line, row.span, " ".join(row.sentence.words))
+        first_sense = senses.setdefault(use, row.sense)
+        if first_sense != row.sense:
+            raise MtconnError(
+                f"{describe(path)}: {row.span.connective} in sentence {row.line} is labelled both {first_sense} and "
+                f"{row.sense}; keep one of the two rows"
+            )
+        yield row

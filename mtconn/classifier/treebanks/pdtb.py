@@ -5,8 +5,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mtconn.classifier.treebanks.documents import (
     TEST,
@@ -24,15 +25,19 @@ from mtconn.text.connectives import UNSPACED_LANGUAGES
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tokens import Sentence, split_tokens, unescape
 
+# The start and end of each part, in characters of the raw text.
 Spans = list[tuple[int, int]]
-# A treebank respells a few tokens; one that is not found this near is taken to be such.
+# A token is sought this many characters ahead. If it is not there, the treebank has respelt it.
 _SEARCH_REACH = 40
+_NOT_SPACE = re.compile(r"\S")
 _MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError, OverflowError)
 # Each item of a TokenList is: first character, last character, token in the document, sentence, token in it.
 _DOCUMENT_TOKEN = 2
 
 
 class PipeFields(NamedTuple):
+    """Where a version of the PDTB has each part of a relation: the numbers of a line's fields, from zero."""
+
     name: str
     connective: int
     senses: tuple[int, int]
@@ -46,6 +51,8 @@ _SPAN = re.compile(r"([0-9]{1,9})\.\.([0-9]{1,9})")
 
 
 class _Entry(NamedTuple):
+    """An explicit relation as a pipe file gives it, in characters."""
+
     connective: Spans
     senses: list[str]
     first: Spans
@@ -54,24 +61,34 @@ class _Entry(NamedTuple):
 
 def read_pipes(path: Path, places: PipeFields, texts: Path, trees: Path | None, language: str) -> Iterator[Document]:
     """The pipe files under `path`, each with the raw text, and perhaps the trees, of the same name."""
-    text_files, tree_files = files_by_name(texts), files_by_name(trees) if trees else {}
+    text_files = files_by_name(texts)
+    tree_files = files_by_name(trees) if trees else {}
     for name, file in files_by_name(path).items():
         if name not in text_files:
             raise MtconnError(f"{file}: no raw text named {name} under {texts}; check --text")
         if trees and name not in tree_files:
             raise MtconnError(f"{file}: no trees named {name} under {trees}; check --trees")
-        text, entries = read_saved_text(text_files[name]), list(_entries(file, places))
+        text = read_saved_text(text_files[name])
+        entries = list(_entries(file, places))
         if trees:
             sentences = [sentence_of(tree.leaves(), tree) for tree in read_trees(tree_files[name])]
         else:
             sentences = _raw_sentences(text, language)
-        offsets = TokenOffsets.best_fit(sentences, text, [entry.connective for entry in entries])
-        relations = [
-            Relation(tokens, entry.senses, offsets.within(entry.first), offsets.within(entry.second))
-            for entry in entries
-            if (tokens := offsets.exactly(entry.connective))
-        ]
-        yield Document(name, sentences, relations, wsj_split(name), len(entries) - len(relations))
+        relations = _placed_relations(entries, sentences, text)
+        yield Document(name, sentences, relations, wsj_split(name), unplaced=len(entries) - len(relations))
+
+
+def _placed_relations(entries: list[_Entry], sentences: list[Sentence], text: str) -> list[Relation]:
+    """The entries in tokens. One whose connective fits no tokens is left out."""
+    offsets = TokenOffsets.best_fit(sentences, text, [entry.connective for entry in entries])
+    relations = []
+    for entry in entries:
+        connective = offsets.exactly(entry.connective)
+        if connective:
+            first = offsets.within(entry.first)
+            second = offsets.within(entry.second)
+            relations.append(Relation(connective, entry.senses, first, second))
+    return relations
 
 
 def files_by_name(path: Path) -> dict[str, Path]:
@@ -84,14 +101,20 @@ def files_by_name(path: Path) -> dict[str, Path]:
 
 def _is_corpus_file(file: Path) -> bool:
     """The PDTB's annotation tool keeps XML beside the annotation, such as TED-MDB's `adjudication_groups.xml`."""
-    return file.is_file() and file.suffix.lower() != ".xml" and not file.name.upper().startswith(("README", "LICEN"))
+    is_xml = file.suffix.lower() == ".xml"
+    is_notice = file.name.upper().startswith(("README", "LICEN"))
+    return file.is_file() and not is_xml and not is_notice
 
 
 def wsj_split(name: str) -> str:
-    """Sections 02 to 21 train and 23 tests, as in the paper. Any other text trains."""
-    if not (section := re.fullmatch(r"wsj_(\d\d)\d\d", name, re.IGNORECASE)):
+    """Sections 02 to 21 are for training and 23 for testing, as in the paper. A text from elsewhere is for training."""
+    match = re.fullmatch(r"wsj_(\d\d)\d\d", name, re.IGNORECASE)
+    if not match:
         return TRAIN
-    return TRAIN if 2 <= int(section[1]) <= 21 else TEST if section[1] == "23" else UNUSED
+    section = match[1]
+    if 2 <= int(section) <= 21:
+        return TRAIN
+    return TEST if section == "23" else UNUSED
 
 
 def _entries(path: Path, places: PipeFields) -> Iterator[_Entry]:
@@ -103,19 +126,24 @@ def _entries(path: Path, places: PipeFields) -> Iterator[_Entry]:
         if fields[0].lower() != "explicit" or "Rejected" in fields:
             continue
         try:
-            spans = [_spans(fields[at]) for at in (places.connective, places.first, places.second)]
+            connective = _spans(fields[places.connective])
+            first = _spans(fields[places.first])
+            second = _spans(fields[places.second])
         except ValueError as error:
             raise bad_line(path, number, f"{error}; write spans as 12..17;20..24, and check --format") from None
         senses = [fields[at] for at in places.senses if fields[at]]
         # A relation with no sense cannot be an example; without a span it is counted as unplaced.
-        yield _Entry(spans[0] if senses else [], senses, spans[1], spans[2])
+        yield _Entry(connective if senses else [], senses, first, second)
 
 
 def _spans(field: str) -> Spans:
-    matches = [_SPAN.fullmatch(part.strip()) for part in field.split(";") if part.strip()]
-    if not all(matches):
-        raise ValueError(f"{field[:40]!r} is no list of spans")
-    return [(int(match[1]), int(match[2])) for match in matches if match]
+    spans = []
+    for part in field.split(";"):
+        if match := _SPAN.fullmatch(part.strip()):
+            spans.append((int(match[1]), int(match[2])))
+        elif part.strip():
+            raise ValueError(f"{field[:40]!r} is no list of spans")
+    return spans
 
 
 def _raw_sentences(text: str, language: str) -> list[Sentence]:
@@ -125,84 +153,131 @@ def _raw_sentences(text: str, language: str) -> list[Sentence]:
         return [sentence_of(line.split()) for line in lines]
     from nltk.tokenize import PunktSentenceTokenizer
 
-    parts = (part for line in lines for part in PunktSentenceTokenizer().tokenize(line))
-    return [sentence_of(split_tokens(unescape(tokeniser(language)(part)))) for part in parts]
+    splitter = PunktSentenceTokenizer()
+    sentences = []
+    for line in lines:
+        for raw_sentence in splitter.tokenize(line):
+            tokenised = tokeniser(language)(raw_sentence)
+            tokens = split_tokens(unescape(tokenised))
+            sentences.append(sentence_of(tokens))
+    return sentences
 
 
 class TokenOffsets:
+    """Where each token of a document is in its raw text. A token that is not found there gets no characters."""
+
     def __init__(self, sentences: Sequence[Sentence], text: str) -> None:
         self._starts: list[int] = []
         self._ends: list[int] = []
-        at = 0
-        content = re.compile(r"\S")
-        for token in (token for sentence in sentences for token in sentence.tokens):
-            following = content.search(text, at)
-            start = following.start() if following else at
-            # A short token is sought only where it should be, or a later twin would derail the search.
-            reach = _SEARCH_REACH if len(token) > 2 or token.isalnum() or not at else 0
-            found = text.find(token, start, start + reach + len(token))
-            self._starts.append(found if found >= 0 else at)
-            at = found + len(token) if found >= 0 else at
-            self._ends.append(at)
+        end = 0
+        for token in chain.from_iterable(sentence.tokens for sentence in sentences):
+            start = _find_token(token, text, end)
+            if start is None:
+                start = end
+            else:
+                end = start + len(token)
+            self._starts.append(start)
+            self._ends.append(end)
 
     @classmethod
     def best_fit(cls, sentences: Sequence[Sentence], text: str, spans: Sequence[Spans]) -> "TokenOffsets":
         """Annotation tools differ on whether a BOM and a CR count; take the way that places most spans."""
         unix = text.replace("\r\n", "\n")
-        texts = dict.fromkeys(bom + body for body in (text, unix, unix.replace("\n", "\r\n")) for bom in ("", " "))
-        readings = (cls(sentences, variant) for variant in texts)
-        return max(readings, key=lambda offsets: sum(bool(offsets.exactly(each)) for each in spans))
+        windows = unix.replace("\n", "\r\n")
+        variants = []
+        for body in dict.fromkeys([text, unix, windows]):
+            # The space takes the place of a BOM.
+            variants += [body, " " + body]
+
+        def count_placed(offsets: "TokenOffsets") -> int:
+            return sum(1 for connective in spans if offsets.exactly(connective))
+
+        return max((cls(sentences, variant) for variant in variants), key=count_placed)
 
     def within(self, spans: Spans) -> list[int]:
-        inside = (range(bisect_left(self._starts, start), bisect_right(self._ends, end)) for start, end in spans)
-        return sorted({at for tokens in inside for at in tokens if self._starts[at] < self._ends[at]})
+        """The positions of the tokens that lie wholly inside a span."""
+        positions: set[int] = set()
+        for start, end in spans:
+            positions.update(range(bisect_left(self._starts, start), bisect_right(self._ends, end)))
+        return sorted(position for position in positions if self._starts[position] < self._ends[position])
 
     def exactly(self, spans: Spans) -> list[int]:
-        """The tokens of the spans, or none if a span is empty of tokens or cuts one."""
-        edges = [edge for span in spans for edge in span]
-        preceding = [bisect_left(self._starts, edge) - 1 for edge in edges]
-        cuts = any(at >= 0 and self._ends[at] > edge for at, edge in zip(preceding, edges, strict=True))
-        return [] if cuts or not all(self.within([span]) for span in spans) else self.within(spans)
+        """Like `within`, but empty if any span cuts a token or holds none."""
+        for start, end in spans:
+            if self._cuts_a_token(start) or self._cuts_a_token(end) or not self.within([(start, end)]):
+                return []
+        return self.within(spans)
+
+    def _cuts_a_token(self, offset: int) -> bool:
+        preceding = bisect_left(self._starts, offset) - 1
+        return preceding >= 0 and self._ends[preceding] > offset
+
+
+def _find_token(token: str, text: str, offset: int) -> int | None:
+    """Where the token starts in the text, if that is soon after `offset`."""
+    following = _NOT_SPACE.search(text, offset)
+    expected = following.start() if following else offset
+    # A short mark is sought only where it should be. Finding a later one would skip the tokens between.
+    is_short_mark = len(token) <= 2 and not token.isalnum()
+    reach = 0 if is_short_mark and offset > 0 else _SEARCH_REACH
+    start = text.find(token, expected, expected + reach + len(token))
+    return start if start >= 0 else None
 
 
 def read_conll16(folder: Path) -> Iterator[Document]:
     relations = _read_relations(folder / "relations.json")
     for name, sentences in _read_parses(folder / "parses.json").items():
-        inside = set(range(sum(len(sentence.words) for sentence in sentences)))
+        length = sum(len(sentence.words) for sentence in sentences)
         listed = relations.pop(name, [])
-        placed = [r for r in listed if r.connective and inside.issuperset([*r.connective, *r.first, *r.second])]
-        yield Document(name, sentences, placed, wsj_split(name), len(listed) - len(placed))
+        placed = [relation for relation in listed if _fits(relation, length)]
+        yield Document(name, sentences, placed, wsj_split(name), unplaced=len(listed) - len(placed))
     if relations:
         raise MtconnError(f"{folder}: parses.json lacks {next(iter(relations))}; give the two files of one release")
+
+
+def _fits(relation: Relation, length: int) -> bool:
+    """Whether the relation has a connective, and lies inside a document of this many tokens."""
+    positions = [*relation.connective, *relation.first, *relation.second]
+    return bool(relation.connective) and all(0 <= position < length for position in positions)
 
 
 def _read_relations(path: Path) -> dict[str, list[Relation]]:
     relations = defaultdict(list)
     for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip() and (entry := json.loads(line))["Type"] == "Explicit":
-                connective, first, second = (
-                    [int(token[_DOCUMENT_TOKEN]) for token in entry[part]["TokenList"]]
-                    for part in ("Connective", "Arg1", "Arg2")
-                )
-                senses = [sense.strip() for sense in entry["Sense"]]
-                relations[entry["DocID"]].append(Relation(connective if senses else [], senses, first, second))
+            entry = json.loads(line)
+            if entry["Type"] == "Explicit":
+                relations[entry["DocID"]].append(_relation(entry))
         except _MALFORMED:
             problem = "no relation; a line is JSON with DocID, Type, Sense, Connective, Arg1 and Arg2"
             raise bad_line(path, number, problem) from None
     return relations
 
 
+def _relation(entry: dict[str, Any]) -> Relation:
+    def positions(part: str) -> list[int]:
+        return [int(token[_DOCUMENT_TOKEN]) for token in entry[part]["TokenList"]]
+
+    connective = positions("Connective")
+    senses = [sense.strip() for sense in entry["Sense"]]
+    return Relation(connective if senses else [], senses, positions("Arg1"), positions("Arg2"))
+
+
 def _read_parses(path: Path) -> dict[str, list[Sentence]]:
-    # The whole file is one JSON value on one line, far longer than a line of text may be.
+    sentences = {}
     try:
-        return {
-            name: [
-                sentence_of([word for word, _ in parse["words"]], parse_tree(parse["parsetree"], path, 1))
-                for parse in document["sentences"]
-            ]
-            for name, document in json.loads(path.read_bytes()).items()
-        }
+        # The whole file is one JSON value on one line, far longer than a line of text may be.
+        documents = json.loads(path.read_bytes())
+        for name, document in documents.items():
+            sentences[name] = [_parsed_sentence(parse, path) for parse in document["sentences"]]
     except _MALFORMED as error:
         problem = "not the shared task's parses; each document needs sentences with words and a parsetree"
         raise bad_line(path, getattr(error, "lineno", 1), problem) from None
+    return sentences
+
+
+def _parsed_sentence(parse: dict[str, Any], path: Path) -> Sentence:
+    tokens = [word for word, _ in parse["words"]]
+    return sentence_of(tokens, parse_tree(parse["parsetree"], path, 1))
