@@ -1,4 +1,4 @@
-"""Fitting the linear classifier with scikit-learn, and testing anything that is fitted on what it did not see."""
+"""Fitting the linear classifier with scikit-learn, and cross-validation for any kind of classifier."""
 
 import itertools
 import warnings
@@ -31,9 +31,11 @@ from mtconn.text.tags import NOT_CONNECTIVE
 
 T = TypeVar("T")
 Array = NDArray[Any]
-# From a matrix and which of its rows are connectives, to each column's weight in the log-odds of being one.
+# Takes a feature matrix, and flags for the rows that are connectives.
+# Returns each feature's weight in the log-odds of being a connective.
 UsageLearner = Callable[[Any, Array], Array]
 
+# A rarer feature is left out.
 _FEWEST_USES = 2
 _CALIBRATION_FOLDS = 3
 # A connective seen this often has its scores halved.
@@ -44,6 +46,8 @@ _BIAS_VALUE = 3.0
 _NEVER = -10.0
 # A feature whose weights are all smaller than this hardly counts, and such features would be most of the file.
 _LEAST_WEIGHT = 0.01
+
+# The sizes for `induce_clusters`.
 _CLASSES = 64
 _CLASSED_WORDS = 8000
 _NEIGHBOUR_WORDS = 250
@@ -52,6 +56,8 @@ _FEWEST_CLASSED_USES = 5
 
 
 class Round(NamedTuple):
+    """One round of cross-validation: the indices of the examples to learn from, and of those to score."""
+
     learnt: list[int]
     scored: list[int]
 
@@ -64,7 +70,7 @@ class FeatureMatrix(NamedTuple):
     matrix: Any
 
     def stored(self, weights: Array) -> Weights:
-        """Features only count once each when tagging, so their values go into the weights."""
+        """The weights for a model file. Tagging counts every feature as 1, so they are multiplied by `values`."""
         scaled = (weights * self.values[:, None]).round(3)
         kept = np.flatnonzero(np.abs(scaled).max(axis=1) >= _LEAST_WEIGHT)
         return Weights([self.features[row] for row in kept], scaled[kept].astype(np.float32))
@@ -79,20 +85,30 @@ def fit(examples: Sequence[LabelledOccurrence], recipe: Recipe, usage: UsageLear
     by_connective = defaultdict(list)
     for example in examples:
         by_connective[example.span.connective].append(example)
-    is_shared = recipe.design == "shared"
+
     profiles = {}
     weights: dict[str, Weights] = {}
-    for members in [by_connective] if is_shared else [{name: own} for name, own in by_connective.items()]:
-        together = list(chain.from_iterable(members.values()))
+    if recipe.design == "shared":
+        together = list(chain.from_iterable(by_connective.values()))
         labels = {example.label for example in together}
-        senses = sorted(labels - {NOT_CONNECTIVE})
-        scopes = ({SHARED: together} if is_shared else {}) | members
-        weights |= _fit_scopes(scopes, senses, recipe, clusters, usage)
-        for name in recipe.connectives if is_shared else members:
-            seen = len(members.get(name, ()))
-            trust = round((seen + 1) / (seen + 1 + _HALF_TRUST), 3)
-            profiles[name] = Profile(senses, NOT_CONNECTIVE not in labels, trust)
+        weights = _fit_scopes({SHARED: together, **by_connective}, _senses(labels), recipe, clusters, usage)
+        for name in recipe.connectives:
+            profiles[name] = _profile(labels, seen=len(by_connective.get(name, ())))
+    else:
+        for name, own in by_connective.items():
+            labels = {example.label for example in own}
+            weights |= _fit_scopes({name: own}, _senses(labels), recipe, clusters, usage)
+            profiles[name] = _profile(labels, seen=len(own))
     return LinearClassifier(recipe.language, recipe.groups, profiles, weights, clusters)
+
+
+def _senses(labels: set[str]) -> list[str]:
+    return sorted(labels - {NOT_CONNECTIVE})
+
+
+def _profile(labels: set[str], seen: int) -> Profile:
+    trust = (seen + 1) / (seen + 1 + _HALF_TRUST)
+    return Profile(_senses(labels), always_connective=NOT_CONNECTIVE not in labels, trust=round(trust, 3))
 
 
 def check_some_sense(examples: Iterable[LabelledOccurrence]) -> None:
@@ -102,24 +118,35 @@ def check_some_sense(examples: Iterable[LabelledOccurrence]) -> None:
 
 def vectorise(occurrences: Sequence[Occurrence], groups: Sequence[str], clusters: Mapping[str, str]) -> FeatureMatrix:
     value_of = {BIAS: _BIAS_VALUE}
-    number_of: dict[str, int] = defaultdict(itertools.count().__next__)
+    # Looking up a new feature gives it the next column.
+    column_of: dict[str, int] = defaultdict(itertools.count().__next__)
     parts = []
     for batch in batches(occurrences, clusters):
-        bags = [stacked(GROUPS[name].extract(batch)) for name in groups]
-        for name, own in zip(groups, bags, strict=True):
-            value_of.update(dict.fromkeys(own.values[1:], GROUPS[name].weight))
-        bag = stacked([Column.of([BIAS] * len(batch.occurrences)), *bags])
-        numbers = np.array([0, *map(number_of.__getitem__, bag.values[1:])])
-        slots, rows = bag.codes.nonzero()
-        parts.append(sparse.csr_matrix((np.ones(len(rows)), (rows, numbers[bag.codes[slots, rows]]))))
+        bags = [Column.of([BIAS] * len(batch.occurrences))]
+        for name in groups:
+            bag = stacked(GROUPS[name].extract(batch))
+            value_of.update(dict.fromkeys(bag.values[1:], GROUPS[name].weight))
+            bags.append(bag)
+        parts.append(_count_matrix(stacked(bags), column_of))
+    # An early batch has no columns yet for the features of later ones.
     for part in parts:
-        part.resize(part.shape[0], len(number_of))
+        part.resize(part.shape[0], len(column_of))
     counts = sparse.vstack(parts, format="csr")
+
     is_used = counts.getnnz(axis=0) >= min(_FEWEST_USES, len(occurrences))
-    features = sorted(compress(number_of, is_used), key=lambda feature: (feature != BIAS, feature))
+    features = sorted(compress(column_of, is_used), key=lambda feature: (feature != BIAS, feature))
+    columns = [column_of[feature] for feature in features]
     values = np.array([value_of[feature] for feature in features])
-    matrix = counts[:, [number_of[feature] for feature in features]] @ sparse.diags(values)
+    matrix = counts[:, columns] @ sparse.diags(values)
     return FeatureMatrix(features, values, matrix.tocsr().sorted_indices())
+
+
+def _count_matrix(bag: Column, column_of: Mapping[str, int]) -> Any:
+    """How often each occurrence has each feature of the bag."""
+    column_of_code = np.array([0, *map(column_of.__getitem__, bag.values[1:])])
+    slots, rows = bag.codes.nonzero()
+    columns = column_of_code[bag.codes[slots, rows]]
+    return sparse.csr_matrix((np.ones(len(rows)), (rows, columns)))
 
 
 def fit_weights(
@@ -130,27 +157,35 @@ def fit_weights(
     documents: Sequence[str] = (),
     usage: UsageLearner | None = None,
 ) -> Array:
-    """A column for "is it a connective?", and one for each sense. The label `senses` stands for "it is none"."""
+    """A column of weights for "is it a connective?", and then one for each sense.
 
-    def stage(rows: Array, targets: Array, classes: int, weight_of_first: float = 1.0) -> Array:
+    `senses` is how many there are. `labels` number them from 0, and the next number means "no connective".
+    """
+
+    def stage(is_used: Array, targets: Array, classes: int, weight_of_first: float = 1.0) -> Array:
         learn = partial(maxent, classes=classes, recipe=recipe, weight_of_first=weight_of_first)
-        weights = learn(matrix[rows], targets[rows])
+        weights = learn(matrix[is_used], targets[is_used])
         if not recipe.calibrated:
             return weights
-        return weights * _sharpness(learn, matrix[rows], targets[rows], list(compress(documents, rows)))
+        used_documents = list(compress(documents, is_used))
+        return weights * _sharpness(learn, matrix[is_used], targets[is_used], used_documents)
 
     is_connective = labels < senses
     if usage and 0 < is_connective.sum() < len(labels):
         log_odds = usage(matrix, is_connective)
     else:
-        log_odds = np.diff(stage(np.ones_like(is_connective), is_connective.astype(int), 2, recipe.weight_of_none))
-    return np.column_stack([log_odds, stage(is_connective, labels, senses)])
+        every_row = np.ones_like(is_connective)
+        no_and_yes = stage(every_row, is_connective.astype(int), classes=2, weight_of_first=recipe.weight_of_none)
+        log_odds = np.diff(no_and_yes)
+    sense_weights = stage(is_connective, labels, classes=senses)
+    return np.column_stack([log_odds, sense_weights])
 
 
 def maxent(matrix: Any, labels: Array, classes: int, recipe: Recipe, weight_of_first: float = 1.0) -> Array:
-    """Logistic regression, with a column of weights for each class. One that has no example never wins."""
+    """Logistic regression, with a column of weights for each class. A class that has no example never wins."""
     weights = np.zeros((matrix.shape[1], classes))
     present = np.unique(labels)
+    # Row 0 is the bias.
     weights[0] = _NEVER
     weights[0, present] = 0
     if len(present) > 1:
@@ -159,7 +194,8 @@ def maxent(matrix: Any, labels: Array, classes: int, recipe: Recipe, weight_of_f
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(matrix, labels, sample_weight=np.where(labels == 0, weight_of_first, 1))
         # Of two classes, scikit-learn scores only the second.
-        weights[:, present[-len(model.coef_) :]] = model.coef_.T
+        scored = present[1:] if len(present) == 2 else present
+        weights[:, scored] = model.coef_.T
     return weights
 
 
@@ -180,14 +216,18 @@ def cross_validate(rounds: Iterable[Round], answer: Callable[[Round], Iterable[T
 
 
 def best_sharpness(scores: Array, labels: Array) -> float:
-    """Temperature scaling: the factor under which held-out rows of scores best predict their right columns."""
+    """Temperature scaling: the factor on held-out scores that makes their true labels likeliest."""
+    rows = np.arange(len(labels))
 
     def loss(factor: float) -> float:
-        likelihood = special.log_softmax(factor * scores, axis=1)[np.arange(len(labels)), labels].sum()
-        # The first term keeps a handful of easy examples from making a model certain.
-        return float((factor - 1) ** 2 - likelihood)
+        log_probabilities = special.log_softmax(factor * scores, axis=1)
+        likelihood = log_probabilities[rows, labels].sum()
+        # The penalty keeps a handful of easy examples from making a model certain.
+        penalty = (factor - 1) ** 2
+        return float(penalty - likelihood)
 
-    return float(optimize.minimize_scalar(loss, bounds=(0.1, 5), method="bounded").x)
+    best = optimize.minimize_scalar(loss, bounds=(0.1, 5), method="bounded")
+    return float(best.x)
 
 
 def _fit_scopes(
@@ -197,49 +237,89 @@ def _fit_scopes(
     clusters: Mapping[str, str],
     usage: UsageLearner | None,
 ) -> dict[str, Weights]:
-    """Fit one connective, or SHARED and then the connectives whose examples it holds in the same order."""
-    parts = [vectorise([example.occurrence for example in own], recipe.groups, clusters) for own in scopes.values()]
-    first, *others = (part.matrix for part in parts)
-    matrix = sparse.hstack([first, sparse.block_diag(others)], format="csr") if others else first
+    """Fit the weights of these scopes together.
+
+    The first scope has all the examples: it is one connective, or SHARED.
+    Any other scopes divide the same examples among them, in the same order.
+    """
+    parts = []
+    for own in scopes.values():
+        occurrences = [example.occurrence for example in own]
+        parts.append(vectorise(occurrences, recipe.groups, clusters))
+    matrix = parts[0].matrix
+    if len(parts) > 1:
+        # Each example has its features twice: in the shared columns, and in those of its connective.
+        own_columns = sparse.block_diag([part.matrix for part in parts[1:]])
+        matrix = sparse.hstack([matrix, own_columns], format="csr")
+
     examples = next(iter(scopes.values()))
-    labels = np.array([[*senses, NOT_CONNECTIVE].index(example.label) for example in examples])
-    weights = fit_weights(matrix, labels, len(senses), recipe, [example.document for example in examples], usage)
-    blocks = np.split(weights, np.cumsum([len(part.features) for part in parts[:-1]], dtype=int))
-    return {scope: part.stored(block) for scope, part, block in zip(scopes, parts, blocks, strict=True)}
+    classes = [*senses, NOT_CONNECTIVE]
+    labels = np.array([classes.index(example.label) for example in examples])
+    documents = [example.document for example in examples]
+    weights = fit_weights(matrix, labels, len(senses), recipe, documents, usage)
+
+    by_scope = {}
+    start = 0
+    for scope, part in zip(scopes, parts, strict=True):
+        end = start + len(part.features)
+        by_scope[scope] = part.stored(weights[start:end])
+        start = end
+    return by_scope
 
 
 def _sharpness(learn: Callable[[Any, Array], Array], matrix: Any, labels: Array, documents: list[str]) -> float:
     if len(set(documents)) < _CALIBRATION_FOLDS or len(np.unique(labels)) < 2:
         return 1.0
+
+    def held_out_scores(each: Round) -> Array:
+        weights = learn(matrix[each.learnt], labels[each.learnt])
+        scores: Array = matrix[each.scored] @ weights
+        return scores
+
+    def class_was_learnt(each: Round) -> Array:
+        return np.isin(labels[each.scored], labels[each.learnt])
+
     rounds = folds(documents, _CALIBRATION_FOLDS)
-    scores = cross_validate(rounds, lambda each: matrix[each.scored] @ learn(matrix[each.learnt], labels[each.learnt]))
+    scores = np.array(cross_validate(rounds, held_out_scores))
     # No factor could help an example whose class the other folds lack.
-    is_known = np.array(cross_validate(rounds, lambda each: np.isin(labels[each.scored], labels[each.learnt])))
-    return best_sharpness(np.array(scores)[is_known], labels[is_known])
+    is_known = np.array(cross_validate(rounds, class_was_learnt))
+    return best_sharpness(scores[is_known], labels[is_known])
 
 
 def induce_clusters(sentences: Sequence[Sequence[str]]) -> dict[str, str]:
-    """A class for each frequent word, shared by words with the same neighbours. Numbers are known by their digits."""
-    counts = Counter(word for words in sentences for word in words)
+    """A class for each frequent word, shared by words with similar neighbours.
+
+    Numbers are left out, since features know them by their digits.
+    """
+    counts = Counter(chain.from_iterable(sentences))
     frequent = [word for word, count in counts.most_common(_CLASSED_WORDS) if count >= _FEWEST_CLASSED_USES]
     classed = [word for word in frequent if not word[0].isdigit()]
     if len(classed) <= 2 * _CLASSES:
         return {}
 
-    rows = {word: row for row, word in enumerate(classed)}
-    columns = {word: column for column, word in enumerate(frequent[:_NEIGHBOUR_WORDS])}
-    left, right = np.zeros((2, len(rows), len(columns)), dtype=np.float32)
-    for (first, second), count in Counter(pair for words in sentences for pair in pairwise(words)).items():
+    profiles = _neighbour_profiles(sentences, classed, frequent[:_NEIGHBOUR_WORDS])
+    vectors, strengths, _ = randomized_svd(profiles, _DIMENSIONS, random_state=0)
+    points = normalize(vectors * strengths)
+    importance = np.sqrt([counts[word] for word in classed])
+    distinct_points = len(np.unique(points.round(3), axis=0))
+    k_means = KMeans(min(_CLASSES, distinct_points), n_init=1, random_state=0)
+    clusters = k_means.fit_predict(points, sample_weight=importance)
+    return {word: str(cluster) for word, cluster in zip(classed, clusters, strict=True)}
+
+
+def _neighbour_profiles(sentences: Sequence[Sequence[str]], words: list[str], neighbours: list[str]) -> Array:
+    """A row for each word: how often each neighbour stands on its left, and then how often on its right."""
+    rows = {word: row for row, word in enumerate(words)}
+    columns = {word: column for column, word in enumerate(neighbours)}
+    left = np.zeros((len(rows), len(columns)), dtype=np.float32)
+    right = np.zeros_like(left)
+    pair_counts = Counter(chain.from_iterable(map(pairwise, sentences)))
+    for (first, second), count in pair_counts.items():
         if first in rows and second in columns:
             right[rows[first], columns[second]] = count
         if second in rows and first in columns:
             left[rows[second], columns[first]] = count
-
-    # Square roots of shares keep "the" and the comma from deciding every distance.
-    profiles = np.sqrt(np.hstack([normalize(left, "l1"), normalize(right, "l1")]))
-    vectors, strengths, _ = randomized_svd(profiles, _DIMENSIONS, random_state=0)
-    points = normalize(vectors * strengths)
-    importance = np.sqrt([counts[word] for word in classed])
-    distinct = len(np.unique(points.round(3), axis=0))
-    clusters = KMeans(min(_CLASSES, distinct), n_init=1, random_state=0).fit_predict(points, sample_weight=importance)
-    return {word: str(cluster) for word, cluster in zip(classed, clusters, strict=True)}
+    shares = np.hstack([normalize(left, "l1"), normalize(right, "l1")])
+    # Square roots keep "the" and the comma from deciding every distance.
+    profiles: Array = np.sqrt(shares)
+    return profiles

@@ -63,12 +63,13 @@ class CalibrationBin:
 
 
 def scores_of(predictions: Sequence[Prediction], missed: int = 0) -> ClassifierScores:
-    """`missed` connectives, which were never candidates, count against the recall of spans."""
+    """`missed` is how many labelled connectives were never candidates. They lower the recall of spans."""
     gold = [prediction.gold for prediction in predictions]
     answers = [best_class(prediction.probabilities) for prediction in predictions]
     is_connective = [label != NOT_CONNECTIVE for label in gold]
     is_claimed = [answer != NOT_CONNECTIVE for answer in answers]
-    *_, span_f1 = retrieval_scores(is_connective + [True] * missed, is_claimed + [False] * missed)
+    _, _, span_f1 = retrieval_scores(is_connective + [True] * missed, is_claimed + [False] * missed)
+
     gold_senses = list(compress(gold, is_connective))
     senses = [best_sense(prediction.probabilities) for prediction in compress(predictions, is_connective)]
     return ClassifierScores(
@@ -104,11 +105,12 @@ def held_out_predictions(
     rounds: Sequence[Round],
     learn: Callable[[list[LabelledOccurrence]], Classifier],
 ) -> list[Prediction]:
-    """The answers of classifiers that did not learn from what they answer, in the order of the examples."""
+    """An answer for each scored example, in order, from a classifier that was trained without it."""
 
     def answer(each: Round) -> list[Prediction]:
         learnt = [examples[index] for index in each.learnt]
-        return predictions_of(learn(learnt), [examples[index] for index in each.scored], learnt)
+        scored = [examples[index] for index in each.scored]
+        return predictions_of(learn(learnt), scored, learnt)
 
     return cross_validate(progress(rounds, "validating", "folds"), answer)
 
@@ -126,15 +128,22 @@ def best_sense(probabilities: dict[str, float]) -> str:
 
 
 def commonest_class(predictions: Sequence[Prediction]) -> list[Prediction]:
-    return [p._replace(probabilities=dict(p.training or {NOT_CONNECTIVE: 1})) for p in predictions]
+    """The baseline's predictions: counts from training take the place of probabilities, so the commonest class wins."""
+    baseline = []
+    for prediction in predictions:
+        counts = prediction.training or {NOT_CONNECTIVE: 1}
+        baseline.append(prediction._replace(probabilities=dict(counts)))
+    return baseline
 
 
 def genre_reports(genres: Sequence[str], predictions: Sequence[Prediction]) -> dict[str, GenreReport]:
     by_genre = defaultdict(list)
     for genre, prediction in zip(genres, predictions, strict=True):
         by_genre[genre].append(prediction)
-    in_order = sorted(by_genre.items())
-    return {genre: GenreReport(len(own), scores_of(own), scores_of(commonest_class(own))) for genre, own in in_order}
+    reports = {}
+    for genre, own in sorted(by_genre.items()):
+        reports[genre] = GenreReport(len(own), model=scores_of(own), commonest=scores_of(commonest_class(own)))
+    return reports
 
 
 @dataclass
@@ -158,79 +167,130 @@ class ClassifierReport:
     def of(
         cls, method: str, predictions: Sequence[Prediction], training: LabelCounts, missed: int, unplaced: int
     ) -> "ClassifierReport":
-        by_connective = defaultdict(list)
-        confusion: LabelCounts = defaultdict(Counter)
-        for prediction in predictions:
-            by_connective[prediction.connective].append(prediction)
-            confusion[prediction.gold][best_class(prediction.probabilities)] += 1
-        connectives = {
-            name: ConnectiveReport(
-                dict(training.get(name, Counter()).most_common()),
-                dict(Counter(p.gold for p in own).most_common()),
-                scores_of(own),
-                scores_of(commonest_class(own)),
-            )
-            for name, own in sorted(by_connective.items())
-        }
         bins = _calibration(predictions)
         return cls(
-            method,
-            len(predictions),
-            missed,
-            unplaced,
-            scores_of(predictions, missed),
-            scores_of(commonest_class(predictions), missed),
-            connectives,
-            {gold: dict(answers) for gold, answers in sorted(confusion.items())},
-            bins,
-            sum(b.count * abs(b.confidence - b.accuracy) for b in bins) / max(len(predictions), 1),
+            method=method,
+            examples=len(predictions),
+            missed=missed,
+            unplaced=unplaced,
+            model=scores_of(predictions, missed),
+            commonest=scores_of(commonest_class(predictions), missed),
+            connectives=_connective_reports(predictions, training),
+            confusion=_confusion(predictions),
+            calibration=bins,
+            calibration_error=_calibration_error(bins),
             ablations={},
         )
 
     def __str__(self) -> str:
-        totals = {"model": self.model, "commonest class": self.commonest} | self.ablations
-        classes = sorted({*self.confusion, *(answer for row in self.confusion.values() for answer in row)})
-        per_connective = [
-            (
-                *(name, _counts(r.training), _counts(r.test)),
-                *(r.model.accuracy, r.commonest.accuracy, r.model.sense_f1, r.commonest.sense_f1),
-            )
-            for name, r in self.connectives.items()
-        ]
         sections = [
             f"{self.method}: {self.examples} examples. Labelled connectives that were no candidate: "
             f"{self.missed}. Spans that fit no token, in the whole corpus: {self.unplaced}.\n"
             "Accuracy is over all uses; sense scores are over true connectives, F1 weighted by class size.",
-            table(
-                ["", "accuracy", "span F1", "sense accuracy", "sense F1"],
-                [(name, *vars(scores).values()) for name, scores in totals.items()],
-                digits=3,
-            ),
-            table(["connective", "training", "test", "accuracy", "commonest", "sense F1", "commonest"], per_connective),
-            table(
-                ["gold \\ answer", *map(str, range(1, len(classes) + 1))],
-                [
-                    (f"{number} {gold}", *(self.confusion.get(gold, {}).get(answer, 0) for answer in classes))
-                    for number, gold in enumerate(classes, 1)
-                ],
-            ),
-            f"Expected calibration error: {self.calibration_error:.3f}\n"
-            + table(["answers", "confidence", "accuracy"], [list(vars(b).values()) for b in self.calibration]),
+            self._totals_table(),
+            self._connectives_table(),
+            self._confusion_table(),
+            f"Expected calibration error: {self.calibration_error:.3f}\n{self._calibration_table()}",
         ]
         if self.genres:
-            rows = [(name, r.examples, r.model.accuracy, r.commonest.accuracy) for name, r in self.genres.items()]
-            sections.append(table(["genre", "examples", "accuracy", "commonest"], rows))
+            sections.append(self._genres_table())
         return "\n\n".join(sections)
+
+    def _totals_table(self) -> str:
+        totals = {"model": self.model, "commonest class": self.commonest} | self.ablations
+        rows = [
+            (name, scores.accuracy, scores.span_f1, scores.sense_accuracy, scores.sense_f1)
+            for name, scores in totals.items()
+        ]
+        return table(["", "accuracy", "span F1", "sense accuracy", "sense F1"], rows, digits=3)
+
+    def _connectives_table(self) -> str:
+        rows = [
+            (
+                name,
+                _show_counts(report.training),
+                _show_counts(report.test),
+                report.model.accuracy,
+                report.commonest.accuracy,
+                report.model.sense_f1,
+                report.commonest.sense_f1,
+            )
+            for name, report in self.connectives.items()
+        ]
+        return table(["connective", "training", "test", "accuracy", "commonest", "sense F1", "commonest"], rows)
+
+    def _confusion_table(self) -> str:
+        """The columns are headed by the numbers of the rows, since names would make them too wide."""
+        classes = sorted(set(self.confusion).union(*self.confusion.values()))
+        header = ["gold \\ answer"]
+        rows = []
+        for number, gold in enumerate(classes, 1):
+            answers = self.confusion.get(gold, {})
+            counts = [answers.get(answer, 0) for answer in classes]
+            header.append(str(number))
+            rows.append((f"{number} {gold}", *counts))
+        return table(header, rows)
+
+    def _calibration_table(self) -> str:
+        rows = [(each.count, each.confidence, each.accuracy) for each in self.calibration]
+        return table(["answers", "confidence", "accuracy"], rows)
+
+    def _genres_table(self) -> str:
+        rows = [
+            (name, report.examples, report.model.accuracy, report.commonest.accuracy)
+            for name, report in self.genres.items()
+        ]
+        return table(["genre", "examples", "accuracy", "commonest"], rows)
+
+
+def _connective_reports(predictions: Sequence[Prediction], training: LabelCounts) -> dict[str, ConnectiveReport]:
+    by_connective = defaultdict(list)
+    for prediction in predictions:
+        by_connective[prediction.connective].append(prediction)
+    reports = {}
+    for name, own in sorted(by_connective.items()):
+        training_counts = training.get(name, Counter())
+        test_counts = Counter(prediction.gold for prediction in own)
+        reports[name] = ConnectiveReport(
+            training=dict(training_counts.most_common()),
+            test=dict(test_counts.most_common()),
+            model=scores_of(own),
+            commonest=scores_of(commonest_class(own)),
+        )
+    return reports
+
+
+def _confusion(predictions: Sequence[Prediction]) -> dict[str, dict[str, int]]:
+    counts: LabelCounts = defaultdict(Counter)
+    for prediction in predictions:
+        answer = best_class(prediction.probabilities)
+        counts[prediction.gold][answer] += 1
+    return {gold: dict(answers) for gold, answers in sorted(counts.items())}
 
 
 def _calibration(predictions: Sequence[Prediction]) -> list[CalibrationBin]:
-    bins = defaultdict(list)
+    by_bin = defaultdict(list)
     for prediction in predictions:
         confidence = max(prediction.probabilities.values())
         is_right = best_class(prediction.probabilities) == prediction.gold
-        bins[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)].append((confidence, is_right))
-    return [CalibrationBin(len(answers), *np.mean(answers, axis=0).tolist()) for _, answers in sorted(bins.items())]
+        # A confidence of 1 belongs to the last bin.
+        index = min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)
+        by_bin[index].append((confidence, is_right))
+    bins = []
+    for _, answers in sorted(by_bin.items()):
+        mean_confidence, accuracy = np.mean(answers, axis=0).tolist()
+        bins.append(CalibrationBin(len(answers), mean_confidence, accuracy))
+    return bins
 
 
-def _counts(counts: dict[str, int]) -> str:
-    return f"{sum(counts.values())}: " + ", ".join(f"{count} {name}" for name, count in counts.items())
+def _calibration_error(bins: Sequence[CalibrationBin]) -> float:
+    """The mean gap between confidence and accuracy, with each bin weighted by its size."""
+    gaps = sum(each.count * abs(each.confidence - each.accuracy) for each in bins)
+    answers = sum(each.count for each in bins)
+    return gaps / max(answers, 1)
+
+
+def _show_counts(counts: dict[str, int]) -> str:
+    """As in `12: 9 CAUSE, 3 NONE`."""
+    by_class = ", ".join(f"{count} {name}" for name, count in counts.items())
+    return f"{sum(counts.values())}: {by_class}"
