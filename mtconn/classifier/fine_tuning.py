@@ -11,7 +11,7 @@ import numpy as np
 import torch
 import transformers
 
-from mtconn.classifier.encoder import ENCODER_FILES, EncoderClassifier, place_of, prior_scores
+from mtconn.classifier.encoder import ENCODER_FILES, EncoderClassifier, Place, place_of, prior_scores
 from mtconn.classifier.fitting import best_sharpness
 from mtconn.classifier.recipes import FineTuning, Recipe
 from mtconn.classifier.scoring import label_counts
@@ -21,10 +21,10 @@ from mtconn.io.display import progress
 from mtconn.text.connectives import Inventory
 
 _LAYER_NUMBER = re.compile(r"\blayer\.(\d+)\.")
-# The head starts from nothing, and has far to go.
+# The head starts from zero, so it learns this many times faster than the pretrained layers.
 _HEAD_SPEED_UP = 10
 _WARM_UP_SHARE = 0.06
-# So that the model also works where no sentence comes before, this share of an epoch's passages lack it.
+# In each epoch this share of the sentences is read without the one before, so that the model works without it too.
 _WITHOUT_CONTEXT = 0.4
 # Added to a connective's count of each class.
 _SMOOTHING = 0.2
@@ -44,27 +44,28 @@ class EncoderTrainer:
         self._context_for = Inventory(self._priors, recipe.language) if has_context else None
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)
-            name, outputs = str(settings.encoder), len(self._outputs)
-            self._transformer = Transformer.pretrained(name, settings.layers, outputs, settings.device)
+            self._transformer = Transformer.pretrained(
+                str(settings.encoder), settings.layers, len(self._outputs), settings.device
+            )
 
     def run(self, held_out: Sequence[LabelledOccurrence]) -> EncoderClassifier:
-        self._train([batch for _ in range(self._settings.epochs) for batch in self._epoch()])
+        steps = []
+        for _ in range(self._settings.epochs):
+            steps += self._epoch()
+        self._train(steps)
         return EncoderClassifier(
-            self._recipe.language,
-            self._outputs,
-            {name: priors for name, priors in self._priors.items() if name in self._recipe.connectives},
-            self._sharpness(held_out) if self._recipe.calibrated else 1.0,
-            self._context_for is not None,
-            dict(zip(ENCODER_FILES, self._transformer.packed(), strict=True)),
-            self._settings.device,
+            language=self._recipe.language,
+            outputs=self._outputs,
+            priors={name: priors for name, priors in self._priors.items() if name in self._recipe.connectives},
+            sharpness=self._sharpness(held_out) if self._recipe.calibrated else 1.0,
+            reads_context=self._context_for is not None,
+            files=dict(zip(ENCODER_FILES, self._transformer.packed(), strict=True)),
+            device=self._settings.device,
         )
 
     def _epoch(self) -> list[list[Passage]]:
-        """Batches in random order. A passage that is drawn for one connective teaches all of its own."""
-        sentences = dict.fromkeys(id(example.sentence) for example in self._examples)
-        context = {key: self._context_for if self._chance.random() > _WITHOUT_CONTEXT else None for key in sentences}
-        places = [place_of(e.sentence, e.span, context[id(e.sentence)]) for e in self._examples]
-        passages = self._transformer.passages(places)
+        """Batches in random order. A passage is kept, with all its uses, if any of its connectives needs more."""
+        passages = self._transformer.passages(self._places())
         self._chance.shuffle(passages)
         most_uses = self._settings.most_uses or len(self._examples)
         uses: Counter[str] = Counter()
@@ -78,23 +79,38 @@ class EncoderTrainer:
         self._chance.shuffle(epoch)
         return epoch
 
+    def _places(self) -> list[Place]:
+        """A place for each example. Chance decides, once for each sentence, whether it is read in context."""
+        in_context: dict[int, bool] = {}
+        places = []
+        for example in self._examples:
+            key = id(example.sentence)
+            if key not in in_context:
+                in_context[key] = self._chance.random() > _WITHOUT_CONTEXT
+            context_for = self._context_for if in_context[key] else None
+            places.append(place_of(example.sentence, example.span, context_for))
+        return places
+
     def _train(self, steps: list[list[Passage]]) -> None:
-        """Without dropout, which is slow on a CPU."""
-        network, device = self._transformer.network, self._transformer.device
-        labels = torch.tensor([self._outputs.index(example.label) for example in self._examples], device=device)
+        """The network stays in evaluation mode, because dropout is slow on a CPU."""
+        device = self._transformer.device
+        labels = torch.tensor(self._labels(self._examples), device=device)
         priors = torch.tensor(self._prior_rows(self._examples), device=device)
         optimiser = self._optimiser()
-        schedule = transformers.get_linear_schedule_with_warmup(optimiser, int(len(steps) * _WARM_UP_SHARE), len(steps))
+        warm_up_steps = int(len(steps) * _WARM_UP_SHARE)
+        schedule = transformers.get_linear_schedule_with_warmup(optimiser, warm_up_steps, len(steps))
         for batch in progress(steps, "fine-tuning", "steps"):
             indices, scores = self._transformer.score(batch)
-            torch.nn.functional.cross_entropy(scores + priors[indices], labels[indices]).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            loss = torch.nn.functional.cross_entropy(scores + priors[indices], labels[indices])
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self._transformer.network.parameters(), 1.0)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
 
     def _optimiser(self) -> Any:
-        body, head = self._transformer.network["body"], self._transformer.network["head"]
+        body = self._transformer.network["body"]
+        head = self._transformer.network["head"]
         for name, weights in body.named_parameters():
             layer = _LAYER_NUMBER.search(name)
             weights.requires_grad = layer is not None and int(layer[1]) >= self._settings.frozen_layers
@@ -111,11 +127,16 @@ class EncoderTrainer:
             return 1.0
         places = [place_of(example.sentence, example.span, self._context_for) for example in known]
         scores = self._transformer.score_all(places, batched=True) + self._prior_rows(known)
-        return best_sharpness(scores, np.array([self._outputs.index(example.label) for example in known]))
+        return best_sharpness(scores, np.array(self._labels(known)))
 
     def _can_answer(self, example: LabelledOccurrence) -> bool:
-        priors = self._priors.get(example.span.connective, [])
-        return dict(zip(self._outputs, priors, strict=False)).get(example.label) is not None
+        priors = self._priors.get(example.span.connective)
+        if priors is None or example.label not in self._outputs:
+            return False
+        return priors[self._outputs.index(example.label)] is not None
+
+    def _labels(self, examples: Sequence[LabelledOccurrence]) -> list[int]:
+        return [self._outputs.index(example.label) for example in examples]
 
     def _prior_rows(self, examples: Sequence[LabelledOccurrence]) -> list[list[float]]:
         return [prior_scores(self._priors[example.span.connective]) for example in examples]
@@ -124,13 +145,19 @@ class EncoderTrainer:
 def _priors(
     examples: Sequence[LabelledOccurrence], outputs: list[str], recipe: Recipe
 ) -> dict[str, list[float | None]]:
-    """Log counts of each connective's classes. In the separate design, it has only those that it was seen with."""
+    """The log count of each class, for each connective. In the separate design, an unseen class is impossible."""
     is_shared = recipe.design == "shared"
     counts = label_counts(examples)
-    return {
-        name: [
-            round(log(counts[name][label] + _SMOOTHING), 3) if is_shared or counts[name][label] else None
-            for label in outputs
-        ]
-        for name in sorted({*counts, *(recipe.connectives if is_shared else ())})
-    }
+    connectives = set(counts)
+    if is_shared:
+        connectives.update(recipe.connectives)
+
+    def prior(count: int) -> float | None:
+        if count == 0 and not is_shared:
+            return None
+        return round(log(count + _SMOOTHING), 3)
+
+    priors = {}
+    for name in sorted(connectives):
+        priors[name] = [prior(counts[name][label]) for label in outputs]
+    return priors

@@ -20,8 +20,9 @@ _SIDE = 20
 _WIDTH = 2 * _SIDE + 1
 _PAUSES = (",", "-", "--", "–", "—", "(", ")")
 _STOPS = (".", ";", ":", "?", "!", "line break")
-# A word is in the connective's own clause, one or two pauses away, or beyond a stop.
-_REGIONS = 4
+# A word's region is the number of pauses between it and the connective, up to two. Beyond a stop is one more region.
+_TWO_PAUSES_AWAY = 2
+_BEYOND_A_STOP = 3
 
 
 class NetworkClassifier:
@@ -32,19 +33,23 @@ class NetworkClassifier:
     def __init__(self, header: dict[str, Any], members: dict[str, bytes]) -> None:
         self._packed = header, members
         self.language = str(header["language"])
-        self.classes = {name: list(map(str, own)) for name, own in header["classes"].items()}
         self.needs = frozenset({"context"} if header["context"] else ())
+        self.classes = {name: list(map(str, own)) for name, own in header["classes"].items()}
+        # Where each connective's classes are among the network's outputs.
         self._columns = {name: list(map(header["outputs"].index, own)) for name, own in self.classes.items()}
         self._words = {word: number for number, word in enumerate(header["vocabulary"])}
-        shapes = header["shapes"].items()
-        self._layers = {name: read_floats(members[f"{name}.f16"], "<f2").reshape(shape) for name, shape in shapes}
+        self._layers: dict[str, Floats] = {}
+        for name, shape in header["shapes"].items():
+            self._layers[name] = read_floats(members[f"{name}.f16"], "<f2").reshape(shape)
 
     def predict(self, occurrences: Sequence[Occurrence]) -> list[Probabilities]:
         answers = []
         for occurrence in occurrences:
             name = occurrence.span.connective
-            scores = self._scores(_window(occurrence), list(self.classes).index(name))[self._columns[name]]
-            answers.append(dict(zip(self.classes[name], softmax(scores.astype(np.float64)).tolist(), strict=True)))
+            scores = self._scores(_window(occurrence), list(self.classes).index(name))
+            own_scores = scores[self._columns[name]].astype(np.float64)
+            probabilities = softmax(own_scores).tolist()
+            answers.append(dict(zip(self.classes[name], probabilities, strict=True)))
         return answers
 
     def pack(self) -> Packed:
@@ -52,12 +57,17 @@ class NetworkClassifier:
 
     def _scores(self, window: list[str], connective: int) -> Floats:
         layers = self._layers
-        regions = [*_regions(window[:_SIDE][::-1])[::-1], 0, *_regions(window[_SIDE + 1 :])]
-        inputs = layers["words"][list(map(self._number, window))] + layers["connectives"][connective]
-        inputs += layers["places"][np.array(regions) * _WIDTH + np.arange(_WIDTH)]
+        word_numbers = [self._number(word) for word in window]
+        inputs = layers["words"][word_numbers] + layers["connectives"][connective]
+        inputs += layers["places"][_place_numbers(window)]
+
         first = _convolved(inputs, layers["first"], layers["first_bias"], dilation=1)
         second = first + _convolved(first, layers["second"], layers["second_bias"], dilation=2)
-        summary = np.hstack([*second[_SIDE - 1 : _SIDE + 2], second[:_SIDE].max(0), second[_SIDE + 1 :].max(0)])
+
+        middle_three = second[_SIDE - 1 : _SIDE + 2]
+        left_peaks = second[:_SIDE].max(axis=0)
+        right_peaks = second[_SIDE + 1 :].max(axis=0)
+        summary = np.hstack([*middle_three, left_peaks, right_peaks])
         hidden = np.maximum(summary @ layers["hidden"] + layers["hidden_bias"][connective], 0)
         scores: Floats = hidden @ layers["output"] + layers["output_bias"][connective]
         return scores
@@ -67,27 +77,46 @@ class NetworkClassifier:
         if word in self._words:
             return self._words[word]
         if word[:1].isdigit():
-            return self._words["a year" if len(word) == 4 and word.isdigit() else "a number"]
-        endings = [f"ends in {word[-length:]}" for length in (3, 2, 1)]
-        return self._words[next(filter(self._words.__contains__, endings), "unknown word")]
+            is_year = len(word) == 4 and word.isdigit()
+            return self._words["a year" if is_year else "a number"]
+        for length in (3, 2, 1):
+            ending = f"ends in {word[-length:]}"
+            if ending in self._words:
+                return self._words[ending]
+        return self._words["unknown word"]
 
 
 def _window(occurrence: Occurrence) -> list[str]:
-    words, previous, padding = occurrence.words, occurrence.sentence.previous, ["no word"] * _SIDE
+    """The words around the connective. Stand-ins such as "no word" have a space, so no token can be taken for one."""
+    words = occurrence.words
+    previous = occurrence.sentence.previous
+    padding = ["no word"] * _SIDE
     earlier = previous.words[-_SIDE:] if previous else []
     before = [*padding, *earlier, "line break", *words[max(0, occurrence.start - _SIDE) : occurrence.start]]
     after = [*words[occurrence.end : occurrence.end + _SIDE], *padding]
     return [*before[-_SIDE:], "the connective", *after[:_SIDE]]
 
 
+def _place_numbers(window: list[str]) -> NDArray[np.intp]:
+    """For each word, one number for its region and its position in the window."""
+    leftwards = window[:_SIDE][::-1]
+    rightwards = window[_SIDE + 1 :]
+    regions = [*reversed(_regions(leftwards)), 0, *_regions(rightwards)]
+    numbers: NDArray[np.intp] = np.array(regions) * _WIDTH + np.arange(_WIDTH)
+    return numbers
+
+
 def _regions(outwards: list[str]) -> list[int]:
-    regions = [0]
+    """The region of each word, going away from the connective."""
+    regions = []
+    region = 0
     for word in outwards:
-        if word in _STOPS or regions[-1] == _REGIONS - 1:
-            regions.append(_REGIONS - 1)
-        else:
-            regions.append(min(regions[-1] + (word in _PAUSES), _REGIONS - 2))
-    return regions[1:]
+        if word in _STOPS:
+            region = _BEYOND_A_STOP
+        elif word in _PAUSES and region < _TWO_PAUSES_AWAY:
+            region += 1
+        regions.append(region)
+    return regions
 
 
 def _convolved(inputs: Floats, kernel: Floats, bias: Floats, dilation: int) -> Floats:

@@ -8,9 +8,7 @@ import torch
 import transformers
 from transformers.modeling_outputs import BaseModelOutput
 
-from mtconn.classifier.transformer import _first_line as first_line
-from mtconn.classifier.transformer import _quiet as quiet
-from mtconn.classifier.transformer import checked_device
+from mtconn.classifier.transformer import checked_device, first_line, quiet
 from mtconn.errors import MtconnError
 from mtconn.io.display import progress
 from mtconn.text.languages import language_code

@@ -17,6 +17,7 @@ from mtconn.text.connectives import AMBIGUOUS, ConnectiveSpan
 from mtconn.text.tokens import Sentence
 from phrase_table_tools import rewrite_model
 from tests.classifier.test_training import labels
+from tests.classifier.test_treebanks import conllu_row
 from tests.support import DEMO, lines, write
 from tests.support.commands import fail, succeed
 
@@ -25,7 +26,8 @@ WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] so since red blue then go if first .".sp
 
 @pytest.fixture(scope="module")
 def settings(tmp_path_factory):
-    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    torch = pytest.importorskip("torch")
+    transformers = pytest.importorskip("transformers")
     folder = tmp_path_factory.mktemp("bert")
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = transformers.BertConfig(vocab_size=len(WORDS), max_position_embeddings=96, initializer_range=0.2, **sizes)
@@ -44,18 +46,25 @@ def model(settings, tmp_path_factory):
 
 def then_treebank():
     """`then go` follows from `if`, and comes after `first`; only the sentence before tells which."""
+    cases = [("if", "Contingency.Cause"), ("first", "Temporal.Asynchronous")]
     rows = []
     for number in range(24):
-        word, sense = [("if", "Contingency.Cause"), ("first", "Temporal.Asynchronous")][number % 2]
-        tokens = [(1, word, "_"), (2, ".", "_"), (1, "then", f"PDTB=Explicit:{sense}:then:3:1:4"), (2, "go", "_")]
-        rows += [f"# newdoc id = d{number}", *("\t".join([str(n), w, *"_" * 7, misc]) for n, w, misc in tokens)]
+        word, sense = cases[number % 2]
+        rows += [
+            f"# newdoc id = d{number}",
+            conllu_row(1, word),
+            conllu_row(2, "."),
+            conllu_row(1, "then", f"PDTB=Explicit:{sense}:then:3:1:4"),
+            conllu_row(2, "go"),
+        ]
     return LabelledCorpus([write("then.conllu", rows)], "gum")
 
 
 def changed(model, name, change):
     with zipfile.ZipFile(model) as source, zipfile.ZipFile("changed", "w") as archive:
         for member in source.namelist():
-            archive.writestr(member, change(source.read(member)) if member == name else source.read(member))
+            content = source.read(member)
+            archive.writestr(member, change(content) if member == name else content)
     return "changed"
 
 
@@ -105,12 +114,13 @@ def test_the_sentence_before_is_read_when_given(settings):
 
 def test_probabilities_are_calibrated_on_documents_held_out(settings):
     """One epoch at a low rate leaves the scores too flat, since the held-out labels have no noise."""
-    confidences = []
-    for calibrated in (False, True):
+
+    def confidence(calibrated):
         recipe = replace(RECIPES["eu"], calibrated=calibrated)
         Training(labels(300), recipe, fine_tuning=replace(settings, epochs=2, learning_rate=0.001)).save("m")
-        confidences.append(Tagger("m").label("so since red")[0].confidence)
-    assert confidences[0] + 0.02 < confidences[1]
+        return Tagger("m").label("so since red")[0].confidence
+
+    assert confidence(calibrated=False) + 0.02 < confidence(calibrated=True)
 
 
 def test_only_the_chosen_layers_are_kept_and_trained(settings):
@@ -124,7 +134,9 @@ def test_only_the_chosen_layers_are_kept_and_trained(settings):
         names = [name for name in before if f"body.{name}" in after and not after[f"body.{name}"].equal(before[name])]
         return {name.split(".")[2] for name in names}
 
-    assert [trained_layers(), trained_layers(layers=1), trained_layers(frozen_layers=1)] == [{"0", "1"}, {"0"}, {"1"}]
+    assert trained_layers() == {"0", "1"}
+    assert trained_layers(layers=1) == {"0"}
+    assert trained_layers(frozen_layers=1) == {"1"}
 
 
 def test_the_device_comes_from_the_environment(model, settings, monkeypatch):
@@ -136,9 +148,11 @@ def test_the_device_comes_from_the_environment(model, settings, monkeypatch):
 
 def test_without_the_extra_the_message_says_what_to_install(model, settings, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    for call in (lambda: Tagger(model).tag("since red"), lambda: Training(labels(), fine_tuning=settings).save("m")):
-        with pytest.raises(MtconnError, match=r"pip install .*\[encoder\]"):
-            call()
+    advice = r"pip install .*\[encoder\]"
+    with pytest.raises(MtconnError, match=advice):
+        Tagger(model).tag("since red")
+    with pytest.raises(MtconnError, match=advice):
+        Training(labels(), fine_tuning=settings).save("m")
 
 
 @pytest.mark.parametrize(
@@ -192,5 +206,7 @@ def test_a_passage_reads_as_plain_text(line, text):
 
 
 def test_a_long_line_is_read_near_the_connective():
-    text, ((start, end),) = place_of(Sentence.of("a " * 500 + "since " + "b " * 500), ConnectiveSpan("since", 500, 501))
-    assert (text[start:end], len(text.split())) == ("since", 80)
+    sentence = Sentence.of("a " * 500 + "since " + "b " * 500)
+    place = place_of(sentence, ConnectiveSpan("since", 500, 501))
+    assert [place.text[start:end] for start, end in place.characters] == ["since"]
+    assert len(place.text.split()) == 80

@@ -31,8 +31,9 @@ def test_parts_that_do_not_fit_are_refused(damage):
         members = {name: archive.read(name) for name in archive.namelist()}
     header = json.loads(members["model.json"])
     damage(header["classifier"])
+    members["model.json"] = json.dumps(header)
     with zipfile.ZipFile("damaged", "w") as archive:
-        for name, content in (members | {"model.json": json.dumps(header)}).items():
+        for name, content in members.items():
             archive.writestr(name, content)
     with pytest.raises(MtconnError, match="damaged"):
         Tagger("damaged")
