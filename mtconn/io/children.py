@@ -24,10 +24,14 @@ from mtconn.io.scratch import Spool
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+# Lines by the name of the command that they go to, or come from.
 Lines = dict[str, list[str]]
+# For each batch that was sent: its first item, and how many lines went to each command.
+_Plan = Spool[tuple[T, dict[str, int]]]
 
-# Its input ends when we do, even by SIGKILL. It then kills its own process group, which the child starts in,
-# and any that the child has made for itself, as `timeout` does.
+# The guard is a shell that kills a child when we end, even if we end by SIGKILL.
+# It reads the child's id, and then waits for the end of its input, which comes when we are gone.
+# It kills its own process group, in which the child starts, and the child's, if that has made one as `timeout` does.
 _GUARD = "trap '' HUP INT TERM; read -r child; read -r nothing; kill -s KILL -- ${child:+-$child} 0 2>/dev/null"
 # After this many seconds of silence, the user is told what we are waiting for.
 NOTICE_SECONDS = 5.0
@@ -36,11 +40,13 @@ _GRACE_SECONDS = 1.0
 _TICK_SECONDS = 0.1
 _LONGEST_QUOTED = 120
 _SIGNALS = {number.value: number.name for number in signal.Signals}
+# A shell reports that a signal killed its command by adding this to the signal's number.
+_SHELL_SIGNAL_BASE = 128
 
 
 @contextmanager
 def started(command: str | Sequence[str | os.PathLike[str]], **options: Any) -> Iterator[subprocess.Popen[Any]]:
-    """A running program, or shell command. When the block or this process ends, so does all that it started."""
+    """Start a program, or a shell command. It and all that it starts are killed when the block or this process ends."""
     with ExitStack() as stack:
         # The guard starts first, so that the child is never without one.
         guard = subprocess.Popen(_GUARD, shell=True, stdin=subprocess.PIPE, text=True, process_group=0)
@@ -56,7 +62,7 @@ def _stop(process: subprocess.Popen[Any], *groups: int) -> None:
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
-    # Leaving its context closes the pipes and waits. What is still unwritten has no reader now.
+    # Leaving a Popen's context closes its pipes and waits for it. Input that was still buffered is dropped.
     with suppress(BrokenPipeError), process:
         pass
 
@@ -76,7 +82,7 @@ def exchange(
     def watch() -> None:
         _watch(children.values(), timeout)
 
-    def guarded(work: Callable[[], None]) -> None:
+    def run_and_pass_on_errors(work: Callable[[], None]) -> None:
         try:
             work()
         except Exception as error:
@@ -85,12 +91,14 @@ def exchange(
                 child.answers.end(error)
 
     with ExitStack() as stack:
-        plan = Spool[tuple[T, dict[str, int]]]()
+        plan: _Plan[T] = Spool()
         for name, command in commands.items():
             process = stack.enter_context(started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0))
             children[name] = _Child(_label(name, command), process)
-        for work in (partial(_feed, batches, plan, children), *(child.drain for child in children.values())):
-            threading.Thread(target=guarded, args=[work], daemon=True).start()
+        feed = partial(_feed, batches, plan, children)
+        drains = [child.drain for child in children.values()]
+        for work in (feed, *drains):
+            threading.Thread(target=run_and_pass_on_errors, args=[work], daemon=True).start()
         for payload, counts in iter(plan.get, None):
             yield payload, {name: children[name].receive(count, watch) for name, count in counts.items()}
         for child in children.values():
@@ -98,18 +106,25 @@ def exchange(
 
 
 def _label(name: str, command: str) -> str:
-    return f"the {name} command ({command})" if len(command) <= _LONGEST_QUOTED else f"the {name} command"
+    if len(command) > _LONGEST_QUOTED:
+        return f"the {name} command"
+    return f"the {name} command ({command})"
 
 
 class _Child:
+    """One running command. The feeding thread calls `send`, its own thread `drain`, and the reader `receive`."""
+
     def __init__(self, label: str, process: subprocess.Popen[bytes]) -> None:
         assert process.stdin and process.stdout
-        self._label, self._process = label, process
-        self._input, self._output = process.stdin, process.stdout
+        self._label = label
+        self._process = process
+        self._input = process.stdin
+        self._output = process.stdout
         self.answers = Spool[list[str]]()
         self.was_announced = False
         self._unclaimed: list[str] = []
-        self._sent = self._answered = 0
+        self._sent = 0
+        self._answered = 0
         self._last_sign_of_life = time.monotonic()
         self._drained = threading.Event()
 
@@ -120,7 +135,8 @@ class _Child:
         data = memoryview(encode_lines(lines))
         try:
             while data:
-                data = data[self._input.write(data[:BLOCK_BYTES]) :]
+                written = self._input.write(data[:BLOCK_BYTES])
+                data = data[written:]
                 self._last_sign_of_life = time.monotonic()
         except BrokenPipeError:
             self._drained.wait(_GRACE_SECONDS)  # so that the message has the final count
@@ -132,7 +148,8 @@ class _Child:
 
     def drain(self) -> None:
         name = f"output of {self._label}"
-        for lines in decode_blocks(split_blocks(self._pieces(), name), name):
+        blocks = split_blocks(self._pieces(), name)
+        for lines in decode_blocks(blocks, name):
             self._answered += len(lines)
             if self._answered > self._sent:
                 raise self._mismatch()
@@ -150,7 +167,8 @@ class _Child:
             if lines is None:
                 raise self._mismatch()
             self._unclaimed += lines
-        claimed, self._unclaimed = self._unclaimed[:count], self._unclaimed[count:]
+        claimed = self._unclaimed[:count]
+        self._unclaimed = self._unclaimed[count:]
         return claimed
 
     def finish(self, watch: Callable[[], None]) -> None:
@@ -169,6 +187,7 @@ class _Child:
         return 0.0
 
     def debt(self) -> str:
+        """What it owes us, in words that can follow "waiting for"."""
         if self._answered == self._sent:
             return f"{self._label} to exit"
         return f"{self._label}, which has answered {self._answered} of {self._sent} lines"
@@ -194,24 +213,34 @@ class _Child:
         return self.answers.get()
 
     def _mismatch(self) -> MtconnError:
+        """The error for a child that failed, or did not answer one line for each line."""
         status = self._process.poll()
         counts = f"was sent {self._sent} lines, answered {self._answered}"
-        # A shell reports its command's signal as 128 more.
-        killer = _SIGNALS.get(-status if status < 0 else status - 128) if status else None
-        if killer:
+        if killer := _killing_signal(status):
             mend = "it may have run out of memory" if killer == "SIGKILL" else "see its own messages"
             return MtconnError(f"{self._label} was killed by {killer}; it {counts}; {mend}")
         if status:
             return MtconnError(f"{self._label} {counts} and exited with status {status}; see its own messages")
-        ending = " and exited with status 0" if status == 0 else " and closed its output" * self._drained.is_set()
+        ending = ""
+        if status == 0:
+            ending = " and exited with status 0"
+        elif self._drained.is_set():
+            ending = " and closed its output"
         return MtconnError(f"{self._label} {counts}{ending}; it must write one line for each line that it reads")
 
 
-def _feed(
-    batches: Iterable[tuple[T, Lines]], plan: Spool[tuple[T, dict[str, int]]], children: dict[str, _Child]
-) -> None:
+def _killing_signal(status: int | None) -> str | None:
+    """The name of the signal that an exit status reports, if it reports one."""
+    if not status:
+        return None
+    number = -status if status < 0 else status - _SHELL_SIGNAL_BASE
+    return _SIGNALS.get(number)
+
+
+def _feed(batches: Iterable[tuple[T, Lines]], plan: _Plan[T], children: dict[str, _Child]) -> None:
     for payload, requests in batches:
-        plan.put((payload, {name: len(lines) for name, lines in requests.items()}))
+        counts = {name: len(lines) for name, lines in requests.items()}
+        plan.put((payload, counts))
         for name, lines in requests.items():
             children[name].send(lines)
     for child in children.values():
@@ -220,7 +249,10 @@ def _feed(
 
 
 def _watch(children: Iterable[_Child], timeout: float | None) -> None:
-    """Look at every child, since the one that we wait for may be starved by one that has stopped reading."""
+    """Announce a child that has been silent for long, and fail on one that has passed the timeout.
+
+    Every child is checked: one that stops reading blocks the feeding thread, and so starves the others.
+    """
     overdue = []
     for child in children:
         silence = child.silence()

@@ -33,8 +33,11 @@ class View(Sequence[T]):
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: int | slice) -> T | list[T]:
+        # A range handles negative indices and slices, and raises IndexError, just as a list does.
         chosen = range(self._length)[index]
-        return list(map(self._item_at, chosen)) if isinstance(chosen, range) else self._item_at(chosen)
+        if isinstance(chosen, range):
+            return list(map(self._item_at, chosen))
+        return self._item_at(chosen)
 
 
 def mapped(function: Callable[[T], R], items: Sequence[T]) -> Sequence[R]:
@@ -42,12 +45,12 @@ def mapped(function: Callable[[T], R], items: Sequence[T]) -> Sequence[R]:
 
 
 class Scratch(View[T]):
-    """A list in temporary files, which go when the list does. It lets a pipe be read again."""
+    """A list in temporary files, which are deleted with it. It lets a pipe be read again."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:
-        self._data, self._offsets = (tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY) for _ in range(2))  # noqa: SIM115
-        for file in (self._data, self._offsets):
-            weakref.finalize(self, file.close)
+        # One file has the pickled items, and the other says where each of them starts.
+        self._data = self._temporary_file()
+        self._offsets = self._temporary_file()
         super().__init__(partial(_load, self._data, self._offsets), 0)
         self._end = 0
         for item in items:
@@ -65,12 +68,19 @@ class Scratch(View[T]):
         yield from super().__iter__()
 
     def clear(self) -> None:
-        self._length = self._end = 0
+        self._length = 0
+        self._end = 0
+
+    def _temporary_file(self) -> IO[bytes]:
+        file = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
 
 
 def _load(data: IO[bytes], offsets: IO[bytes], index: int) -> Any:
     offsets.seek(index * _OFFSET_BYTES)
-    data.seek(int.from_bytes(offsets.read(_OFFSET_BYTES)))
+    start = int.from_bytes(offsets.read(_OFFSET_BYTES))
+    data.seek(start)
     return pickle.load(data)
 
 
@@ -118,6 +128,8 @@ class Spool(Generic[T]):
 
 
 class Reservoir(Generic[T]):
+    """A random sample of at most `size` of the items that are offered. The same items give the same sample."""
+
     def __init__(self, size: int, items: Iterable[T] = ()) -> None:
         self.offered = 0
         self._size = size
@@ -130,8 +142,11 @@ class Reservoir(Generic[T]):
         self.offered += 1
         if len(self._kept) < self._size:
             self._kept.append((self.offered, item))
-        elif (slot := self._chance.randrange(self.offered)) < self._size:
+            return
+        slot = self._chance.randrange(self.offered)
+        if slot < self._size:
             self._kept[slot] = self.offered, item
 
     def sample(self) -> list[T]:
+        """The items that were kept, in the order in which they were offered."""
         return [item for _, item in sorted(self._kept)]

@@ -70,15 +70,18 @@ def _dask_cluster(address: str, function: Callable[[Any], Any]) -> Iterator[tupl
         threads = sum(client.nthreads().values())
         if not threads:
             log.info("waiting for a Dask worker to join %s", address)
-        # The function is the result of a task, which Dask makes again if its worker is lost; scattered data is not.
+        # The function is sent as a task's result. If its worker is lost, Dask redoes a task, but loses scattered data.
         shipped = client.submit(pickle.loads, pickle.dumps(function), pure=False)
         try:
-            yield partial(client.submit, operator.call, shipped, pure=False), threads
+            submit = partial(client.submit, operator.call, shipped, pure=False)
+            yield submit, threads
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise MtconnError(f"the Dask cluster at {address} lost the work; see its logs, then run again") from error
 
 
 def _ordered(submit: Submit, chunks: Iterable[Any], workers: int) -> Iterator[Any]:
+    """The chunks' results in order. Only a few chunks for each worker are submitted ahead of the reader."""
+    # After the last future comes None, or the error that ended the input.
     futures: queue.SimpleQueue[Any] = queue.SimpleQueue()
     room = threading.Semaphore(workers * _CHUNKS_PER_WORKER)
     stopped = threading.Event()
@@ -104,6 +107,7 @@ def _ordered(submit: Submit, chunks: Iterable[Any], workers: int) -> Iterator[An
             room.release()
     finally:
         stopped.set()
+        # The feeding thread may be waiting for room, and must wake to see that it should stop.
         room.release()
 
 
@@ -144,12 +148,13 @@ def _ask(idle: queue.SimpleQueue[Connection], chunk: Any) -> Any:
 
 
 def _serve(function: Callable[[Any], Any], parent: Connection) -> None:
-    # These can reach every process of a job, and are the parent's to handle.
+    # These signals can reach every process of a job, and only the parent should handle them.
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with threadpool_limits(1), suppress(EOFError, OSError, MemoryError):
         while True:
+            # A name for the chunk or its result would keep it in memory while the next one arrives.
             parent.send(_attempt(function, parent.recv()))
 
 

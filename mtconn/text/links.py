@@ -27,9 +27,11 @@ _LONGEST_SENTENCE = 200
 # Inflected forms share their first letters, which gives better links from less text.
 _STEM = 5
 # The commonest stems have a number each, and the others share the rest. So the table has 64 MB for any corpus.
-_OWN_NUMBERS, _NUMBERS = 3072, 4096
-# How strongly links prefer the diagonal, and the probability that a word translates none.
+_OWN_NUMBERS = 3072
+_NUMBERS = 4096
+# How strongly links prefer the diagonal.
 _TENSION = 6.0
+# The probability that a word translates none.
 _UNLINKED = 0.08
 _SMOOTHING = 1e-4
 _LEAST_LINK = 0.02
@@ -99,13 +101,15 @@ class Aligner:
     """Learns from the `examples`, which it reads twice, and then links any pair."""
 
     def __init__(self, examples: Sequence[Pair]) -> None:
-        self._sources, self._targets = _Stems(), _Stems()
+        self._sources = _Stems()
+        self._targets = _Stems()
         for pair in filter(_is_alignable, progress(examples, "counting words")):
             self._sources.count(pair.source)
             self._targets.count(pair.target)
         self._together = np.ones((_NUMBERS, _NUMBERS), np.float32)
         self._of_source = self._of_target = np.full(_NUMBERS, _NUMBERS, np.float32)
-        batches = [(sources, targets) for _, sources, targets in self._batches(progress(examples, "numbering words"))]
+        numbered = self._batches(progress(examples, "numbering words"))
+        batches = [(sources, targets) for _, sources, targets in numbered]
         for _ in progress(range(_ROUNDS), "learning links", "rounds"):
             self._learn(batches)
 
@@ -118,15 +122,17 @@ class Aligner:
             for index, by_target, by_source in zip(indices, _best(both, 1), _best(both, 2), strict=True):
                 one = {(i, j) for j, i in enumerate(by_target) if i >= 0}
                 other = {(i, j) for i, j in enumerate(by_source) if j >= 0}
-                linked[index] = pairs[index]._replace(links=sorted(one & other) if agreed_only else _grown(one, other))
+                links = sorted(one & other) if agreed_only else _grown(one, other)
+                linked[index] = pairs[index]._replace(links=links)
         return linked
 
     def _batches(self, pairs: Iterable[Pair]) -> Iterator[tuple[Sequence[int], Numbers, Numbers]]:
-        """The indices of pairs that have the same two lengths, and a row of numbers for each of their sentences."""
+        """Pairs with the same two lengths: their indices, and a row of numbers for each sentence."""
         by_lengths = defaultdict(list)
         for index, pair in enumerate(pairs):
             if _is_alignable(pair):
-                source, target = self._sources.numbers(pair.source), self._targets.numbers(pair.target)
+                source = self._sources.numbers(pair.source)
+                target = self._targets.numbers(pair.target)
                 by_lengths[len(source), len(target)].append((index, source, target))
         for rows in by_lengths.values():
             indices, sources, targets = zip(*rows, strict=True)
@@ -138,10 +144,11 @@ class Aligner:
             forward, backward = self._posteriors(sources, targets)
             np.add.at(counts, _cells(sources, targets).ravel(), (forward * backward).ravel())
         self._together = counts.reshape(_NUMBERS, _NUMBERS)
-        self._of_source, self._of_target = self._together.sum(axis=1), self._together.sum(axis=0)
+        self._of_source = self._together.sum(axis=1)
+        self._of_target = self._together.sum(axis=0)
 
     def _posteriors(self, sources: Numbers, targets: Numbers) -> tuple[Floats, Floats]:
-        """How likely each link is, by pair, source position and target position, as either direction sees it."""
+        """Each direction's probability of a link, indexed by pair, source position and target position."""
         together = self._together.take(_cells(sources, targets))
         closeness = _closeness(sources.shape[1], targets.shape[1])
         forward = together / self._of_source[sources][:, :, None] * (closeness / closeness.sum(axis=0))
@@ -186,7 +193,9 @@ class _Stems:
         return {stem: rank for rank, (stem, _) in enumerate(self._counts.most_common(_OWN_NUMBERS), 1)}
 
     def _number(self, stem: str) -> int:
-        return self._ranks.get(stem) or _OWN_NUMBERS + zlib.crc32(stem.encode()) % (_NUMBERS - _OWN_NUMBERS)
+        if stem in self._ranks:
+            return self._ranks[stem]
+        return _OWN_NUMBERS + zlib.crc32(stem.encode()) % (_NUMBERS - _OWN_NUMBERS)
 
 
 def _is_alignable(pair: Pair) -> bool:
@@ -199,21 +208,28 @@ def _cells(sources: Numbers, targets: Numbers) -> Numbers:
 
 @lru_cache(maxsize=4096)
 def _closeness(sources: int, targets: int) -> Floats:
-    source_places, target_places = ((np.arange(length) + 0.5) / length for length in (sources, targets))
-    closeness: Floats = np.exp(-_TENSION * np.abs(source_places[:, None] - target_places)).astype(np.float32)
+    source_places = (np.arange(sources) + 0.5) / sources
+    target_places = (np.arange(targets) + 0.5) / targets
+    distances = np.abs(source_places[:, None] - target_places)
+    closeness: Floats = np.exp(-_TENSION * distances).astype(np.float32)
     return closeness
 
 
 def _best(posteriors: Floats, axis: int) -> list[list[int]]:
     """The likeliest position along an axis, or -1 where no link is likely."""
-    best: list[list[int]] = np.where(posteriors.max(axis) >= _LEAST_LINK, posteriors.argmax(axis), -1).tolist()
+    is_likely = posteriors.max(axis) >= _LEAST_LINK
+    best: list[list[int]] = np.where(is_likely, posteriors.argmax(axis), -1).tolist()
     return best
 
 
 def _grown(one: set[tuple[int, int]], other: set[tuple[int, int]]) -> Links:
     """The links of both directions, then their neighbours, then any between two words that still have none."""
-    links, open_links = sorted(one & other), one ^ other
-    sources, targets = {i for i, _ in links}, {j for _, j in links}
+    links = sorted(one & other)
+    open_links = one ^ other
+    if not open_links:
+        return links
+    sources = {i for i, _ in links}
+    targets = {j for _, j in links}
 
     def add(i: int, j: int) -> None:
         links.append((i, j))
@@ -221,7 +237,7 @@ def _grown(one: set[tuple[int, int]], other: set[tuple[int, int]]) -> Links:
         targets.add(j)
 
     # The list grows as it is read, so that new links have their neighbours tried too.
-    for source, target in links if open_links else ():
+    for source, target in links:
         for down, across in _NEIGHBOURS:
             i, j = source + down, target + across
             if (i, j) in open_links and not (i in sources and j in targets):
