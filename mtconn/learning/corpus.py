@@ -1,4 +1,4 @@
-"""Reading a corpus into what each word is learnt from. One that could only give a wrong model is refused."""
+"""Reading a parallel corpus, checking it, and collecting the evidence from which each word is learnt."""
 
 import logging
 import sys
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import correlation, pstdev
+from typing import NamedTuple
 
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.model import Model, best_class
@@ -27,21 +28,28 @@ _BACKGROUND_PAIRS = 40_000
 _ALIGNER_PAIRS = 60_000
 # The lengths of translations correlate at about 0.9, and those of neighbouring sentences at under 0.3.
 _LEAST_CORRELATION = 0.4
+# The correlation says nothing about fewer lines than this, or about lines whose lengths hardly differ.
 _FEWEST_LINES = 100
 _LEAST_SPREAD = 3
+# A corpus is refused if a larger share of its lines is out of step.
 _MOST_LINES_ASTRAY = 0.2
+# An alignment is refused if it links a smaller share of the source words.
 _LEAST_LINKED = 0.25
-# Two uses are the same if so many words on each side are.
+# Two uses count as one if they have the same words this far to the left and to the right.
 _SAME_WORDS = 6
-# Where a use stands: the index of its pair, and its span.
-UsePlace = tuple[int, ConnectiveSpan]
+
+
+class UsePlace(NamedTuple):
+    pair_index: int
+    span: ConnectiveSpan
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A sample of a word's `total` uses, in corpus order, and the source words that its translations stand for.
+    """What the corpus shows of one word.
 
-    The translations are in order, the most telling first. `tags` are those that a shipped model gives the uses.
+    `uses` is a sample of its `total` uses, in corpus order. `tags` has the tag that the shipped model gives each.
+    `translations` has the most telling one first, each with the source words that it translates anywhere.
     """
 
     word: str
@@ -52,6 +60,8 @@ class Evidence:
 
 
 class LearningCorpus:
+    """An aligned corpus of `size` pairs, kept on disk. A random `sample` of them is in memory."""
+
     def __init__(self, bitext: Bitext, languages: LanguagePair) -> None:
         name = " and ".join(describe(text) for text in (bitext.source, bitext.target) if text is not None)
         first_rows, rows = peek(bitext.held_rows(languages))
@@ -67,7 +77,8 @@ class LearningCorpus:
             self._rows = Scratch(map(_packed, align(unlinked, _ALIGNER_PAIRS)))
         self.size = len(self._rows)
         drawn = Reservoir(_BACKGROUND_PAIRS, range(self.size)).sample()
-        self.sample = list(map(_unpacked, dict.fromkeys(self._rows[index] for index in drawn)))
+        different_rows = dict.fromkeys(self._rows[index] for index in drawn)
+        self.sample = [_unpacked(row) for row in different_rows]
         if bitext.aligned:
             _check_links(self.sample, describe(bitext.alignment))
 
@@ -75,7 +86,7 @@ class LearningCorpus:
         reservoirs = {word: Reservoir[UsePlace](limit) for word, limit in limits.items()}
         for index, (source, *_) in enumerate(progress(self._rows, "finding words")):
             for span in inventory.find(plain_words(source)):
-                reservoirs[span.connective].offer((index, span))
+                reservoirs[span.connective].offer(UsePlace(index, span))
         return reservoirs
 
     def evidence(self, reservoirs: Mapping[str, Reservoir[UsePlace]], model: Model | None) -> Iterator[Evidence]:
@@ -85,23 +96,28 @@ class LearningCorpus:
             sampled = (Use(_unpacked(self._rows[index]), span) for index, span in reservoir.sample())
             # A repeated sentence would be held out and learnt from at once.
             uses = list({_surroundings(use): use for use in sampled}.values())
-            share = reservoir.offered / self.size
             tags = _tags_of(uses, word, model)
-            if model and model.lexicon and word in model.connectives:
-                yield Evidence(word, reservoir.offered, uses, {}, tags)
-                continue
-            phrases = find_translations(uses, background, share)
-            # *Depuis que* is too rare to be found among all the uses of *since*, but not among those of its tag.
-            for tag in sorted(set(filter(None, tags))):
-                own = [use for use, its_tag in zip(uses, tags, strict=True) if its_tag == tag]
-                longer = find_translations(own, background, share * len(own) / len(uses))
-                phrases += [
-                    phrase
-                    for phrase in longer
-                    if not any(phrase.startswith(f"{known} ") for known in phrases if " " in known)
-                ]
-            translations = {phrase: background.back_translations(tuple(phrase.split(" "))) for phrase in phrases}
+            has_shipped_translations = model and model.lexicon and word in model.connectives
+            translations = {}
+            if not has_shipped_translations:
+                uses_per_line = reservoir.offered / self.size
+                for phrase in _translations_of(uses, tags, background, uses_per_line):
+                    translations[phrase] = background.back_translations(tuple(phrase.split(" ")))
             yield Evidence(word, reservoir.offered, uses, translations, tags)
+
+
+def _translations_of(
+    uses: list[Use], tags: list[str | None], background: Background, uses_per_line: float
+) -> list[str]:
+    phrases = find_translations(uses, background, uses_per_line)
+    # *Depuis que* is too rare to be found among all the uses of *since*, but not among those of its tag.
+    for tag in sorted(set(filter(None, tags))):
+        tagged = [use for use, its_tag in zip(uses, tags, strict=True) if its_tag == tag]
+        found = find_translations(tagged, background, uses_per_line * len(tagged) / len(uses))
+        # A known phrase of several words is complete, so its continuations are left out.
+        complete = tuple(f"{known} " for known in phrases if " " in known)
+        phrases += [phrase for phrase in found if not phrase.startswith(complete)]
+    return phrases
 
 
 def _is_whole(pair: Pair) -> bool:
@@ -113,13 +129,21 @@ def _packed(pair: Pair) -> Row:
 
 
 def _unpacked(row: Row) -> Pair:
-    # A sample repeats its words many times over, and holds each only once this way.
-    source, target = (Sentence(side, list(map(sys.intern, plain_words(side)))) for side in row[:2])
-    return Pair(0, source, target, parse_links(row[2], len(source.words), len(target.words)))
+    source_line, target_line, links = row
+    source = _interned_sentence(source_line)
+    target = _interned_sentence(target_line)
+    return Pair(0, source, target, parse_links(links, len(source.words), len(target.words)))
+
+
+def _interned_sentence(line: str) -> Sentence:
+    """Interning saves memory, since a sample has the same words many times over."""
+    return Sentence(line, list(map(sys.intern, plain_words(line))))
 
 
 def _surroundings(use: Use) -> str:
-    return " ".join(use.pair.source.words[max(0, use.span.start - _SAME_WORDS) : use.span.end + _SAME_WORDS])
+    start = max(0, use.span.start - _SAME_WORDS)
+    end = use.span.end + _SAME_WORDS
+    return " ".join(use.pair.source.words[start:end])
 
 
 def _tags_of(uses: list[Use], word: str, model: Model | None) -> list[str | None]:
@@ -148,11 +172,12 @@ def _in_step(pairs: Iterable[Pair], name: str) -> Iterator[Pair]:
 
 def _is_out_of_step(pairs: list[Pair]) -> bool:
     whole = list(filter(_is_whole, pairs))
-    sources, targets = [len(pair.source.words) for pair in whole], [len(pair.target.words) for pair in whole]
-    if len(whole) < _FEWEST_LINES or min(pstdev(sources), pstdev(targets)) < _LEAST_SPREAD:
+    source_lengths = [len(pair.source.words) for pair in whole]
+    target_lengths = [len(pair.target.words) for pair in whole]
+    if len(whole) < _FEWEST_LINES or min(pstdev(source_lengths), pstdev(target_lengths)) < _LEAST_SPREAD:
         return False
-    # Roots keep one very long line from deciding the result.
-    return correlation(list(map(sqrt, sources)), list(map(sqrt, targets))) < _LEAST_CORRELATION
+    # Square roots keep one very long line from deciding the result.
+    return correlation(list(map(sqrt, source_lengths)), list(map(sqrt, target_lengths))) < _LEAST_CORRELATION
 
 
 def _check_links(pairs: Sequence[Pair], name: str) -> None:

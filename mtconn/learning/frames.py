@@ -7,172 +7,256 @@ tag, but by how much likelier it is there than under the word's other tags.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from mtconn.classifier.model import Model, best_class
 from mtconn.learning.corpus import Evidence
 from mtconn.learning.report import SenseReport, WordReport, example_of
 from mtconn.learning.senses import LabelledUses
-from mtconn.learning.translations import Use, linked_hits
+from mtconn.learning.translations import Use, is_part_of, linked_hits
 from mtconn.learning.word import LearntWord
 from mtconn.lexicon.lexicon import UNLISTED, Hit, Lexicon, Translation, linked_hit
 from mtconn.text.tags import frame_of
 
+# A tag with fewer uses gets no weights.
 _FEWEST_USES = 15
+# Nor does a tag if more than this share of its uses have no known translation.
+_MOST_UNLISTED = 0.5
 # A tag's share of a translation is drawn towards the whole word's, as if by this many more uses.
 _PRIOR_USES = 10
 # Moses gives one table score little weight, so a plain ratio would seldom change its choice.
 _POWER = 3
 _LEAST_WEIGHT = 0.1
-# Before a clause or a verb, a translation that nobody knows to suit it is a risk.
+
+# In these frames, the wrong translation breaks the grammar. So the weights of doubtful ones are cut.
 _RISKY_FRAMES = ("CLAUSE", "ING", "PHRASE")
-_RISK = 0.1
-# A translation is common if it has this share of the uses of the commonest.
-_COMMON = 0.15
-_MOST_UNLISTED = 0.5
+_DOUBTFUL_FACTOR = 0.1
+_UNLISTED_FACTOR = _DOUBTFUL_FACTOR**2
+# One translation is rare beside another if it has less than this share of the other's uses.
+_RARE_SHARE = 0.15
+# A longer translation can displace a part of itself if it has this many uses.
+_FEWEST_USES_OF_LONGER = 25
+
+# The translations of these verbs show the mood of a clause. They are sought so many words past the connective.
 _AUXILIARIES = ("is", "are", "has", "have", "can")
 _VERB_REACH = 8
 _FEWEST_VERBS = 25
-# A translation governs a verb if a few endings cover this many of the words after it, and no one word is common.
-_COVERED, _LEAST_ENDING, _COMMONEST_WORD = 0.6, 0.1, 0.25
 
-Found = list[tuple[Use, Hit]]
+# A translation governs a verb form if the common endings together cover this share of the words after it.
+_LEAST_COVERED = 0.6
+_COMMON_ENDING_SHARE = 0.1
+# If one word has more than this share, the endings only show a fixed phrase.
+_MOST_OF_ONE_WORD = 0.25
+
+_EXAMPLES = 2
+# The report prefers examples of about this many words.
+_EXAMPLE_LENGTH = 20
+
+
+class _Translated(NamedTuple):
+    """A use, and where its translation stands."""
+
+    use: Use
+    hit: Hit
+
+
+class _Rendering(NamedTuple):
+    """An English auxiliary, and a target word that is linked to it."""
+
+    auxiliary: str
+    translation: str
+
+
+# For each tag, how many of its uses have each translation.
+_Counts = dict[str, Counter[str]]
+# The uses themselves, by tag and translation.
+_Found = dict[tuple[str, str], list[_Translated]]
 
 
 def learn_weights(evidence: Evidence, threshold: float) -> LearntWord:
     """A word's translations, each with a weight under every tag that the corpus has enough uses of."""
     labelled = LabelledUses(evidence)
-    tags = evidence.tags
-    counts: dict[str, Counter[str]] = {
-        tag: Counter() for tag, uses in Counter(tags).items() if tag and uses >= _FEWEST_USES
-    }
-    found: dict[tuple[str, str], Found] = defaultdict(list)
-    for use, tag, name, hit in zip(
-        evidence.uses, tags, labelled.labels, linked_hits(evidence.uses, labelled.phrases), strict=True
-    ):
-        if tag in counts:
-            counts[tag][name or UNLISTED] += 1
-            found[tag, name or UNLISTED] += [(use, hit)] if hit else []
+    hits = linked_hits(evidence.uses, labelled.phrases)
+    uses_of_tag = Counter(filter(None, evidence.tags))
+    counts: _Counts = {tag: Counter() for tag, uses in uses_of_tag.items() if uses >= _FEWEST_USES}
+    found: _Found = defaultdict(list)
+    for use, tag, label, hit in zip(evidence.uses, evidence.tags, labelled.labels, hits, strict=True):
+        if tag not in counts:
+            continue
+        name = label or UNLISTED
+        counts[tag][name] += 1
+        if hit:
+            found[tag, name].append(_Translated(use, hit))
 
     translations = list(_translations(labelled, counts, found))
     senses = [_described(tag, counts[tag], translations, found) for tag in sorted(counts)]
     report = WordReport(evidence.word, evidence.total, len(evidence.uses), senses=senses, shipped=True)
     if not any(sense.written for sense in senses):
         return LearntWord(replace(report, dropped="no translation is linked to it often enough"))
-    return LearntWord(replace(report, threshold=threshold), None, translations)
+    return LearntWord(replace(report, threshold=threshold), translations=translations)
 
 
 def count_translations(evidence: Evidence, model: Model, lexicon: Lexicon) -> WordReport:
-    """For a word whose weights are shipped: how often the corpus has each of them under each tag."""
-    word, tags = evidence.word, model.tag_set.tags_of(evidence.word)
-    counts: dict[str, Counter[str]] = {tag: Counter() for tag in tags}
-    found: dict[tuple[str, str], Found] = defaultdict(list)
+    """Report on a word whose weights are shipped: how often the corpus has each translation under each tag."""
+    word = evidence.word
+    tags = model.tag_set.tags_of(word)
+    counts: _Counts = {tag: Counter() for tag in tags}
+    found: _Found = defaultdict(list)
     for use, tag in zip(evidence.uses, evidence.tags, strict=True):
-        if tag and (hit := linked_hit(lexicon.hits(word, use.target), use.span.linked(use.pair.links))):
-            counts[tag][hit.translation.forms[0]] += 1
-            found[tag, hit.translation.forms[0]].append((use, hit))
-    senses = [replace(_described(tag, counts[tag], lexicon.options(word, tag), found), written=True) for tag in tags]
+        if not tag:
+            continue
+        hit = linked_hit(lexicon.hits(word, use.target), use.linked)
+        if hit:
+            name = hit.translation.forms[0]
+            counts[tag][name] += 1
+            found[tag, name].append(_Translated(use, hit))
+
+    senses = []
+    for tag in tags:
+        sense = _described(tag, counts[tag], lexicon.options(word, tag), found)
+        senses.append(replace(sense, written=True))
     return WordReport(word, evidence.total, senses=senses, threshold=model.thresholds[word], shipped=True)
 
 
-def _translations(
-    labelled: LabelledUses, counts: dict[str, Counter[str]], found: dict[tuple[str, str], Found]
-) -> Iterator[Translation]:
+def _translations(labelled: LabelledUses, counts: _Counts, found: _Found) -> Iterator[Translation]:
+    def uses_in_frame(frame: str, name: str) -> list[_Translated]:
+        tags = [tag for tag in counts if frame_of(tag) == frame]
+        return [each for tag in tags for each in found[tag, name]]
+
     overall = sum(counts.values(), Counter[str]())
+    inflecting = _inflecting({name: uses_in_frame("CLAUSE", name) for name in overall})
+    weights_by_tag = {}
+    for tag, own in counts.items():
+        if own[UNLISTED] <= _MOST_UNLISTED * own.total():
+            weights_by_tag[tag] = _weights_under(tag, counts, overall, inflecting)
 
-    def before(frame: str, name: str) -> Found:
-        return [each for tag in counts if frame_of(tag) == frame for each in found[tag, name]]
+    for name in (*labelled.phrases, UNLISTED):
+        weights = _weights_of(name, weights_by_tag)
+        if name in overall and weights:
+            yield Translation(
+                labelled.word,
+                labelled.spellings(name),
+                count=overall[name],
+                inflects=name in inflecting,
+                weights=weights,
+                verb=_verb_endings(uses_in_frame("ING", name)),
+            )
 
-    inflecting = _inflecting({name: before("CLAUSE", name) for name in overall})
-    by_tag = {tag: _weights(tag, counts, overall, inflecting) for tag in counts}
-    for name in [phrase for phrase in (*labelled.phrases, UNLISTED) if phrase in overall]:
-        # A weight of 0 keeps a listed translation from counting as an unlisted one.
-        weights = {tag: round(own.get(name, 0), 3) for tag, own in by_tag.items() if own}
-        offered = {tag: weight for tag, weight in weights.items() if weight}
-        if weights := offered or dict.fromkeys(list(weights)[:1], 0.0):
-            forms, verb = labelled.spellings(name), _endings(before("ING", name))
-            yield Translation(labelled.word, forms, (), False, overall[name], name in inflecting, weights, verb)
+
+def _weights_of(name: str, weights_by_tag: dict[str, dict[str, float]]) -> dict[str, float]:
+    """One translation's weight under each tag that it suits."""
+    rounded = {tag: round(own.get(name, 0), 3) for tag, own in weights_by_tag.items() if own}
+    positive = {tag: weight for tag, weight in rounded.items() if weight}
+    if positive or not rounded:
+        return positive
+    # It suits no tag. A weight of 0 keeps it in the lexicon, or it would count as an unlisted translation.
+    first_tag = next(iter(rounded))
+    return {first_tag: 0.0}
 
 
-def _weights(
-    tag: str, counts: dict[str, Counter[str]], overall: Counter[str], inflecting: set[str]
-) -> dict[str, float]:
-    """Each translation's weight under one tag; nothing if the corpus shows too few of its translations."""
-    own = counts[tag]
-    if own[UNLISTED] > _MOST_UNLISTED * own.total():
-        return {}
+def _weights_under(tag: str, counts: _Counts, overall: Counter[str], inflecting: set[str]) -> dict[str, float]:
+    """The weight of each translation that suits one tag."""
     ratios = {}
     for name, count in overall.items():
         prior = _PRIOR_USES * count / overall.total()
-        shares = {other: (its[name] + prior) / (its.total() + _PRIOR_USES) for other, its in counts.items()}
+        shares = {other: (own[name] + prior) / (own.total() + _PRIOR_USES) for other, own in counts.items()}
         ratios[name] = (shares[tag] / max(shares.values())) ** _POWER
-    weights = {
-        name: ratio
-        for name, ratio in ratios.items()
-        if ratio >= _LEAST_WEIGHT and not _is_a_piece(name, ratios, overall)
-    }
-    if frame_of(tag) not in _RISKY_FRAMES:
-        return weights
-    commonest = max((own[name] for name in weights if name != UNLISTED), default=0)
-    has_choice = any(own[name] > _COMMON * commonest for name in weights.keys() - inflecting - {UNLISTED})
-    for name in weights:
-        is_risky = own[name] < _COMMON * commonest or (name in inflecting and has_choice)
-        weights[name] *= _RISK**2 if name == UNLISTED else _RISK if is_risky else 1
+
+    weights = {}
+    for name, ratio in ratios.items():
+        if ratio >= _LEAST_WEIGHT and not _is_a_piece(name, ratios, overall):
+            weights[name] = ratio
+    if frame_of(tag) in _RISKY_FRAMES:
+        _cut_doubtful(weights, counts[tag], inflecting)
     return weights
 
 
+def _cut_doubtful(weights: dict[str, float], counts: Counter[str], inflecting: set[str]) -> None:
+    """Lower the weights of the translations that are unlisted, are rare, or need a special form of the verb."""
+    listed = weights.keys() - {UNLISTED}
+    commonest = max((counts[name] for name in listed), default=0)
+    rare_below = _RARE_SHARE * commonest
+    # Moses may get the verb's form wrong, but that is worth avoiding only if another translation will do.
+    has_plain_choice = any(counts[name] > rare_below for name in listed - inflecting)
+    for name in weights:
+        is_rare = counts[name] < rare_below
+        inflects_needlessly = name in inflecting and has_plain_choice
+        if name == UNLISTED:
+            weights[name] *= _UNLISTED_FACTOR
+        elif is_rare or inflects_needlessly:
+            weights[name] *= _DOUBTFUL_FACTOR
+
+
 def _is_a_piece(name: str, ratios: dict[str, float], overall: Counter[str]) -> bool:
-    """Whether a longer translation is far commoner (*bien que*), or suits the tag far better (*après que*)."""
-    longer = [other for other in overall if f" {name} " in f" {other} " and other != name]
-    return any(
-        overall[name] < _COMMON * overall[other] or ratios[other] > 2 * ratios[name]
-        for other in longer
-        if overall[other] >= _FEWEST_VERBS
-    )
+    """Whether a translation is only a part of a better one.
+
+    The longer one is far commoner (*bien que* for *bien*), or suits the tag far better (*après que* for *après*).
+    """
+    for longer, count in overall.items():
+        if longer == name or count < _FEWEST_USES_OF_LONGER or not is_part_of(name, longer):
+            continue
+        is_far_commoner = overall[name] < _RARE_SHARE * count
+        suits_far_better = ratios[longer] > 2 * ratios[name]
+        if is_far_commoner or suits_far_better:
+            return True
+    return False
 
 
-def _inflecting(found: dict[str, Found]) -> set[str]:
-    """The translations after which *is* or *has* seldom get their usual word: *bien que … soit*."""
-    renderings = {name: [pair for use, _ in own for pair in _auxiliary(use)] for name, own in found.items()}
-    renderings = {name: own for name, own in renderings.items() if len(own) >= _FEWEST_VERBS}
+def _inflecting(clauses: dict[str, list[_Translated]]) -> set[str]:
+    """The translations that change the form of the next verb. After *bien que*, *is* becomes *soit* and not *est*."""
+    renderings = {}
+    for name, translated in clauses.items():
+        own = [rendering for each in translated for rendering in _auxiliary_renderings(each.use)]
+        if len(own) >= _FEWEST_VERBS:
+            renderings[name] = own
+
+    usual = _usual_renderings(renderings)
+    usual_shares = {}
+    for name, own in renderings.items():
+        usual_shares[name] = sum(rendering in usual for rendering in own) / len(own)
+    highest = max(usual_shares.values(), default=0)
+    return {name for name, share in usual_shares.items() if share < highest / 4}
+
+
+def _usual_renderings(renderings: dict[str, list[_Rendering]]) -> set[_Rendering]:
+    """The word that each auxiliary mostly becomes."""
     # Each translation has one vote, or a common one would make its own mood the usual one.
     votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for own in renderings.values():
-        for source, target in own:
-            votes[source][target] += 1 / len(own)
-    usual = {(source, best_class(targets)) for source, targets in votes.items()}
-    shares = {name: sum(pair in usual for pair in own) / len(own) for name, own in renderings.items()}
-    return {name for name, share in shares.items() if share < max(shares.values()) / 4}
+        for auxiliary, translation in own:
+            votes[auxiliary][translation] += 1 / len(own)
+    return {_Rendering(auxiliary, best_class(own)) for auxiliary, own in votes.items()}
 
 
-def _auxiliary(use: Use) -> list[tuple[str, str]]:
+def _auxiliary_renderings(use: Use) -> list[_Rendering]:
     """The first auxiliary after a connective, with each word that it is linked to."""
-    words = use.pair.source.words
-    places = [
-        at for at in range(use.span.end, min(use.span.end + _VERB_REACH, len(words))) if words[at] in _AUXILIARIES
-    ]
-    return [(words[i], use.target[j]) for i, j in use.pair.links if [i] == places[:1]]
+    following = use.pair.source.words[use.span.end : use.span.end + _VERB_REACH]
+    for position, word in enumerate(following, use.span.end):
+        if word in _AUXILIARIES:
+            return [_Rendering(word, use.target[j]) for i, j in use.pair.links if i == position]
+    return []
 
 
-def _endings(found: Found) -> tuple[str, ...]:
+def _verb_endings(translated: list[_Translated]) -> tuple[str, ...]:
     """The endings of the words that follow a translation, if they are those of one verb form."""
-    words = Counter(use.target[hit.end] for use, hit in found if hit.end < len(use.target))
+    words = Counter(use.target[hit.end] for use, hit in translated if hit.end < len(use.target))
     total = words.total()
-    if total < _FEWEST_USES or max(words.values()) > _COMMONEST_WORD * total:
+    if total < _FEWEST_USES or max(words.values()) > _MOST_OF_ONE_WORD * total:
         return ()
     for length in (3, 2):
-        endings = Counter(word[-length:] for word in words.elements() if len(word) > length + 1 and word.isalpha())
-        common = {ending: count for ending, count in endings.items() if count >= _LEAST_ENDING * total}
-        if sum(common.values()) >= _COVERED * total:
+        long_enough = [word for word in words.elements() if len(word) > length + 1 and word.isalpha()]
+        endings = Counter(word[-length:] for word in long_enough)
+        common = {ending: count for ending, count in endings.items() if count >= _COMMON_ENDING_SHARE * total}
+        if sum(common.values()) >= _LEAST_COVERED * total:
             return tuple(sorted(common))
     return ()
 
 
-def _described(
-    tag: str, counts: Counter[str], translations: Sequence[Translation], found: dict[tuple[str, str], Found]
-) -> SenseReport:
+def _described(tag: str, counts: Counter[str], translations: Sequence[Translation], found: _Found) -> SenseReport:
     weighted = {each.forms[0] for each in translations if each.weights.get(tag)} - {UNLISTED}
-    own = {name: count for name, count in counts.most_common() if name in weighted}
-    examples = [
-        example_of(*min(found[tag, name], key=lambda each: abs(len(each[0].target) - 20))) for name in list(own)[:2]
-    ]
-    return SenseReport(tag, own, bool(own), examples)
+    shown = {name: count for name, count in counts.most_common() if name in weighted}
+    examples = []
+    for name in list(shown)[:_EXAMPLES]:
+        chosen = min(found[tag, name], key=lambda each: abs(len(each.use.target) - _EXAMPLE_LENGTH))
+        examples.append(example_of(chosen.use, chosen.hit))
+    return SenseReport(tag, shown, written=bool(shown), examples=examples)

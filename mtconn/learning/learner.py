@@ -44,7 +44,7 @@ FEWEST_USES = 100
 # The most uses that are sampled of a connective, and of any other frequent word. They bound time and memory.
 _CONNECTIVE_SAMPLE = 5_000
 _OTHER_SAMPLE = 2_000
-# A word with this many uses has a fair chance of showing its gain.
+# Most words need about this many uses before their gain is clear.
 _AMPLE_USES = 1_000
 ALL_WORDS = "all"
 _FREQUENT_WORDS = 500
@@ -83,19 +83,20 @@ def learn_model(
         check_listed(language_pair)
     if lexicon:
         _protect_edits(lexicon, output)
-    start = load_model(FRAMED_MODEL) if language_pair.source == "en" and named is None else None
-    if start and not own_weights:
-        start = replace(start, lexicon=choose_lexicon(None, language_pair))
+    start = None
+    if language_pair.source == "en" and named is None:
+        start = load_model(FRAMED_MODEL)
+        if not own_weights:
+            start = replace(start, lexicon=choose_lexicon(None, language_pair))
 
     pairs = LearningCorpus(corpus, language_pair)
-    limits = dict.fromkeys(named or connectives_of(pairs.sample, language_pair), _CONNECTIVE_SAMPLE)
+    connectives = named or connectives_of(pairs.sample, language_pair)
+    sample_sizes = dict.fromkeys(connectives, _CONNECTIVE_SAMPLE)
     if words == ALL_WORDS:
-        limits = dict.fromkeys(frequent_words(pairs.sample), _OTHER_SAMPLE) | limits
+        sample_sizes = dict.fromkeys(frequent_words(pairs.sample), _OTHER_SAMPLE) | sample_sizes
     # Words that the user chose are tagged in any sense; the listed ones only where they are connectives.
-    targets = listed_connectives(language_pair.target) if words is None else None
-    model, report = _learn(
-        pairs, limits, language_pair, start, targets if targets and targets.connectives else None, workers
-    )
+    target_connectives = _list_if_any(language_pair.target) if words is None else None
+    model, report = _learn(pairs, sample_sizes, language_pair, start, target_connectives, workers)
 
     save_model(model, output)
     if html:
@@ -105,89 +106,118 @@ def learn_model(
     return report
 
 
+def _list_if_any(language: str | None) -> Inventory | None:
+    listed = listed_connectives(language)
+    return listed if listed.connectives else None
+
+
 def _protect_edits(sheet: StrPath, model: StrPath) -> None:
-    """A sheet is replaced only while it says just what the model of the same run says."""
+    """Refuse to overwrite a sheet unless it still equals the lexicon of the model that was written with it."""
     if is_stream(sheet) or not Path(sheet).exists():
         return
     with suppress(MtconnError):
-        own = load_model(model).lexicon
-        if own and list(map(asdict, own.translations)) == list(map(asdict, load_lexicon(sheet).translations)):
+        written = load_model(model).lexicon
+        if written and _all_fields(written) == _all_fields(load_lexicon(sheet)):
             return
     raise MtconnError(f"{sheet} exists and may hold your edits; remove it, or give --lexicon another name")
 
 
+def _all_fields(lexicon: Lexicon) -> list[dict[str, object]]:
+    """Comparing the translations themselves would ignore their weights."""
+    return [asdict(translation) for translation in lexicon.translations]
+
+
 def _learn(
     corpus: LearningCorpus,
-    limits: Mapping[str, int],
+    sample_sizes: Mapping[str, int],
     languages: LanguagePair,
     start: Model | None,
-    targets: Inventory | None,
+    target_connectives: Inventory | None,
     workers: Workers,
 ) -> tuple[Model, LearningReport]:
+    """Try each word of `sample_sizes`, and add those that gain to the shipped model `start`, if there is one."""
     source, target = languages
     assert source and target
     shipped = start.tag_set if start else TagSet(source, {})
-    spellings = as_tokenised([*limits, *listed_connectives(source).connectives], source, corpus.sample)
-    # A longer phrase would hide a shipped word, which must be tagged just where `en` tags it.
-    hiding = [phrase for phrase in spellings.values() if not shipped.inventory.find(phrase.split())]
-    limits = {
-        spellings[word]: limit
-        for word, limit in limits.items()
-        if spellings[word] in hiding and word not in shipped.senses
-    }
-    limits |= dict.fromkeys(shipped.inventory.connectives, _CONNECTIVE_SAMPLE)
-    inventory = Inventory(limits, source, hiding=[*hiding, *shipped.connectives])
-    reservoirs = corpus.sample_uses(inventory, limits)
+    spellings = as_tokenised([*sample_sizes, *listed_connectives(source).connectives], source, corpus.sample)
+    # A phrase that holds a shipped word would hide it, but that word must be tagged just where `en` tags it.
+    phrases = [phrase for phrase in spellings.values() if not shipped.inventory.find(phrase.split())]
+    to_try = {}
+    for word, size in sample_sizes.items():
+        if spellings[word] in phrases and word not in shipped.senses:
+            to_try[spellings[word]] = size
+    to_try |= dict.fromkeys(shipped.inventory.connectives, _CONNECTIVE_SAMPLE)
+    inventory = Inventory(to_try, source, hiding=[*phrases, *shipped.connectives])
+    reservoirs = corpus.sample_uses(inventory, to_try)
 
-    empty = LinearClassifier(source, LEARNING_RECIPE.groups, {}, {})
-    classifier = (
-        start.classifier
-        if start
-        else replace(empty, clusters=induce_clusters([pair.source.words for pair in corpus.sample]))
-    )
+    classifier = start.classifier if start else _empty_classifier(source, corpus.sample)
     assert isinstance(classifier, LinearClassifier)
-    results = workers.map(partial(_learn_word, start, classifier, targets), corpus.evidence(reservoirs, start))
+    learn_one = partial(_learn_word, start, classifier, target_connectives)
+    results = workers.map(learn_one, corpus.evidence(reservoirs, start))
     tried = list(progress(results, "learning", "words"))
-    report = LearningReport(source, target, corpus.size, sorted((word.report for word in tried), key=_rank))
+    word_reports = sorted((word.report for word in tried), key=_rank)
+    report = LearningReport(source, target, corpus.size, word_reports)
     if not report.kept:
         raise MtconnError(_why_nothing(report))
 
-    new = [word for word in report.kept if not word.shipped]
-    tags = {word.word: [sense.tag for sense in word.senses if sense.written] for word in new}
-    hidden = {phrase: () for phrase in sorted(hiding) if _may_hide(phrase, inventory, tags)}
-    profiles = {word.word: Profile([sense.tag for sense in word.senses], False, shares_weights=False) for word in new}
-    weights = {word.report.word: word.weights for word in tried if word.weights}
+    new_tags = {word.word: word.written_tags for word in report.kept if not word.shipped}
+    lexicon = _joined_lexicon(tried, start, new_tags, languages)
+    hiding = {phrase: () for phrase in sorted(phrases) if _may_hide(phrase, inventory, new_tags)}
+    new_senses = TagSet.of_senses(source, hiding | new_tags).senses
+    shipped_senses = shipped.only(lexicon.weighted(shipped)).senses
+    tag_set = TagSet(source, {**new_senses, **shipped_senses})
+    thresholds = {word.word: word.threshold or 0 for word in report.kept}
+    return Model(tag_set, _extended(classifier, tried, report), thresholds, lexicon), report
+
+
+def _empty_classifier(language: str, sample: Sequence[Pair]) -> LinearClassifier:
+    clusters = induce_clusters([pair.source.words for pair in sample])
+    return LinearClassifier(language, LEARNING_RECIPE.groups, profiles={}, weights={}, clusters=clusters)
+
+
+def _extended(classifier: LinearClassifier, tried: Sequence[LearntWord], report: LearningReport) -> LinearClassifier:
+    """The classifier, with the senses and weights of the new words added."""
+    profiles = dict(classifier.profiles)
+    for word in report.kept:
+        if not word.shipped:
+            senses = [sense.tag for sense in word.senses]
+            profiles[word.word] = Profile(senses, always_connective=False, shares_weights=False)
+    new_weights = {word.report.word: word.weights for word in tried if word.weights}
+    return replace(classifier, profiles=profiles, weights=classifier.weights | new_weights)
+
+
+def _joined_lexicon(
+    tried: Sequence[LearntWord], start: Model | None, new_words: Collection[str], languages: LanguagePair
+) -> Lexicon:
+    """The learnt translations, and the shipped ones of all other words."""
     translations = [translation for word in tried for translation in word.translations]
-    lexicon = Lexicon(translations, languages)
     if start and start.lexicon:
-        lexicon = Lexicon(
-            [*translations, *(each for each in start.lexicon.translations if each.connective not in tags)], languages
-        )
-    tag_set = TagSet(
-        source, {**TagSet.of_senses(source, hidden | tags).senses, **shipped.only(lexicon.weighted(shipped)).senses}
-    )
-    classifier = replace(classifier, profiles=classifier.profiles | profiles, weights=classifier.weights | weights)
-    return Model(tag_set, classifier, {word.word: word.threshold or 0 for word in report.kept}, lexicon), report
+        translations += [each for each in start.lexicon.translations if each.connective not in new_words]
+    return Lexicon(translations, languages)
 
 
 def _learn_word(
-    start: Model | None, reader: LinearClassifier, targets: Inventory | None, evidence: Evidence
+    start: Model | None, classifier: LinearClassifier, target_connectives: Inventory | None, evidence: Evidence
 ) -> LearntWord:
-    """`reader` has the features with which the new model will read every word."""
-    word, is_shipped = evidence.word, bool(start and evidence.word in start.connectives)
+    """A new word will join `classifier`, so it must be learnt with the same features."""
+    word = evidence.word
+    is_shipped = start is not None and word in start.connectives
     if start and is_shipped and start.lexicon:
         return LearntWord(count_translations(evidence, start, start.lexicon))
     if len(evidence.uses) < FEWEST_USES:
         return LearntWord(WordReport(word, evidence.total, dropped=f"fewer than {FEWEST_USES} different uses"))
     if start and is_shipped:
         return learn_weights(evidence, start.thresholds[word])
-    return learn_word(evidence, reader.groups, reader.clusters, targets)
+    return learn_word(evidence, classifier.groups, classifier.clusters, target_connectives)
 
 
 def _rank(word: WordReport) -> tuple[bool, int, str]:
-    if word.dropped:
-        return True, -word.uses, word.word
-    return False, -word.uses if word.shipped else word.worse - word.better, word.word
+    """Dropped words come last. New words are ordered by their gain, and all others by their uses."""
+    is_dropped = bool(word.dropped)
+    if is_dropped or word.shipped:
+        return is_dropped, -word.uses, word.word
+    gain = word.better - word.worse
+    return is_dropped, -gain, word.word
 
 
 def _why_nothing(report: LearningReport) -> str:
@@ -199,11 +229,12 @@ def _why_nothing(report: LearningReport) -> str:
             f"no word gains on held-out lines of these {report.pairs:,} pairs ({commonest.word}: {commonest.dropped}); "
             f"try other --words, or a corpus of {3 * report.pairs:,} pairs or more"
         )
-    needed = math.ceil(report.pairs * _AMPLE_USES / commonest.uses / 1000) * 1000
+    needed = report.pairs * _AMPLE_USES / commonest.uses
+    rounded_up = math.ceil(needed / 1000) * 1000
     return (
         f"too little data: in {report.pairs:,} pairs, the commonest word to try ({commonest.word}) has "
-        f"{commonest.uses:,} uses; a word needs at least {FEWEST_USES} and mostly {_AMPLE_USES:,}, "
-        f"so give about {needed:,} pairs or more"
+        f"{commonest.uses:,} uses; a word is tried from {FEWEST_USES} uses, and most need about {_AMPLE_USES:,} "
+        f"to show a gain, so give about {rounded_up:,} pairs or more"
     )
 
 
@@ -218,10 +249,12 @@ def _may_hide(phrase: str, inventory: Inventory, kept: Collection[str]) -> bool:
 def read_words(words: TextInput) -> list[str]:
     phrases = []
     for number, entry in read_word_list(words):
-        if re.search(r"[|\t]", entry) or not all(map(is_word, as_listed(entry).split())):
+        phrase = as_listed(entry)
+        has_separator = "|" in entry or "\t" in entry
+        if has_separator or not all(map(is_word, phrase.split())):
             problem = f"{entry[:40]!r} is no word or phrase; write one a line, without digits or punctuation"
             raise bad_line(words, number, problem)
-        phrases.append(as_listed(entry))
+        phrases.append(phrase)
     if not phrases:
         raise MtconnError(f"{describe(words)}: no words; write one word or phrase a line")
     return phrases
@@ -241,7 +274,8 @@ def connectives_of(sample: Sequence[Pair], languages: LanguagePair) -> Sequence[
     if languages.source == "en":
         # The English list also has words such as *like* and *only*, which seldom join clauses.
         return [name for name in listed_connectives("en").connectives if name in PDTB100]
-    return listed_connectives(languages.source).connectives or _linked_to(listed_connectives(languages.target), sample)
+    listed = listed_connectives(languages.source).connectives
+    return listed or _linked_to(listed_connectives(languages.target), sample)
 
 
 def frequent_words(sample: Sequence[Pair]) -> list[str]:
@@ -250,7 +284,10 @@ def frequent_words(sample: Sequence[Pair]) -> list[str]:
 
 
 def as_tokenised(phrases: Sequence[str], language: str, sample: Sequence[Pair]) -> dict[str, str]:
-    """Each phrase as the corpus mostly cuts it, since its last token will carry the tag: `d' abord` for *d'abord*."""
+    """Each phrase as the corpus mostly tokenises it: `d' abord` for *d'abord*.
+
+    This matters because the phrase's last token will carry the tag.
+    """
     spellings = {phrase: phrase for phrase in phrases}
     cuttable = [phrase for phrase in phrases if "'" in phrase or "-" in phrase]
     if language in UNSPACED_LANGUAGES or not cuttable:
@@ -259,7 +296,8 @@ def as_tokenised(phrases: Sequence[str], language: str, sample: Sequence[Pair]) 
     cuts: dict[str, Counter[str]] = defaultdict(Counter)
     for pair in sample:
         for start, end, letters in finder.find(pair.source.words):
-            cuts[letters][" ".join(pair.source.words[start:end])] += 1
+            spelling = " ".join(pair.source.words[start:end])
+            cuts[letters][spelling] += 1
     for phrase in cuttable:
         if seen := cuts.get(phrase.replace(" ", "")):
             spellings[phrase] = max(seen, key=seen.__getitem__)
@@ -267,7 +305,8 @@ def as_tokenised(phrases: Sequence[str], language: str, sample: Sequence[Pair]) 
 
 
 def _linked_to(target_list: Inventory, sample: Sequence[Pair]) -> list[str]:
-    reversed_pairs = [Pair(line, target, source, [(j, i) for i, j in links]) for line, source, target, links in sample]
+    """The source phrases that often translate a listed connective of the target language."""
+    reversed_pairs = [_reversed(pair) for pair in sample]
     uses: dict[str, list[Use]] = defaultdict(list)
     for pair in reversed_pairs:
         for span in target_list.find(pair.source.words):
@@ -276,6 +315,12 @@ def _linked_to(target_list: Inventory, sample: Sequence[Pair]) -> list[str]:
     background = Background(reversed_pairs)
     found = set()
     for own in uses.values():
-        counts = Counter(label_uses(own, find_translations(own, background, len(own) / len(sample))))
+        phrases = find_translations(own, background, len(own) / len(sample))
+        counts = Counter(label_uses(own, phrases))
         found |= {phrase for phrase, count in counts.items() if phrase and count >= _LEAST_SHARE * len(own)}
     return sorted(found)
+
+
+def _reversed(pair: Pair) -> Pair:
+    links = [(j, i) for i, j in pair.links]
+    return Pair(pair.line, source=pair.target, target=pair.source, links=links)

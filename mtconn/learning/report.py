@@ -17,12 +17,13 @@ from mtconn.text.tokens import Sentence, split_tokens, unescape
 _SHOWN_TRANSLATIONS = 6
 _SHOWN_WORDS = 8
 _WIDTH = 120
+# The spaces that a tokeniser puts around punctuation and apostrophes.
 _TOKENISERS_SPACE = re.compile(r" (?=[,.)%]|'\w)|(?<=\w') |(?<=\() ")
 
 
 @dataclass(frozen=True)
 class Example:
-    """A whole sentence, cut at the word, and its translation, cut likewise."""
+    """A sentence in three parts, with the word in the middle. Its translation has three parts too."""
 
     before: str
     word: str
@@ -33,7 +34,8 @@ class Example:
 
     def __str__(self) -> str:
         source = _excerpt(self.before, self.word, self.after, _SHOWN_WORDS)
-        return f"{source}  =>  {_excerpt(self.target_before, self.translation, self.target_after, _SHOWN_WORDS // 2)}"
+        target = _excerpt(self.target_before, self.translation, self.target_after, _SHOWN_WORDS // 2)
+        return f"{source}  =>  {target}"
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,9 @@ class SenseReport:
 class WordReport:
     """`dropped` says why the model leaves a word alone, and is None for a word that it keeps.
 
-    `sampled` of its `uses` were learnt from, and each was held out once. Of those, `tagged` reached the
-    `threshold`, which made the translation `better` or `worse` than a baseline that knows the neighbouring words.
+    `sampled` of its `uses` were learnt from, and each of these was held out once.
+    `tagged` counts the held-out uses that reached the `threshold`. `better` and `worse` count those whose translation
+    the tag mended or spoilt, beside a baseline that knows the neighbouring words.
     A `shipped` word has the tags and the classifier of the model `en`, and needs no such trial.
     """
 
@@ -71,6 +74,10 @@ class WordReport:
     better: int = 0
     worse: int = 0
     shipped: bool = False
+
+    @property
+    def written_tags(self) -> list[str]:
+        return [sense.tag for sense in self.senses if sense.written]
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,8 @@ class LearningReport:
 
     @property
     def summary(self) -> str:
-        better, worse = sum(word.better for word in self.kept), sum(word.worse for word in self.kept)
+        better = sum(word.better for word in self.kept)
+        worse = sum(word.worse for word in self.kept)
         shipped = sum(word.shipped for word in self.kept)
         corpus = f"{self.pairs:,} {self.source_language}-{self.target_language} pairs"
         parts = [f"{len(self.kept)} of {len(self.words)} words get tags, from {corpus}."]
@@ -122,16 +130,16 @@ class LearningReport:
 
 
 def example_of(use: Use, hit: Hit) -> Example:
-    return Example(*_cut(use.pair.source, use.span.start, use.span.end), *_cut(use.pair.target, hit.start, hit.end))
+    source_parts = _cut(use.pair.source, use.span.start, use.span.end)
+    target_parts = _cut(use.pair.target, hit.start, hit.end)
+    return Example(*source_parts, *target_parts)
 
 
 def _cut(sentence: Sentence, start: int, end: int) -> list[str]:
-    """Plain text, but for the spaces beside the two cuts."""
+    """The text before, within and after a span. Each part is detokenised."""
     tokens = split_tokens(capitalise(sentence.line))
-    return [
-        _TOKENISERS_SPACE.sub("", unescape(" ".join(part)))
-        for part in (tokens[:start], tokens[start:end], tokens[end:])
-    ]
+    parts = tokens[:start], tokens[start:end], tokens[end:]
+    return [_TOKENISERS_SPACE.sub("", unescape(" ".join(part))) for part in parts]
 
 
 def _excerpt(before: str, word: str, after: str, size: int) -> str:
@@ -139,11 +147,16 @@ def _excerpt(before: str, word: str, after: str, size: int) -> str:
 
 
 def _described(word: WordReport) -> str:
-    trial = f"of {word.sampled:,} held out, {word.tagged:,} tagged, {word.better:,} better, {word.worse:,} worse"
-    lines = [f"{word.word}: {word.uses:,} uses, threshold {word.threshold}; {'tags of en' if word.shipped else trial}"]
-    for sense in (sense for sense in word.senses if sense.translations):
-        lines.append(f"  {sense.tag}{'' if sense.written else ' (never sure enough to write)'}: {sense.commonest}")
-        lines += [f"    {example}" for example in sense.examples]
+    if word.shipped:
+        grounds = "tags of en"
+    else:
+        grounds = f"of {word.sampled:,} held out, {word.tagged:,} tagged, {word.better:,} better, {word.worse:,} worse"
+    lines = [f"{word.word}: {word.uses:,} uses, threshold {word.threshold}; {grounds}"]
+    for sense in word.senses:
+        if sense.translations:
+            note = "" if sense.written else " (never sure enough to write)"
+            lines.append(f"  {sense.tag}{note}: {sense.commonest}")
+            lines += [f"    {example}" for example in sense.examples]
     return "\n".join(lines)
 
 

@@ -1,8 +1,8 @@
 """Learning one word: its senses, a classifier for them, and whether tagging it helps.
 
-That is judged on held-out lines, against a stand-in for the baseline system. A phrase table and a language model
-already know the neighbouring words. So the stand-in picks a translation by its probability given those, and under
-a tag among the tag's translations alone. It only leans towards the likeliest, so its gains are expected counts.
+The help is judged on held-out lines, against a stand-in for the baseline system. A phrase table and a language model
+already know the neighbouring words, so the stand-in predicts a translation from those. Under a tag, it may choose
+only among that tag's translations. It chooses at random and favours the likeliest, so gains are expected counts.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from mtconn.text.connectives import Inventory
 # A tag that is written less often than this on held-out lines is not worth its table entries.
 _FEWEST_TAGGED = 5
 _EXAMPLES = 2
-# So many of a sense's commonest translations show whether it is a connective's.
+# A sense counts as a connective's if one of this many commonest translations is a listed connective.
 _LEADING = 2
 
 # A translation's share of tagged uses is drawn towards its sense's, as if by this many more uses.
@@ -43,14 +43,17 @@ _TINY = 1e-12
 _THRESHOLDS = (0.9, 0.8, 0.7, 0.6, 0.5)
 # A user minds a spoilt translation more than a missed mend.
 _COST_OF_WORSE = 2
-# In standard deviations of a fair coin.
+# Better must lead worse by this many standard deviations, taking each change as the toss of a fair coin.
 _LEAST_LEAD = 2
 # A smaller gain for each use does not pay for the chance changes that any tag brings.
 _LEAST_WORTH = 0.005
 
 
 class Gain(NamedTuple):
-    """The held-out uses that were tagged, and those whose translation became the corpus's own or ceased to be it."""
+    """What one threshold does to the held-out `uses`.
+
+    Of those that it has `tagged`, `better` ones gain the corpus's own translation and `worse` ones lose it.
+    """
 
     threshold: float
     uses: int
@@ -69,8 +72,9 @@ class Gain(NamedTuple):
 
 
 class Trial:
-    """`truth` has the number of each use's sense, and `probabilities` its held-out prediction.
+    """Tagging a word's held-out uses, and comparing the stand-in's choices with and without the tags.
 
+    `truth` has the number of each use's sense, and `probabilities` its held-out prediction.
     In both, "none of these senses" comes after the senses.
     """
 
@@ -85,13 +89,15 @@ class Trial:
         self._sense_of_choice = numbered(choices, members)
         self._right_choice = numbered(sample.labels, [[choice] for choice in choices])
         with_others = held_out_probabilities(sample.near_features.matrix, self._right_choice, len(choices), _FOLDS)
+        # The last column is "another translation", which the stand-in cannot choose.
         preferences = with_others[:, :-1] ** _LEANING + _TINY
         self._baseline = preferences / preferences.sum(axis=1, keepdims=True)
 
     def tags(self, threshold: float) -> Array:
         """The sense that each use is tagged with, or UNTAGGED."""
         best = self.probabilities.argmax(axis=1)
-        return np.where(self._may_write[best] & (self.probabilities.max(axis=1) >= threshold), best, UNTAGGED)
+        is_sure = self.probabilities.max(axis=1) >= threshold
+        return np.where(self._may_write[best] & is_sure, best, UNTAGGED)
 
     def gain(self, threshold: float) -> Gain:
         tags = self.tags(threshold)
@@ -101,7 +107,8 @@ class Trial:
         is_right = np.arange(baseline.shape[1]) == self._right_choice[tagged, np.newaxis]
         # A pick that the tag allows stays. Any other is made again.
         allowed = baseline.sum(axis=1, where=is_allowed)
-        better = (1 - allowed) * baseline.sum(axis=1, where=is_allowed & is_right) / allowed
+        allowed_and_right = baseline.sum(axis=1, where=is_allowed & is_right)
+        better = (1 - allowed) * allowed_and_right / allowed
         worse = baseline.sum(where=is_right & ~is_allowed)
         return Gain(threshold, len(tags), len(tagged), round(better.sum()), round(worse))
 
@@ -110,6 +117,8 @@ class Trial:
 
 
 class LearntWord(NamedTuple):
+    """A word's report, and what it adds to the model: `weights` for the classifier, and `translations`."""
+
     report: WordReport
     weights: Weights | None = None
     translations: Sequence[Translation] = ()
@@ -121,18 +130,22 @@ def learn_word(
     """With the target language's `connectives`, a sense is written only if one of those translates it."""
     sample = Sample(evidence, groups, clusters)
     senses = find_senses(sample)
-    described = [SenseReport(tag, {name: sample.counts[name] for name in own}) for tag, own in senses]
+    described = []
+    for sense in senses:
+        counts = {name: sample.counts[name] for name in sense.translations}
+        described.append(SenseReport(sense.tag, counts))
     report = WordReport(evidence.word, evidence.total, len(sample.uses), senses=described)
     if not senses:
         return LearntWord(replace(report, dropped="no translation is linked to it often enough"))
     if len(senses) == 1:
-        return LearntWord(replace(report, dropped=f"one sense ({', '.join(senses[0].translations[:3])})"))
+        commonest = ", ".join(senses[0].translations[:3])
+        return LearntWord(replace(report, dropped=f"one sense ({commonest})"))
 
-    joins = [not connectives or any(connectives.find(name.split()) for name in own[:_LEADING]) for _, own in senses]
-    if sum(joins) < 2:
+    may_write = [not connectives or _is_connective(sense, connectives) for sense in senses]
+    if sum(may_write) < 2:
         return LearntWord(replace(report, dropped="its other senses are no connectives"))
 
-    trial = Trial(sample, senses, joins)
+    trial = Trial(sample, senses, may_write)
     gain = trial.best_gain()
     report = replace(report, tagged=gain.tagged, better=gain.better, worse=gain.worse)
     if not gain.is_clear:
@@ -148,40 +161,51 @@ def learn_word(
         for number, sense in enumerate(described)
     ]
     weights = fit_weights(sample.features.matrix, trial.truth, len(senses), LEARNING_RECIPE)
+    tagged = {number: tagged_as == number for number in written}
     return LearntWord(
         replace(report, senses=described, threshold=gain.threshold),
         sample.features.stored(weights),
-        list(_weighted_translations(sample, senses, {number: tagged_as == number for number in written})),
+        list(_weighted_translations(sample, senses, tagged)),
     )
+
+
+def _is_connective(sense: Sense, connectives: Inventory) -> bool:
+    return any(connectives.find(name.split()) for name in sense.translations[:_LEADING])
 
 
 def _weighted_translations(
     sample: Sample, senses: Sequence[Sense], tagged: Mapping[int, Array]
 ) -> Iterator[Translation]:
-    """`tagged` says, for the number of each sense that is written, which uses get its tag.
+    """The word's lexicon. `tagged` has, for the number of each written sense, which uses get its tag.
 
-    A tag's own translations all weigh 1, which leaves the choice among synonyms to the decoder. Any other
-    weighs by how often its uses get the tag, against how often the tag's own do.
+    A tag's own translations all weigh 1, which leaves the choice among synonyms to the decoder.
+    Another translation weighs more, the more often its uses get the tag.
     """
     members = [sense.translations for sense in senses]
     truth = numbered(sample.labels, members)
     labels = np.array([label or UNLISTED for label in sample.labels])
-    for name in [*(phrase for phrase in sample.phrases if phrase in sample.counts), UNLISTED]:
-        (own,) = numbered([name], members)
+    seen = [phrase for phrase in sample.phrases if phrase in sample.counts]
+    for name in [*seen, UNLISTED]:
+        (own_sense,) = numbered([name], members)
         weights = {}
         for number, has_tag in tagged.items():
-            share = _share(has_tag[labels == name], prior=_share(has_tag[truth == own], prior=0))
-            weight = round(min(share / _share(has_tag[truth == number], prior=1), 1.0) ** _POWER, 3)
-            if number != own and weight >= _LEAST_WEIGHT:
+            if number == own_sense:
+                continue
+            # Three shares of uses that get this tag: of its own sense, of the translation, and of the tag's sense.
+            sense_share = _share(has_tag[truth == own_sense], prior=0)
+            share = _share(has_tag[labels == name], prior=sense_share)
+            full_share = _share(has_tag[truth == number], prior=1)
+            ratio = min(share / full_share, 1.0)
+            weight = round(ratio**_POWER, 3)
+            if weight >= _LEAST_WEIGHT:
                 weights[senses[number].tag] = weight
-        own_senses = (senses[own].tag,) if own < len(senses) else ()
-        if own_senses or weights:
-            forms, count = sample.spellings(name), sample.counts[name]
-            yield Translation(sample.word, forms, own_senses, count=count, weights=weights)
+        own_tags = (senses[own_sense].tag,) if own_sense < len(senses) else ()
+        if own_tags or weights:
+            yield Translation(sample.word, sample.spellings(name), own_tags, count=sample.counts[name], weights=weights)
 
 
 def _examples(sample: Sample, trial: Trial, sense: int) -> list[Example]:
-    """Typical uses of a sense: those in the middle of the better half, by held-out probability."""
+    """Typical uses of a sense. The quarter that the classifier is surest of would flatter it, and is skipped."""
     own = np.flatnonzero(trial.truth == sense)
     surest_first = own[np.argsort(-trial.probabilities[own, sense], kind="stable")]
     examples: list[Example] = []
@@ -198,4 +222,5 @@ def _examples(sample: Sample, trial: Trial, sense: int) -> list[Example]:
 
 
 def _share(has_tag: Array, prior: float) -> float:
+    """The share of these uses that have the tag, drawn towards `prior` if they are few."""
     return (int(has_tag.sum()) + _PRIOR_USES * prior) / (len(has_tag) + _PRIOR_USES)
