@@ -32,12 +32,25 @@ from mtconn.text.connectives import GAP, Inventory, connective_name
 from mtconn.text.tags import NOT_CONNECTIVE
 
 PAPER_GROUPS = (
-    *("connective", "categories", "depth", "pos-bigrams", "production-pairs"),
-    *("adjacent-marks", "sequence-pairs", "ancestor-sizes", "characters"),
+    "connective",
+    "categories",
+    "depth",
+    "pos-bigrams",
+    "production-pairs",
+    "adjacent-marks",
+    "sequence-pairs",
+    "ancestor-sizes",
+    "characters",
 )
 ALL = "all"
-BASELINE, CASCADE, SUPERVISED, TRAIN_SPLIT = "baseline", "cascade", "supervised", "supervised, train split"
-EVERY_CANDIDATE, MODEL = "every candidate", "model"
+# The systems, as the report names them.
+BASELINE = "baseline"
+CASCADE = "cascade"
+SUPERVISED = "supervised"
+TRAIN_SPLIT = "supervised, train split"
+EVERY_CANDIDATE = "every candidate"
+MODEL = "model"
+
 _SPLITS = (ALL, TRAIN, DEV, TEST)
 _SUPERVISED_STRENGTH = 0.3
 _OTHER = "OTHER"
@@ -62,7 +75,12 @@ class SystemScores:
 
 @dataclass
 class ProjectionReport:
-    """`relations` has the F1 of each binary relation classifier by system. `trees` says where trees came from."""
+    """Scores on one split of a treebank.
+
+    `connectives` of its `candidates` are true ones, and `off_the_list` more true ones are no candidate.
+    `unplaced` counts the treebank's spans that fit no token, and `trees` says where the trees came from.
+    `relations` has, for each relation and system, the F1 of telling that relation from all else.
+    """
 
     split: str
     candidates: int
@@ -106,10 +124,10 @@ def evaluate_projection(
     projected, recipe = projected_examples(projection, groups, skip)
     documents = _documents(gold, recipe.language, split)
     test = _GoldTest(documents, Inventory(recipe.connectives, recipe.language), split, needs_of(groups))
-    feature_sets: dict[str, tuple[str, ...]] = {"connective": ("connective",)} if ablate else {}
-    feature_sets |= {f"+ {group}": ("connective", group) for group in groups if ablate and group != "connective"}
+    feature_sets = _ablations(groups) if ablate else {}
+    feature_sets[ALL] = recipe.groups
     rows = []
-    for features, chosen in progress([*feature_sets.items(), (ALL, recipe.groups)], "evaluating", "feature sets"):
+    for features, chosen in progress(list(feature_sets.items()), "evaluating", "feature sets"):
         variant = replace(recipe, groups=chosen)
         fit_supervised = partial(fit, recipe=replace(variant, strength=_SUPERVISED_STRENGTH))
         answers = {
@@ -119,7 +137,8 @@ def evaluate_projection(
         }
         rows += [test.scores(features, system, predictions) for system, predictions in answers.items()]
 
-    # Table 6: each system's decision on use with all features, followed by a classifier for one relation.
+    # Table 6: a classifier for one relation follows each system's answer to "connective or not".
+    # The answers are those of the last feature set, which has all the features.
     supervised = replace(recipe, strength=_SUPERVISED_STRENGTH)
     relations = {}
     for relation in sorted({example.label for example in test.examples} - {NOT_CONNECTIVE}):
@@ -133,16 +152,26 @@ def evaluate_projection(
     return test.report(rows, relations)
 
 
+def _ablations(groups: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Named feature sets: the connective alone, and the connective with each other group."""
+    feature_sets: dict[str, tuple[str, ...]] = {"connective": ("connective",)}
+    for group in groups:
+        if group != "connective":
+            feature_sets[f"+ {group}"] = ("connective", group)
+    return feature_sets
+
+
 def score_projected(model: StrPath, gold: LabelledCorpus, *, split: str = ALL) -> ProjectionReport:
-    """Score a stored model as `evaluate_projection` scores its systems, beside taking every candidate."""
+    """Score a stored model on a treebank, beside a baseline that takes every candidate for a connective."""
     loaded = load_model(model)
     documents = _documents(gold, loaded.language, split)
     # An encoder is slow, so it reads only the split that is scored.
     wanted = [document for document in documents if split in (ALL, document.split)]
     test = _GoldTest(wanted, loaded.inventory, split, loaded.classifier.needs)
     predictions = predictions_of(loaded.classifier, test.examples)
-    every = [each._replace(probabilities={best_sense(each.probabilities): 1.0}) for each in predictions]
-    report = test.report([test.scores(ALL, EVERY_CANDIDATE, every), test.scores(ALL, MODEL, predictions)], {})
+    all_accepted = [each._replace(probabilities={best_sense(each.probabilities): 1.0}) for each in predictions]
+    rows = [test.scores(ALL, EVERY_CANDIDATE, all_accepted), test.scores(ALL, MODEL, predictions)]
+    report = test.report(rows, relations={})
     return replace(report, unplaced=sum(document.unplaced for document in documents))
 
 
@@ -154,7 +183,7 @@ class _GoldTest:
         self.examples = self._corpus.examples
         self._split = split
         self._is_scored = [split in (ALL, example.split) for example in self.examples]
-        self._missed = sum(split in (ALL, own) for _, own in self._corpus.missed)
+        self._missed = sum(split in (ALL, its_split) for _document, its_split in self._corpus.missed)
         if not any(self._is_scored):
             raise MtconnError(f"the treebank has no candidate in split {split}; check --splits and --format")
         self._trees = "none needed"
@@ -165,7 +194,8 @@ class _GoldTest:
             add_trees(sentences, inventory.language)
 
     def cross_validated(self, count: int, learn: Callable[[list[LabelledOccurrence]], Classifier]) -> list[Prediction]:
-        return held_out_predictions(self.examples, folds([example.document for example in self.examples], count), learn)
+        documents = [example.document for example in self.examples]
+        return held_out_predictions(self.examples, folds(documents, count), learn)
 
     def scores(self, features: str, system: str, predictions: list[Prediction]) -> SystemScores:
         scored = list(compress(predictions, self._is_scored))
@@ -175,21 +205,40 @@ class _GoldTest:
         precision, recall, f1 = retrieval_scores(is_connective, is_claimed)
         overall = scores_of(scored, self._missed)
         return SystemScores(
-            features, system, accuracy, precision, recall, f1, overall.accuracy, overall.sense_accuracy, overall.span_f1
+            features,
+            system,
+            use_accuracy=accuracy,
+            use_precision=precision,
+            use_recall=recall,
+            use_f1=f1,
+            five_way_accuracy=overall.accuracy,
+            sense_accuracy=overall.sense_accuracy,
+            span_f1=overall.span_f1,
         )
 
     def binary_f1(self, relation: str, uses: list[Prediction], senses: list[Prediction]) -> float | None:
-        gold, answers = [], []
+        """The F1 for one relation. `uses` say which candidates are connectives, and `senses` which have it."""
+        gold = []
+        answers = []
         for use, sense in compress(zip(uses, senses, strict=True), self._is_scored):
             gold.append(use.gold == relation)
             is_claimed = best_class(use.probabilities) != NOT_CONNECTIVE
             answers.append(is_claimed and best_sense(sense.probabilities) == relation)
-        return retrieval_scores(gold, answers)[-1]
+        _precision, _recall, f1 = retrieval_scores(gold, answers)
+        return f1
 
     def report(self, systems: list[SystemScores], relations: dict[str, dict[str, float | None]]) -> ProjectionReport:
         labels = [example.label for example in compress(self.examples, self._is_scored)]
-        counts = len(labels), len(labels) - labels.count(NOT_CONNECTIVE), self._missed, self._corpus.unplaced
-        return ProjectionReport(self._split, *counts, self._trees, systems, relations)
+        return ProjectionReport(
+            split=self._split,
+            candidates=len(labels),
+            connectives=len(labels) - labels.count(NOT_CONNECTIVE),
+            off_the_list=self._missed,
+            unplaced=self._corpus.unplaced,
+            trees=self._trees,
+            systems=systems,
+            relations=relations,
+        )
 
 
 def _documents(gold: LabelledCorpus, language: str, split: str) -> list[Document]:
@@ -200,7 +249,8 @@ def _documents(gold: LabelledCorpus, language: str, split: str) -> list[Document
 
 def _fit_binary(relation: str, recipe: Recipe, examples: list[LabelledOccurrence]) -> Classifier:
     positives = [example for example in examples if example.label != NOT_CONNECTIVE]
-    return fit([each if each.label == relation else each._replace(label=_OTHER) for each in positives], recipe)
+    relabelled = [each if each.label == relation else each._replace(label=_OTHER) for each in positives]
+    return fit(relabelled, recipe)
 
 
 def _train_split_scores(documents: list[Document], recipe: Recipe, split: str) -> SystemScores:
@@ -213,7 +263,7 @@ def _train_split_scores(documents: list[Document], recipe: Recipe, split: str) -
 
 
 def _gold_inventory(documents: Sequence[Document], language: str) -> Inventory:
-    """The labelled connectives, less those that hide a shorter one more often than they are right."""
+    """The treebank's connectives. One is dropped if its matches more often hide a shorter one than are right."""
     names = set()
     for document in documents:
         words = document.words()
@@ -226,7 +276,7 @@ def _gold_inventory(documents: Sequence[Document], language: str) -> Inventory:
 
 
 def _balance(documents: Sequence[Document], inventory: Inventory) -> Counter[str]:
-    """For each connective, its matches that are labelled, less those that cover a labelled shorter one."""
+    """A score for each connective: +1 for a match that is labelled, -1 for one that hides a labelled shorter one."""
     balance: Counter[str] = Counter()
     for document in documents:
         span_at = {at: set(relation.connective) for relation in document.relations for at in relation.connective}
@@ -234,5 +284,8 @@ def _balance(documents: Sequence[Document], inventory: Inventory) -> Counter[str
             for candidate in inventory.find(sentence.words):
                 own = {offset + at for at in candidate.positions}
                 spans = [span_at[at] for at in own if at in span_at]
-                balance[candidate.connective] += 1 if own in spans else -any(span < own for span in spans)
+                if own in spans:
+                    balance[candidate.connective] += 1
+                elif any(span < own for span in spans):
+                    balance[candidate.connective] -= 1
     return balance

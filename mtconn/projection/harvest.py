@@ -34,14 +34,20 @@ Fits = Callable[[ConnectiveSpan, Projected], bool]
 _MIN_ASSOCIATION = 0.1
 # Rare words attract stray links, so a head needs this share of all links.
 _MIN_SHARE_OF_LINKS = 0.0002
+# A word is taken for a slip of the segmenter if a word inside it has this many times its links.
 _GLUED_RATIO = 5
 # The least share of a head's links that makes it a translation of one connective.
 _MIN_TRANSLATION_SHARE = 0.02
-# A companion stands by this share of a head's links, this many times, and this much oftener than by chance.
+# A companion must appear with both this share and this number of a head's links.
 _MIN_COMPANION_SHARE = 0.2
 _MIN_COMPANION_COUNT = 10
+# It must also appear this many times as often as it would by chance.
 _MIN_LIFT = 6.0
-_PREVIOUS, _NEXT, _EARLIER, _LATER = "previous", "next", "earlier", "later"
+# Where a companion stands: right beside its head, or further away.
+_PREVIOUS = "previous"
+_NEXT = "next"
+_EARLIER = "earlier"
+_LATER = "later"
 
 # The least share of an expression's uses that must be linked to an English connective or marker.
 _MIN_LISTED_ASSOCIATION = 0.2
@@ -49,7 +55,10 @@ _MIN_LINKS = 3
 
 
 class Aligned(NamedTuple):
-    """A record, with the target positions that translate English words other than its connectives."""
+    """A record, and the target positions that are `taken`: they translate English words other than connectives.
+
+    Any other position is *free*.
+    """
 
     record: Record
     taken: frozenset[int]
@@ -61,7 +70,10 @@ def is_linked(candidate: ConnectiveSpan, projected: Projected) -> bool:
 
 
 def with_targets(pair: Aligned, inventory: Inventory, if_linked: Fits, if_free: Fits) -> Record:
-    """Give each English connective the candidate that it is linked to, or else the nearest free one that fits."""
+    """Give each English connective the candidate that it is linked to, or else the nearest free one.
+
+    `if_linked` says whether a linked candidate fits, and `if_free` whether a free one does.
+    """
     english, target, connectives = pair.record
     unclaimed = inventory.find(target.words) if connectives else []
 
@@ -79,21 +91,25 @@ def with_targets(pair: Aligned, inventory: Inventory, if_linked: Fits, if_free: 
     def free_for(projected: Projected) -> list[ConnectiveSpan]:
         return [span for span in unclaimed if not pair.taken.issuperset(span.positions) and if_free(span, projected)]
 
-    by_links = [claim(projected, linked_to(projected)) for projected in connectives]
-    return Record(english, target, [claim(projected, free_for(projected)) for projected in by_links])
+    # Links are the better evidence, so all of them are served before any free candidate is claimed.
+    connectives = [claim(projected, linked_to(projected)) for projected in connectives]
+    connectives = [claim(projected, free_for(projected)) for projected in connectives]
+    return Record(english, target, connectives)
 
 
 class Harvest:
-    """Two passes over a corpus: `count_links` for every pair, then `count_companions` for every pair."""
+    """Finds connectives by links alone. Call `count_links` for every pair, then `count_companions` for every pair."""
 
     def __init__(self, language: str) -> None:
         self._language = language
         self._words: Counter[str] = Counter()
         self._free_words: Counter[str] = Counter()
+        # For each target word, its links by English connective and by its own part of speech.
         self._links: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        # For each head, the free words near it, by place and word.
         self._companions: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        # How many tokens were looked at, by head and place.
         self._room: Counter[tuple[str, str]] = Counter()
-        self._heads: dict[str, set[str]] | None = None
 
     def count_links(self, pair: Aligned) -> None:
         target = pair.record.target
@@ -103,20 +119,25 @@ class Harvest:
         for connective, at in _links_of(pair):
             self._links[target.words[at]][connective, tags[at]] += 1
 
-    @property
+    @cached_property
     def heads(self) -> dict[str, set[str]]:
         """Each head with the English connectives that it translates."""
-        if self._heads is None:
-            least = _MIN_SHARE_OF_LINKS * sum(links.total() for links in self._links.values())
-            totals = {word: links.total() for word, links in self._links.items()}
-            common = {word: total for word, total in totals.items() if total >= least and has_letters(word)}
-            words = (word for word in common if not self._hides_a_head(word, common))
-            self._heads = {word: names for word in words if (names := self._translated(word))}
-        return self._heads
+        totals = {word: links.total() for word, links in self._links.items()}
+        least = _MIN_SHARE_OF_LINKS * sum(totals.values())
+        common = {word: total for word, total in totals.items() if total >= least and has_letters(word)}
+        heads = {}
+        for word in common:
+            translated = self._translated(word)
+            if translated and not self._hides_a_head(word, common):
+                heads[word] = translated
+        return heads
 
     def count_companions(self, pair: Aligned) -> None:
         words = pair.record.target.words
-        for at in (at for _, at in _links_of(pair) if words[at] in self.heads):
+        for _, at in _links_of(pair):
+            head = words[at]
+            if head not in self.heads:
+                continue
             places = {
                 _PREVIOUS: range(max(at - 1, 0), at),
                 _NEXT: range(at + 1, min(at + 2, len(words))),
@@ -124,11 +145,12 @@ class Harvest:
                 _LATER: range(at + 2, min(at + LONGEST_GAP, len(words))),
             }
             for place, positions in places.items():
-                self._room[words[at], place] += len(positions)
+                self._room[head, place] += len(positions)
                 free = {words[other] for other in positions if other not in pair.taken}
-                self._companions[words[at]].update((place, word) for word in free)
+                self._companions[head].update((place, word) for word in free)
 
     def inventory(self) -> Inventory:
+        """The heads, their longer forms with an adjacent companion, and their pairs with a distant one."""
         forms: dict[str, set[str]] = {head: {head} for head in self.heads}
         pairs = set()
         for head in self.heads:
@@ -138,8 +160,12 @@ class Harvest:
                     forms[head].add(connective_name((0, 1), ordered, self._language))
                 else:
                     pairs.add(ordered)
-        paired = (product(*(forms.get(part, {part}) for part in pair)) for pair in pairs)
-        names = [*(name for own in forms.values() for name in own), *(GAP.join(p) for each in paired for p in each)]
+        names = [name for own in forms.values() for name in own]
+        for first, second in pairs:
+            # Either half of a pair may appear in any of its forms: 当 … 时候, and 当 … 的时候.
+            first_forms = forms.get(first, {first})
+            second_forms = forms.get(second, {second})
+            names += [GAP.join(halves) for halves in product(first_forms, second_forms)]
         return Inventory(names, self._language)
 
     def project(self, pair: Aligned, inventory: Inventory) -> Record:
@@ -154,17 +180,21 @@ class Harvest:
 
     def _hides_a_head(self, word: str, links: dict[str, int]) -> bool:
         """A segmenter sometimes glues a far commoner connective to its neighbour."""
-        inside = (other for other in links if other in word and self._language in UNSPACED_LANGUAGES)
+        if self._language not in UNSPACED_LANGUAGES:
+            return False
+        inside = (other for other in links if other in word)
         return any(links[other] > _GLUED_RATIO * links[word] for other in inside)
 
     def _translated(self, word: str) -> set[str]:
+        """The English connectives that a word translates. There are none if few of its uses are linked to one."""
         by_tag: Counter[str] = Counter()
         for (_, tag), count in self._links[word].items():
             by_tag[tag] += count
         by_connective: Counter[str] = Counter()
         for (connective, tag), count in self._links[word].items():
             # The paper's rule: a word seen only once with a part of speech is noise.
-            by_connective[connective] += count if by_tag[tag] > 1 else 0
+            if by_tag[tag] > 1:
+                by_connective[connective] += count
         total = by_connective.total()
         if total < _MIN_ASSOCIATION * self._words[word]:
             return set()
@@ -196,7 +226,7 @@ def has_letters(token: str) -> bool:
 
 
 class ListedHarvest:
-    """One pass over a corpus, `count` for every pair, after a `Harvest` has `found` what links alone can."""
+    """Tries `listed` expressions, and those that a `Harvest` has `found`. Call `count` for every pair."""
 
     def __init__(self, listed: Iterable[str], found: Inventory) -> None:
         # Links take a general adverb for the second half of a pair (一旦 … 就), so pairs come from the list alone.
@@ -208,8 +238,10 @@ class ListedHarvest:
     def count(self, pair: Aligned) -> None:
         for candidate in self._tried.find(pair.record.target.words):
             self._uses[candidate.connective] += 1
-            linked = [p.english.connective for p in pair.record.connectives if is_linked(candidate, p)]
-            self._links[candidate.connective].update(linked[:1])
+            for projected in pair.record.connectives:
+                if is_linked(candidate, projected):
+                    self._links[candidate.connective][projected.english.connective] += 1
+                    break
 
     def inventory(self) -> Inventory:
         return Inventory(filter(self._is_borne_out, self._tried.connectives), self._tried.language)
@@ -219,14 +251,17 @@ class ListedHarvest:
         return with_targets(pair, inventory, if_linked=lambda _span, _projected: True, if_free=self._translates)
 
     def _is_borne_out(self, name: str) -> bool:
+        links = self._links[name].total()
+        if links < _MIN_LISTED_ASSOCIATION * self._uses[name]:
+            return False
         if name in self._found:
-            return self._links[name].total() >= _MIN_LISTED_ASSOCIATION * self._uses[name]
+            return True
         # Two halves seldom meet by chance, so one link is evidence enough for a pair.
         least = 1 if GAP in name else _MIN_LINKS
-        return self._links[name].total() >= max(least, _MIN_LISTED_ASSOCIATION * self._uses[name])
+        return links >= least
 
     def _translates(self, candidate: ConnectiveSpan, projected: Projected) -> bool:
-        """A marker needs its link: nearly every sentence has a *to* that could claim a free 来."""
+        """Whether an unlinked candidate fits. None fits a marker, or almost any *to* could claim a free 来."""
         usual = self._translations.get(candidate.connective, ())
         return not projected.marker and projected.english.connective in usual
 
@@ -236,10 +271,11 @@ class ListedHarvest:
 
 
 def shipped_expressions(language: str) -> list[str]:
-    """The expressions to try for a language, which are none unless its harvest has a list of its own."""
+    """The expressions to try for a language: its general connectives and its list for projection, if it has that."""
     path = DATA / "projection" / f"{language}.txt"
-    general = listed_connectives(language)
-    return [*general.connectives, *read_expressions(path, language)] if path.exists() else []
+    if not path.exists():
+        return []
+    return [*listed_connectives(language).connectives, *read_expressions(path, language)]
 
 
 def read_expressions(path: StrPath, language: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from mtconn.classifier.features.syntax import add_trees
 from mtconn.classifier.features.word_classes import classify_words
@@ -27,9 +28,20 @@ from mtconn.text.tags import NOT_CONNECTIVE
 _ALIGNER_SAMPLE = 200_000
 # The translation of "even if" is often linked to its first word alone.
 _MODIFIERS = ("even", "only", "just")
-English = list[tuple[ConnectiveSpan, str]]
 
 _SHEET = SheetFormat("markers", 1, ("marker", "sense", "before"), ("marker", "sense"))
+
+
+class _English(NamedTuple):
+    """An English connective with its sense."""
+
+    span: ConnectiveSpan
+    sense: str
+
+
+class _LabelledPair(NamedTuple):
+    pair: Pair
+    connectives: list[_English]
 
 
 @dataclass
@@ -48,6 +60,7 @@ class ProjectionSummary:
         )
 
     def count(self, record: Record) -> Record:
+        """Add a record to the counts, and pass it on."""
         self.pairs += 1
         self.connectives += len(record.connectives)
         self.projected += sum(bool(projected.target) for projected in record.connectives)
@@ -70,7 +83,8 @@ def project_labels(
 
     `trees` has the target's constituent tree on each line; `parse` derives them with spaCy.
     `connectives` lists target expressions to try besides those that links find; Chinese has a list already.
-    With a list, English markers such as *due to* are added to the model's labels. `paper_harvest` uses neither.
+    With a list, English markers such as *due to* are added to the model's labels.
+    `paper_harvest` goes by links alone, with no list and no markers.
     """
     check_type("corpus", corpus, Bitext)
     language = LanguagePair.parse(["en", language]).target or language
@@ -87,8 +101,13 @@ def project_labels(
         pairs = _parsed(pairs, language)
     if not corpus.alignment:
         pairs = align(pairs, _ALIGNER_SAMPLE, agreed_only=True)
-    labelled = _given(pairs, LabelCursor(labels, corpus.source)) if labels else _predicted(pairs, Tagger(model))
-    aligned = Scratch(_aligned(*item, with_markers=bool(listed) and not labels) for item in labelled)
+    if labels:
+        labelled = _given(pairs, LabelCursor(labels, corpus.source))
+        with_markers = False
+    else:
+        labelled = _predicted(pairs, Tagger(model))
+        with_markers = bool(listed)
+    aligned = Scratch(_aligned(pair, english, with_markers) for pair, english in labelled)
     harvest = _harvested(aligned, language, listed)
     inventory = harvest.inventory()
     if not inventory.connectives:
@@ -102,9 +121,10 @@ def project_labels(
 
 def _harvested(pairs: Sequence[Aligned], language: str, listed: list[str]) -> Harvest | ListedHarvest:
     by_links = Harvest(language)
-    for count in (by_links.count_links, by_links.count_companions):
-        for pair in progress(pairs, "harvesting"):
-            count(pair)
+    for pair in progress(pairs, "harvesting"):
+        by_links.count_links(pair)
+    for pair in progress(pairs, "harvesting"):
+        by_links.count_companions(pair)
     if not listed:
         return by_links
     with_list = ListedHarvest(listed, by_links.inventory())
@@ -118,7 +138,8 @@ def _with_trees(pairs: Iterable[Pair], path: StrPath) -> Iterator[Pair]:
     for pair, text in in_step(["the corpus", path], [pairs, read_lines(path)]):
         if text.strip():
             pair.target.tree = parse_tree(text, path, pair.line)
-            if (leaves := len(pair.target.tree.leaves())) != len(pair.target.words):
+            leaves = len(pair.target.tree.leaves())
+            if leaves != len(pair.target.words):
                 problem = f"{leaves} leaves for {len(pair.target.words)} tokens; give the trees of the segmented text"
                 raise bad_line(path, pair.line, problem)
         yield pair
@@ -130,49 +151,65 @@ def _parsed(pairs: Iterable[Pair], language: str) -> Iterator[Pair]:
         yield from chunk
 
 
-def _given(pairs: Iterable[Pair], cursor: LabelCursor) -> Iterator[tuple[Pair, English]]:
+def _given(pairs: Iterable[Pair], cursor: LabelCursor) -> Iterator[_LabelledPair]:
     for pair in pairs:
         rows = cursor.on_line(pair.line, " ".join(pair.source.tokens))
-        yield pair, [(row.span, row.sense) for row in rows if row.sense and row.sense != NOT_CONNECTIVE]
+        english = [_English(row.span, row.sense) for row in rows if row.sense and row.sense != NOT_CONNECTIVE]
+        yield _LabelledPair(pair, english)
     cursor.finish()
 
 
-def _predicted(pairs: Iterable[Pair], tagger: Tagger) -> Iterator[tuple[Pair, English]]:
+def _predicted(pairs: Iterable[Pair], tagger: Tagger) -> Iterator[_LabelledPair]:
     for chunk in in_chunks(pairs):
         lines = [" ".join(pair.source.tokens) for pair in chunk]
         for pair, decisions in zip(chunk, tagger.label_all(lines, raw=False), strict=True):
-            yield pair, [(decision.span, decision.sense) for decision in decisions if decision.sense]
+            english = [_English(decision.span, decision.sense) for decision in decisions if decision.sense]
+            yield _LabelledPair(pair, english)
 
 
-def _aligned(pair: Pair, english: English, with_markers: bool) -> Aligned:
-    connectives = [Projected(candidate, sense, _linked(pair, candidate)) for candidate, sense in english]
+def _aligned(pair: Pair, english: list[_English], with_markers: bool) -> Aligned:
+    connectives = [Projected(span, sense, _linked(pair, span)) for span, sense in english]
     if with_markers:
         connectives += _markers(pair, english)
-        # A pair comes first, because the *but* of *not only … but* is no contrast.
-        connectives.sort(key=lambda each: not (each.marker and each.english.paired))
-    taken = {j for _, j in pair.links} - {j for projected in connectives for j in projected.linked}
-    return Aligned(Record(pair.source, pair.target, connectives), frozenset(taken))
+        # A paired marker claims its translation first, because the *but* of *not only … but* is no contrast.
+        connectives.sort(key=_is_paired_marker, reverse=True)
+    linked_to_anything = {j for _, j in pair.links}
+    linked_to_connectives = {j for projected in connectives for j in projected.linked}
+    taken = frozenset(linked_to_anything - linked_to_connectives)
+    return Aligned(Record(pair.source, pair.target, connectives), taken)
 
 
-def _markers(pair: Pair, english: English) -> Iterator[Projected]:
-    """Expressions such as *in order to*, which the PDTB does not count but a translation may give a connective.
+def _is_paired_marker(projected: Projected) -> bool:
+    return projected.marker and projected.english.paired is not None
 
-    One that is part of a connective is left out, unless it is paired.
+
+def _markers(pair: Pair, english: list[_English]) -> Iterator[Projected]:
+    """Expressions such as *in order to*. The PDTB does not count them, but their translation may be a connective.
+
+    One that is part of an English connective is left out, unless it is paired.
     """
     inventory, rows = _marker_sheet()
     words = pair.source.words
-    in_connectives = {at for span, _ in english for at in span.positions}
+    in_connectives = {at for connective in english for at in connective.span.positions}
     for span in inventory.find(words):
-        # The Penn tag that the next word must have, or nothing.
-        before = rows[span.connective]["before"]
-        fits = not before or classify_words(words)[span.end : span.end + 1] == [before]
-        if fits and (span.paired or in_connectives.isdisjoint(span.positions)):
-            yield Projected(span, rows[span.connective]["sense"], _linked(pair, span), marker=True)
+        row = rows[span.connective]
+        # The column `before` may name a Penn tag that the next word must have.
+        if row["before"] and _class_at(words, span.end) != row["before"]:
+            continue
+        if span.paired or in_connectives.isdisjoint(span.positions):
+            yield Projected(span, row["sense"], _linked(pair, span), marker=True)
 
 
-def _linked(pair: Pair, candidate: ConnectiveSpan) -> list[int]:
-    modified = candidate.start > 0 and pair.source.words[candidate.start - 1] in _MODIFIERS
-    return sorted({j for i, j in pair.links if i in candidate.positions or (modified and i == candidate.start - 1)})
+def _class_at(words: list[str], position: int) -> str | None:
+    return classify_words(words)[position] if position < len(words) else None
+
+
+def _linked(pair: Pair, span: ConnectiveSpan) -> list[int]:
+    """The target positions that are linked to an English connective, or to a modifier just before it."""
+    positions = set(span.positions)
+    if span.start > 0 and pair.source.words[span.start - 1] in _MODIFIERS:
+        positions.add(span.start - 1)
+    return sorted({j for i, j in pair.links if i in positions})
 
 
 @cache

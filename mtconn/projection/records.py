@@ -14,6 +14,7 @@ from mtconn.text.tokens import Sentence
 
 FORMAT_VERSION = 1
 _KIND = "mtconn projection"
+# What reading can raise if the JSON is broken, or has another shape.
 _MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError, OverflowError)
 _DAMAGED = "damaged, or no projection file; write it with mtconn-project label"
 
@@ -32,6 +33,8 @@ class Projected(NamedTuple):
 
 
 class Record(NamedTuple):
+    """A sentence pair, with the connectives of its English side."""
+
     english: Sentence
     target: Sentence
     connectives: list[Projected]
@@ -44,7 +47,8 @@ def write_projection(path: StrPath, inventory: Inventory, records: Iterable[Reco
         "language": inventory.language,
         "connectives": inventory.connectives,
     }
-    write_lines(path, (json.dumps(item, ensure_ascii=False) for item in chain([header], map(_as_json, records))))
+    items = chain([header], map(_as_json, records))
+    write_lines(path, (json.dumps(item, ensure_ascii=False) for item in items))
 
 
 def read_projection(path: StrPath) -> tuple[Inventory, Iterator[Record]]:
@@ -64,44 +68,42 @@ def read_projection(path: StrPath) -> tuple[Inventory, Iterator[Record]]:
 
 
 def _as_json(record: Record) -> dict[str, object]:
-    tree = record.target.tree
-    return {
+    fields: dict[str, object] = {
         "english": " ".join(record.english.tokens),
         "target": " ".join(record.target.tokens),
         "connectives": list(map(_projected_as_json, record.connectives)),
-        **({"tree": _bracketed(tree)} if tree else {}),
     }
+    if record.target.tree:
+        fields["tree"] = _bracketed(record.target.tree)
+    return fields
 
 
 def _projected_as_json(projected: Projected) -> dict[str, object]:
-    return {
+    fields: dict[str, object] = {
         "english": projected.english._asdict(),
         "sense": projected.sense,
         "linked": projected.linked,
-        "target": projected.target and projected.target._asdict(),
-        **({"marker": True} if projected.marker else {}),
+        "target": projected.target._asdict() if projected.target else None,
     }
+    if projected.marker:
+        fields["marker"] = True
+    return fields
 
 
 def _bracketed(node: Any) -> str:
-    """A tree's categories. Its words are the target's tokens, which may themselves be brackets."""
-    return "_" if isinstance(node, str) else f"({node.label()} {' '.join(map(_bracketed, node))})"
+    """A tree in brackets. Each word is written as `_`, because a word may itself be a bracket."""
+    if isinstance(node, str):
+        return "_"
+    children = " ".join(map(_bracketed, node))
+    return f"({node.label()} {children})"
 
 
 def _record(path: StrPath, number: int, line: str) -> Record:
     try:
         item = json.loads(line)
-        english, target = Sentence.of(item["english"]), Sentence.of(item["target"])
-        connectives = [
-            Projected(
-                _candidate(c["english"]),
-                str(c["sense"]),
-                [range(len(target.words))[at] for at in c["linked"]],
-                _candidate(c["target"]) if c["target"] else None,
-                bool(c.get("marker")),
-            )
-            for c in item["connectives"]
-        ]
+        english = Sentence.of(item["english"])
+        target = Sentence.of(item["target"])
+        connectives = [_projected(fields, target) for fields in item["connectives"]]
         if "tree" in item:
             target.tree = parse_tree(item["tree"], path, number)
             if len(target.tree.leaves()) != len(target.words):
@@ -111,6 +113,19 @@ def _record(path: StrPath, number: int, line: str) -> Record:
     return Record(english, target, connectives)
 
 
-def _candidate(fields: dict[str, Any]) -> ConnectiveSpan:
-    paired = (int(fields["paired"][0]), int(fields["paired"][1])) if fields["paired"] else None
+def _projected(fields: dict[str, Any], target: Sentence) -> Projected:
+    # Looking a link up here raises an error unless it is a whole number within the sentence.
+    positions = range(len(target.words))
+    return Projected(
+        english=_span(fields["english"]),
+        sense=str(fields["sense"]),
+        linked=[positions[at] for at in fields["linked"]],
+        target=_span(fields["target"]) if fields["target"] else None,
+        marker=bool(fields.get("marker")),
+    )
+
+
+def _span(fields: dict[str, Any]) -> ConnectiveSpan:
+    second_half = fields["paired"]
+    paired = (int(second_half[0]), int(second_half[1])) if second_half else None
     return ConnectiveSpan(str(fields["connective"]), int(fields["start"]), int(fields["end"]), paired)

@@ -11,6 +11,7 @@ from mtconn.io.display import percent, progress, table
 from mtconn.io.lines import StrPath
 from mtconn.projection.harvest import has_letters
 from mtconn.projection.records import Projected, Record, read_projection
+from mtconn.text.connectives import Inventory
 from mtconn.text.tags import NOT_CONNECTIVE
 
 _SENTENCE_ENDS = frozenset(".?!。？！")
@@ -39,7 +40,10 @@ class Mismatches:
 
 @dataclass
 class StudyReport:
-    """`ambiguous` has the sense counts of target connectives whose main sense is under 90%, by `sense_source`."""
+    """`ambiguous` has the sense counts of the target connectives whose main sense has under 90% of their uses.
+
+    `sense_source` says whether those senses are gold or projected.
+    """
 
     pairs: int
     harvested: int
@@ -80,26 +84,31 @@ def study_projection(projection: StrPath, gold: LabelledCorpus | None = None) ->
     counts = _Counts()
     for record in progress(records, "reading"):
         counts.add(record)
-    senses = counts.target_senses
-    if gold:
-        senses = defaultdict(Counter)
-        for example in gold.examples(inventory, top_level=True).examples:
-            if example.label != NOT_CONNECTIVE:
-                senses[example.span.connective][example.label] += 1
-    single = sum(lengths.total() for lengths in counts.lengths.values())
+    senses = _gold_senses(gold, inventory) if gold else counts.target_senses
+    ambiguous = {name: own for name, own in senses.items() if max(own.values()) < _MAIN_SENSE_SHARE * own.total()}
+    single_sentences = sum(lengths.total() for lengths in counts.lengths.values())
+    mismatches = {}
+    for sense, total in sorted(counts.relations.items()):
+        implicit = counts.implicit[sense]
+        mismatches[sense] = Mismatches(total, implicit, percent(implicit, total))
     return StudyReport(
-        counts.pairs,
-        len(inventory.connectives),
-        {kind: _packaging(lengths, single) for kind, lengths in counts.lengths.items()},
-        {
-            sense: Mismatches(total, counts.implicit[sense], percent(counts.implicit[sense], total))
-            for sense, total in sorted(counts.relations.items())
-        },
-        dict(counts.implicit_connectives.most_common(_SHOWN)),
-        _by_size(counts.punctuation),
-        "gold" if gold else "projected",
-        _by_size({name: own for name, own in senses.items() if max(own.values()) < _MAIN_SENSE_SHARE * own.total()}),
+        pairs=counts.pairs,
+        harvested=len(inventory.connectives),
+        packaging={kind: _packaging(lengths, single_sentences) for kind, lengths in counts.lengths.items()},
+        mismatches=mismatches,
+        commonest_mismatches=dict(counts.implicit_connectives.most_common(_SHOWN)),
+        punctuation=_by_size(counts.punctuation),
+        sense_source="gold" if gold else "projected",
+        ambiguous=_by_size(ambiguous),
     )
+
+
+def _gold_senses(gold: LabelledCorpus, inventory: Inventory) -> dict[str, Counter[str]]:
+    senses: dict[str, Counter[str]] = defaultdict(Counter)
+    for example in gold.examples(inventory, top_level=True).examples:
+        if example.label != NOT_CONNECTIVE:
+            senses[example.span.connective][example.label] += 1
+    return senses
 
 
 class _Counts:
@@ -115,32 +124,48 @@ class _Counts:
     def add(self, record: Record) -> None:
         self.pairs += 1
         words = record.target.words
-        if _sentences(words) == 1 and (english := _sentences(record.english.words)):
-            self.lengths["1-many" if english > 1 else "1-1"][sum(map(len, words))] += 1
+        if _count_sentences(words) == 1:
+            self._add_length(sum(map(len, words)), _count_sentences(record.english.words))
         for projected in record.connectives:
             if projected.target:
                 self.target_senses[projected.target.connective][projected.sense] += 1
             if not projected.marker:
                 self._add_connective(projected, [words[at] for at in projected.linked])
 
+    def _add_length(self, characters: int, english_sentences: int) -> None:
+        if english_sentences == 1:
+            self.lengths["1-1"][characters] += 1
+        elif english_sentences > 1:
+            self.lengths["1-many"][characters] += 1
+
     def _add_connective(self, projected: Projected, linked: list[str]) -> None:
         self.relations[projected.sense] += 1
         if projected.target:
             return
-        if linked and not any(character.isalnum() for word in linked for character in word):
+        is_linked_to_word = any(character.isalnum() for character in "".join(linked))
+        if linked and not is_linked_to_word:
             self.punctuation[linked[0]][projected.sense] += 1
         else:
             self.implicit[projected.sense] += 1
             self.implicit_connectives[projected.english.connective] += 1
 
 
-def _sentences(words: list[str]) -> int:
-    kept = [word in _SENTENCE_ENDS for word in words if word in _SENTENCE_ENDS or has_letters(word)]
-    return sum(after_end and not is_end for after_end, is_end in zip([True, *kept], kept, strict=False))
+def _count_sentences(words: list[str]) -> int:
+    """A sentence starts at the first word with letters, and at the first one after each end mark."""
+    count = 0
+    is_in_sentence = False
+    for word in words:
+        if word in _SENTENCE_ENDS:
+            is_in_sentence = False
+        elif not is_in_sentence and has_letters(word):
+            is_in_sentence = True
+            count += 1
+    return count
 
 
 def _packaging(lengths: Counter[int], whole: int) -> Packaging:
-    if not (count := lengths.total()):
+    count = lengths.total()
+    if not count:
         return Packaging(0, percent(0, whole), None, None)
     mean = sum(length * times for length, times in lengths.items()) / count
     variance = sum((length - mean) ** 2 * times for length, times in lengths.items()) / count
@@ -148,7 +173,8 @@ def _packaging(lengths: Counter[int], whole: int) -> Packaging:
 
 
 def _by_size(counts: Mapping[str, Counter[str]]) -> dict[str, dict[str, int]]:
-    return {name: dict(counts[name].most_common()) for name in sorted(counts, key=lambda name: -counts[name].total())}
+    commonest_first = sorted(counts, key=lambda name: -counts[name].total())
+    return {name: dict(counts[name].most_common()) for name in commonest_first}
 
 
 def _listed(counts: dict[str, int]) -> str:

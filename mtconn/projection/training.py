@@ -1,14 +1,15 @@
-"""A classifier from projected labels alone (Li, Carpuat and Nenkova 2014, 5.1), or an encoder in its place.
+"""Training a classifier on projected labels alone (Li, Carpuat and Nenkova 2014, 5.1): a linear one, or an encoder.
 
 A target connective without a projected label may still be one, since the translator may have left it implicit.
-So the cascade learns from positive and unlabelled examples (Elkan and Noto 2008).
+So the *cascade* first estimates each unlabelled use's chance of being a connective, and then learns from those
+chances (Elkan and Noto 2008).
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse, special
@@ -49,12 +50,22 @@ _TAUGHT_USES = 150
 _STUDENT_STRENGTH = 0.3
 
 
+class _Unlabelled(NamedTuple):
+    """`labelling_rate` is the share of true connectives that have a label.
+
+    `chances` has each unlabelled use's chance of being a connective.
+    """
+
+    labelling_rate: float
+    chances: Array
+
+
 def projected_examples(
     projection: StrPath, groups: Sequence[str], skip: Sequence[str] = (), *, pruned: bool = False
 ) -> tuple[list[LabelledOccurrence], Recipe]:
-    """Uses of the harvested connectives, NOT_CONNECTIVE standing for unlabelled, and the recipe to learn them.
+    """Uses of the harvested connectives, and the recipe to learn them. An unlabelled use has NOT_CONNECTIVE.
 
-    `pruned` leaves out the connectives that mostly translate the English words `skip`.
+    The English words in `skip` give no labels. `pruned` also drops the connectives that mostly translate them.
     """
     check_list("groups", groups)
     check_list("skip", skip)
@@ -63,23 +74,36 @@ def projected_examples(
     skipped = {name.lower() for name in skip}
     # A sample of each connective's uses keeps memory flat, and the labelling rates true.
     samples = {name: Reservoir[LabelledOccurrence](_USES_PER_CONNECTIVE) for name in inventory.connectives}
-    balance: Counter[str] = Counter()
+    labelled_uses: Counter[str] = Counter()
+    skipped_uses: Counter[str] = Counter()
     for number, record in enumerate(progress(records, "reading")):
         senses = {}
         for projected in record.connectives:
-            if projected.target and projected.english.connective in skipped:
-                balance[projected.target.connective] -= 1
-            elif projected.target:
-                balance[projected.target.connective] += 1
+            if not projected.target:
+                continue
+            if projected.english.connective in skipped:
+                skipped_uses[projected.target.connective] += 1
+            else:
+                labelled_uses[projected.target.connective] += 1
                 senses[projected.target] = projected.sense
         for span in inventory.find(record.target.words):
             label = senses.get(span, NOT_CONNECTIVE)
             samples[span.connective].offer(LabelledOccurrence(str(number), TRAIN, record.target, span, label))
-    connectives = tuple(name for name in inventory.connectives if not pruned or balance[name] >= 0)
+    connectives = inventory.connectives
+    if pruned:
+        connectives = tuple(name for name in connectives if labelled_uses[name] >= skipped_uses[name])
     examples = [example for name in connectives for example in samples[name].sample()]
     if parse:
         add_trees([example.sentence for example in examples], inventory.language)
-    recipe = Recipe(connectives, tuple(groups), "shared", True, _STRENGTH, inventory.language, calibrated=False)
+    recipe = Recipe(
+        connectives,
+        tuple(groups),
+        design="shared",
+        top_level=True,
+        strength=_STRENGTH,
+        language=inventory.language,
+        calibrated=False,
+    )
     return examples, recipe
 
 
@@ -106,13 +130,16 @@ def train_projected(
         raise MtconnError("a teacher teaches a linear model; drop --encoder or --teacher")
     if english and not fine_tuning:
         raise MtconnError("only an encoder can learn from English; give --encoder too")
-    protect_inputs([output], [projection, teacher and model_file(teacher), *(english.files if english else ())])
+    teacher_file = model_file(teacher) if teacher else None
+    treebank_files = english.files if english else ()
+    protect_inputs([output], [projection, teacher_file, *treebank_files])
     teaching = load_model(teacher).classifier if teacher else None
     examples, recipe = projected_examples(projection, groups, skip, pruned=True)
     classifier: Classifier
     if fine_tuning:
         treebank = _english_examples(english, recipe) if english else []
-        classifier = fine_tune([*_with_likely_negatives(examples, recipe), *treebank], [], recipe, fine_tuning)
+        trusted = _with_likely_negatives(examples, recipe)
+        classifier = fine_tune([*trusted, *treebank], [], recipe, fine_tuning)
     elif teaching:
         classifier = _fit_student(examples, recipe, teaching)
     else:
@@ -121,56 +148,78 @@ def train_projected(
 
 
 def fit_cascade(examples: Sequence[LabelledOccurrence], recipe: Recipe) -> LinearClassifier:
-    """Senses from the projected positives. Discourse use by a linear SVM that sees each unlabelled example twice."""
+    """Learn the senses from the labelled examples, and "connective or not" from all of them by a linear SVM."""
 
     def usage(matrix: Any, labelled: Array) -> Array:
-        _, chances = _chances_of_unlabelled(matrix, labelled, recipe)
+        chances = _estimate_unlabelled(matrix, labelled, recipe).chances
+        # Each unlabelled example appears twice: as a connective weighted by its chance, and as none by the rest.
         rows = sparse.vstack([matrix[labelled], matrix[~labelled], matrix[~labelled]]).tocsr()
+        weights = np.concatenate([np.ones(labelled.sum()), chances, 1 - chances])
         is_positive = np.arange(rows.shape[0]) < len(labelled)
         svm = LinearSVC(C=_SVM_STRENGTH, fit_intercept=False, dual=False)
-        svm.fit(rows, is_positive, sample_weight=np.concatenate([np.ones(labelled.sum()), chances, 1 - chances]))
+        svm.fit(rows, is_positive, sample_weight=weights)
         return np.asarray(_MARGIN_TO_LOG_ODDS * svm.coef_[0])
 
     return fit(examples, recipe, usage)
 
 
-def _chances_of_unlabelled(matrix: Any, labelled: Array, recipe: Recipe) -> tuple[float, Array]:
-    """The estimated share of the positives that have a label, and each unlabelled example's chance of being one."""
-    chance = special.expit(matrix @ np.diff(maxent(matrix, labelled.astype(int), 2, recipe)).ravel())
-    rate, unlabelled = float(chance[labelled].mean()), chance[~labelled]
-    return rate, np.clip((unlabelled / rate) * (1 - rate) / np.maximum(1 - unlabelled, _TINY), 0, 1)
+def _estimate_unlabelled(matrix: Any, labelled: Array, recipe: Recipe) -> _Unlabelled:
+    """Elkan and Noto's estimates, from a classifier that predicts which examples have a label."""
+    weights = maxent(matrix, labelled.astype(int), 2, recipe)
+    log_odds = matrix @ np.diff(weights).ravel()
+    chance_of_label = special.expit(log_odds)
+    rate = float(chance_of_label[labelled].mean())
+    predicted = chance_of_label[~labelled]
+    connective_without_label = (predicted / rate) * (1 - rate)
+    without_label = np.maximum(1 - predicted, _TINY)
+    return _Unlabelled(rate, np.clip(connective_without_label / without_label, 0, 1))
+
+
+def _by_connective(examples: Sequence[LabelledOccurrence]) -> list[list[LabelledOccurrence]]:
+    """The examples must come grouped by connective, as `projected_examples` gives them."""
+    return [list(own) for _, own in groupby(examples, key=lambda example: example.span.connective)]
 
 
 def _fit_student(examples: Sequence[LabelledOccurrence], recipe: Recipe, teacher: Classifier) -> LinearClassifier:
     if teacher.language != recipe.language or not set(recipe.connectives) <= set(teacher.classes):
         raise MtconnError("the teacher lacks connectives of this projection; train it on the same projection file")
-    by_connective = groupby(examples, key=lambda example: example.span.connective)
-    sample = [example for _, own in by_connective for example in Reservoir(_TAUGHT_USES, own).sample()]
+    sample = []
+    for own in _by_connective(examples):
+        sample += Reservoir(_TAUGHT_USES, own).sample()
     if "parse" in teacher.needs:
         add_trees([example.sentence for example in sample], recipe.language)
-    # In the order of their sentences, one reading serves several.
+    # The encoder reads a sentence only once if its uses come together.
     sample.sort(key=lambda example: example.document)
     return fit(list(labelled_by(teacher, sample)), replace(recipe, strength=_STUDENT_STRENGTH))
 
 
 def _with_likely_negatives(examples: Sequence[LabelledOccurrence], recipe: Recipe) -> list[LabelledOccurrence]:
-    """The labelled examples, and as large a share of the likely negatives as the positives have labels."""
+    """The labelled examples, and a sample of those that are probably no connective.
+
+    The sample is drawn at the labelling rate, which keeps the true balance between the two kinds.
+    """
     kept = np.array([example.label != NOT_CONNECTIVE for example in examples])
     if not kept.any():
         raise MtconnError("no projected label to learn from; check the projection file and --skip")
     if not kept.all():
-        # The examples come grouped by connective. As in the linear model, a feature also has a weight for each.
-        by_connective = groupby(examples, key=lambda example: example.span.connective)
-        scopes = [examples, *(list(own) for _, own in by_connective)]
-        shared, *own = (vectorise([each.occurrence for each in scope], recipe.groups, {}).matrix for scope in scopes)
-        rate, chances = _chances_of_unlabelled(sparse.hstack([shared, sparse.block_diag(own)], "csr"), kept, recipe)
-        kept[~kept] = np.random.default_rng(0).random(len(chances)) < rate * (1 - chances)
+        # As in the linear model, a feature has one shared weight and one for each connective.
+        shared = _features_of(examples, recipe)
+        separate = sparse.block_diag([_features_of(own, recipe) for own in _by_connective(examples)])
+        matrix = sparse.hstack([shared, separate], "csr")
+        rate, chances = _estimate_unlabelled(matrix, kept, recipe)
+        draws = np.random.default_rng(0).random(len(chances))
+        kept[~kept] = draws < rate * (1 - chances)
     return list(compress(examples, kept))
 
 
+def _features_of(examples: Sequence[LabelledOccurrence], recipe: Recipe) -> Any:
+    return vectorise([example.occurrence for example in examples], recipe.groups, {}).matrix
+
+
 def _english_examples(english: LabelledCorpus, recipe: Recipe) -> list[LabelledOccurrence]:
-    """A word that both languages spell alike (German *also*) would pool their labels, so English does without it."""
+    """The examples of an English treebank's train split."""
     examples = english.examples(Inventory(PDTB100), top_level=True).examples
+    # A word that both languages spell alike (German *also*) would pool their labels, so the English one is left out.
     own_words = set(recipe.connectives)
     examples = [example for example in examples if example.split == TRAIN and example.span.connective not in own_words]
     if all(example.label == NOT_CONNECTIVE for example in examples):
