@@ -154,20 +154,23 @@ def _tags_of(uses: list[Use], word: str, model: Model | None) -> list[str | None
 
 
 def _in_step(pairs: Iterable[Pair], name: str) -> Iterator[Pair]:
-    """The same pairs. At their end, a corpus that is much out of step is refused."""
-    lines = astray = 0
+    """The pairs, less the stretches whose sides do not match. If those are many, the corpus is refused at its end."""
+    lines = 0
+    astray = 0
     problem = ""
     for stretch in in_chunks(pairs):
-        if _is_out_of_step(stretch):
-            astray += len(stretch)
-            place = f"lines {lines + 1} to {lines + len(stretch)}"
-            problem = problem or f"{name}: the two sides do not translate each other line for line, first in {place}"
         lines += len(stretch)
-        yield from stretch
+        if not _is_out_of_step(stretch):
+            yield from stretch
+            continue
+        astray += len(stretch)
+        if not problem:
+            place = f"lines {stretch[0].line} to {stretch[-1].line}"
+            problem = f"{name}: the two sides do not translate each other line for line, first in {place}"
     if astray > _MOST_LINES_ASTRAY * lines:
         raise MtconnError(f"{problem}; look for a missing line there, or align the sentences")
     if astray:
-        log.warning("warning: %s (about %d lines in all)", problem, astray)
+        log.warning("warning: %s; %s lines are left out", problem, f"{astray:,}")
 
 
 def _is_out_of_step(pairs: list[Pair]) -> bool:

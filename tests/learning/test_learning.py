@@ -226,6 +226,16 @@ def test_bad_input_is_refused_and_leaves_no_model(corpus, options, message):
     assert os.listdir() == []
 
 
+def test_a_stretch_that_is_out_of_step_is_not_learnt_from(caplog):
+    source, target, _ = toy_corpus(5000, ENGLISH[:1])
+    learn(Bitext(source, target), "clean", languages=EN_FR)
+    source[1000:1000] = SOURCE[:1000]
+    target[1000:1000] = shuffled(TARGET[:1000])
+    learn(Bitext(source, target), "model", languages=EN_FR)
+    assert Path("model").read_bytes() == Path("clean").read_bytes()
+    assert "first in lines 1001 to 2000; 1,000 lines are left out" in caplog.text
+
+
 def test_the_command_gives_the_same_bytes_on_two_processes(learnt):
     arguments = [*corpus_files(toy_corpus()), "--languages", *EN_FR, "--words", write("words", WORDS)]
     report = succeed("mtconn-learn", *arguments, "-o", "model", "--jobs", 2, "--json", env={"PYTHONHASHSEED": "7"})
