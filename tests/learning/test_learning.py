@@ -195,12 +195,20 @@ def shuffled(texts):
 
 
 SOURCE, TARGET, LINKS = toy_corpus()
+# The toy corpus has too few different words for its language to be identified.
+FRENCH_PROSE = [
+    "nous avons longuement discuté hier soir avec les habitants du village voisin .",
+    "leurs enfants prennent chaque matin un vieux train pour aller à cette école lointaine .",
+    "le gouvernement voudrait pourtant fermer plusieurs lignes qui coûtent beaucoup trop cher .",
+    "personne ne sait encore comment ces familles pourront vivre sans aucune voiture .",
+    "elles espèrent toujours que leur député défendra mieux sa région pendant la prochaine séance .",
+]
 
 
 @pytest.mark.parametrize(
     ("corpus", "options", "message"),
     [
-        (Bitext(TARGET, SOURCE), {}, "looks like fr, not en; swap the two sides"),
+        (Bitext(FRENCH_PROSE, SOURCE[:5]), {}, "looks like fr, not en; swap the two sides"),
         (Bitext(SOURCE, TARGET[1:]), {}, "differ in length"),
         (Bitext(SOURCE, shuffled(TARGET)), {}, "do not translate each other line for line, first in lines 1 to 1000"),
         (Bitext(SOURCE, TARGET, shuffled(LINKS)), {}, "line [0-9]+: link .* is outside"),
