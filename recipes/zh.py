@@ -1,6 +1,7 @@
 """Train `zh` for the expressions that it has always tagged: zh.py PROJECTION SKIPPED,WORDS OUTPUT
 
-This is `mtconn-project train`, except that the list is given. A new harvest could drop a word that users' tables know.
+This is `mtconn-project train`, but with the words of zh-words.txt in place of the harvested ones.
+A new harvest could drop a word that users' tables know.
 """
 
 import sys

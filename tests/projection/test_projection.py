@@ -1,6 +1,8 @@
 import json
 import random
 import tarfile
+from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -24,7 +26,7 @@ from mtconn.classifier.storage import load_model
 from mtconn.classifier.treebanks.documents import LabelledOccurrence
 from mtconn.projection.records import read_projection
 from mtconn.projection.training import fit_cascade
-from mtconn.text.connectives import ConnectiveSpan
+from mtconn.text.connectives import ConnectiveSpan, read_word_list
 from mtconn.text.tokens import Sentence
 from tests.classifier.test_treebanks import pipe
 from tests.support import DATA, lines, needs_data, tiny_model, write
@@ -196,8 +198,14 @@ def test_the_shipped_model_keeps_its_accuracy_on_the_dev_split():
     report = score_projected("zh", gold, split="dev")
     assert (report.connectives + report.off_the_list, report.unplaced) == (530, 27)
     every_candidate, model = report.systems
-    assert model.span_f1 > max(0.70, every_candidate.span_f1 + 0.03)
+    assert model.span_f1 > max(0.73, every_candidate.span_f1 + 0.06)
     assert model.sense_accuracy > 0.89
+
+
+def test_the_shipped_model_keeps_its_words_and_tags():
+    words = [word for _, word in read_word_list(Path(__file__).parents[2] / "recipes/zh-words.txt")]
+    tags = ["COMPARISON", "CONTINGENCY", "EXPANSION", "TEMPORAL"]
+    assert set(load_model("zh").tag_set.pairs) == set(product(words, tags))
 
 
 @pytest.fixture
