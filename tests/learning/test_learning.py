@@ -195,12 +195,20 @@ def shuffled(texts):
 
 
 SOURCE, TARGET, LINKS = toy_corpus()
+# The toy corpus has too few different words for its language to be identified.
+FRENCH_PROSE = [
+    "nous avons longuement discuté hier soir avec les habitants du village voisin .",
+    "leurs enfants prennent chaque matin un vieux train pour aller à cette école lointaine .",
+    "le gouvernement voudrait pourtant fermer plusieurs lignes qui coûtent beaucoup trop cher .",
+    "personne ne sait encore comment ces familles pourront vivre sans aucune voiture .",
+    "elles espèrent toujours que leur député défendra mieux sa région pendant la prochaine séance .",
+]
 
 
 @pytest.mark.parametrize(
     ("corpus", "options", "message"),
     [
-        (Bitext(TARGET, SOURCE), {}, "looks like fr, not en; swap the two sides"),
+        (Bitext(FRENCH_PROSE, SOURCE[:5]), {}, "looks like fr, not en; swap the two sides"),
         (Bitext(SOURCE, TARGET[1:]), {}, "differ in length"),
         (Bitext(SOURCE, shuffled(TARGET)), {}, "do not translate each other line for line, first in lines 1 to 1000"),
         (Bitext(SOURCE, TARGET, shuffled(LINKS)), {}, "line [0-9]+: link .* is outside"),
@@ -224,6 +232,16 @@ def test_bad_input_is_refused_and_leaves_no_model(corpus, options, message):
     with pytest.raises(MtconnError, match=message):
         learn(corpus, "model", **{"languages": EN_FR} | options)
     assert os.listdir() == []
+
+
+def test_a_stretch_that_is_out_of_step_is_not_learnt_from(caplog):
+    source, target, _ = toy_corpus(5000, ENGLISH[:1])
+    learn(Bitext(source, target), "clean", languages=EN_FR)
+    source[1000:1000] = SOURCE[:1000]
+    target[1000:1000] = shuffled(TARGET[:1000])
+    learn(Bitext(source, target), "model", languages=EN_FR)
+    assert Path("model").read_bytes() == Path("clean").read_bytes()
+    assert "first in lines 1001 to 2000; 1,000 lines are left out" in caplog.text
 
 
 def test_the_command_gives_the_same_bytes_on_two_processes(learnt):
