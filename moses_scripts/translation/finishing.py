@@ -9,10 +9,10 @@ from moses_scripts.translation.pipeline import Piece, SourcePassage, SourceSente
 from mtconn.errors import MtconnError
 from mtconn.text.casing import capitalise, copy_capitals
 from mtconn.text.preparation import detokeniser, rejoined
-from mtconn.text.sentences import join_sentences
+from mtconn.text.sentences import join_sentences, space_of
 from mtconn.text.tags import TagSet
 from mtconn.text.tokens import as_word, escape, split_tokens, without_factors
-from mtconn.text.verbatim import restore, with_placeholders_of
+from mtconn.text.verbatim import placeholders_in, restore
 from mtconn.text.words import allows_elision, needs_elision, word_rows
 
 # Reordering can bring an abbreviation to the end, where one full stop serves both.
@@ -22,40 +22,38 @@ _WORD = re.compile(r"[^\W_]")
 
 
 class Finisher(NamedTuple):
-    """For translations into a `language`, in which none of the `tags` may stand."""
+    """Finishes translations into a `language`. One that holds any of the `tags` is an error."""
 
     language: str
     tags: TagSet
     is_lower_cased: bool
 
     def finish(self, paragraphs: list[list[SourcePassage]], translations: list[str]) -> list[str]:
+        """A line for each paragraph. `translations` has the decoder's answer to each piece with tokens, in order."""
         remaining = iter(translations)
-        lines = []
-        for paragraph in paragraphs:
-            line = ""
-            for margin, sentences in paragraph:
-                line += margin + join_sentences([self._sentence(each, remaining) for each in sentences], self.language)
-            lines.append(line)
-        return lines
+        return ["".join(self._passage(passage, remaining) for passage in paragraph) for paragraph in paragraphs]
+
+    def _passage(self, source: SourcePassage, translations: Iterator[str]) -> str:
+        sentences = [self._sentence(sentence, translations) for sentence in source.sentences]
+        return source.margin + join_sentences(sentences, self.language)
 
     def _sentence(self, source: SourceSentence, translations: Iterator[str]) -> str:
-        text = ""
+        parts: list[str] = []
         needs_capital = source.has_capital
+        # As in `and/or`, which has no spaces in the translation either.
+        has_tight_slash = "/" in source.text and " / " not in source.text
         for piece in source.pieces:
             tokens = self._mended(piece.tokens, next(translations)) if piece.tokens else ""
             if needs_capital and _WORD.search(tokens):
                 tokens = capitalise(tokens)
                 needs_capital = False
-            # As in `and/or`, which has no spaces in the translation either.
-            if "/" in source.text and " / " not in source.text:
+            if has_tight_slash:
                 tokens = tokens.replace(" / ", "/")
             plain = detokeniser(self.language)(rejoined(tokens, self.language))
-            plain = _between_marks(piece, restore(_SPACE_BETWEEN_MARKS.sub("", plain), source.hidden))
-            if piece.marks is None:
-                text = join_sentences([text, plain], self.language)
-            else:
-                text += piece.marks + plain
-        return text
+            plain = restore(_SPACE_BETWEEN_MARKS.sub("", plain), source.hidden)
+            parts.append(space_of(self.language) if piece.marks is None else piece.marks)
+            parts.append(_between_marks(piece, plain))
+        return "".join(parts)
 
     def _mended(self, source: str, translation: str) -> str:
         tokens = _SECOND_FULL_STOP.sub("", without_factors(translation))
@@ -63,7 +61,7 @@ class Finisher(NamedTuple):
         if _WORD.match(source[-1]):
             # A model of sentences likes to end a heading or a cell with a full stop.
             tokens = tokens.removesuffix(" .")
-        tokens = with_placeholders_of(source, _with_right_conjunctions(tokens, self.language))
+        tokens = _with_placeholders_of(source, _with_right_conjunctions(tokens, self.language))
         return copy_capitals(source, tokens) if self.is_lower_cased else tokens
 
     def _refuse_leaked_tag(self, source: str, translation: str) -> None:
@@ -74,6 +72,13 @@ class Finisher(NamedTuple):
                     f"the decoder wrote the tag {word} in its translation of {source[:40]!r}, so its tables are not "
                     "those that were rewritten for this model; run mtconn-rewrite again"
                 )
+
+
+def _with_placeholders_of(source: str, translation: str) -> str:
+    """A decoder may be set to drop the words that it does not know."""
+    kept = set(placeholders_in(translation))
+    lost = [placeholder for placeholder in placeholders_in(source) if placeholder not in kept]
+    return " ".join([translation, *lost])
 
 
 def _between_marks(piece: Piece, plain: str) -> str:
@@ -98,7 +103,8 @@ def _with_right_conjunctions(line: str, language: str) -> str:
     tokens = split_tokens(line)
     mended = []
     for token, following in zip(tokens, [*tokens[1:], ""], strict=True):
-        word, next_word = as_word(token), as_word(following)
+        word = as_word(token)
+        next_word = as_word(following)
         full = full_of.get(word, word)
         if full not in elided_of or not next_word[:1].isalpha():
             mended.append(token)
@@ -115,5 +121,5 @@ def _with_right_conjunctions(line: str, language: str) -> str:
 
 @cache
 def _conjunctions(language: str) -> dict[str, str]:
-    """The elided form of each that has one."""
+    """The elided form of each conjunction that has one, by its full form."""
     return {row.full[0]: row.word for row in word_rows(language, "elided") if "clause" in row.context}

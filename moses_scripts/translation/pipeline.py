@@ -1,6 +1,7 @@
 """From a document's paragraphs to tagged lines for the decoder."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ _LONGEST_SENTENCE = 200
 _PAUSES = {",", ";", ":", ".", "?", "!", "，", "。"}
 # As in `Sent to: Li`, whose colon a decoder would move to the end.
 _FIELD_NAME = re.compile(r"(?:\S+ ){1,3}:(?= .*\w$)")
+_BESIDE_MARKS = " ,;:.!?()"
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -75,8 +77,17 @@ class Prepared(NamedTuple):
     words: list[TaggedWord]
 
 
+class _Placed(NamedTuple):
+    """A sentence on a 1-based `line` of the translation, with its cased `tokens` and those of the `previous` one."""
+
+    line: int
+    sentence: SourceSentence
+    tokens: str
+    previous: str
+
+
 class Pipeline:
-    """An untagged model has no `tagger`."""
+    """Splits, tokenises, cases and tags. An untagged model has no `tagger`."""
 
     def __init__(self, preparation: Preparation, tagger: Tagger | None) -> None:
         self.preparation = preparation
@@ -90,40 +101,32 @@ class Pipeline:
         for chunk in chunks:
             passages = [[self._tokenised(passage, name, splits) for passage in paragraph] for paragraph in chunk]
             placed = []
-            lines = []
-            previous = []
             for number, paragraph in enumerate(passages, first_line):
                 sentences = [sentence for passage in paragraph for sentence in passage.sentences]
-                # A blank line ends the context.
-                before = before if sentences else ""
+                if not sentences:
+                    # A blank line ends the context.
+                    before = ""
                 for sentence in sentences:
-                    placed.append((number, sentence))
-                    previous.append(before)
-                    before = self.preparation.cased(" ".join(piece.tokens for piece in sentence.pieces if piece.tokens))
-                    lines.append(before)
-            labels = self._labels([sentence for _, sentence in placed], lines, previous)
+                    tokens = self.preparation.cased(" ".join(piece.tokens for piece in sentence.pieces if piece.tokens))
+                    placed.append(_Placed(number, sentence, tokens, before))
+                    before = tokens
             prepared = Prepared(list(map(as_line, chunk)), passages, LabelledLines([], []), [])
-            for (number, sentence), line, decisions in zip(placed, lines, labels, strict=True):
-                _add_pieces(prepared.pieces, sentence, self._written.remove_from(line), decisions)
-                for each in decisions:
-                    prepared.words.append(
-                        TaggedWord(number, sentence.text, each.connective, each.tag, each.tag_confidence)
-                    )
+            for each, decisions in zip(placed, self._labels(placed), strict=True):
+                _add_pieces(prepared.pieces, each.sentence, self._written.remove_from(each.tokens), decisions)
+                prepared.words.extend(_tagged_word(each, decision) for decision in decisions)
             first_line += len(chunk)
             yield prepared
 
-    def _labels(
-        self, sentences: list[SourceSentence], lines: list[str], previous: list[str]
-    ) -> list[list[TagDecision]]:
+    def _labels(self, placed: list[_Placed]) -> list[list[TagDecision]]:
         """The tagger is shown what the placeholders hide, as a house rule may quote it."""
         if not self.tagger:
-            return [[] for _ in lines]
+            return [[] for _ in placed]
         shown = []
-        for sentence, line in zip(sentences, lines, strict=True):
+        for each in placed:
             # Without its underscores, no name is taken for a word with a tag.
-            names = [self.preparation.as_one_token(text.replace("_", "-")) for text in sentence.hidden]
-            shown.append(restore(line, names))
-        return self.tagger.label_all(shown, previous=previous, raw=False)
+            names = [self.preparation.as_one_token(text.replace("_", "-")) for text in each.sentence.hidden]
+            shown.append(restore(each.tokens, names))
+        return self.tagger.label_all(shown, previous=[each.previous for each in placed], raw=False)
 
     def _tokenised(self, passage: Passage, name: object, splits: bool) -> SourcePassage:
         margin, text, verbatim = passage
@@ -131,8 +134,9 @@ class Pipeline:
         if is_tokenised(text):
             text = untokenised(text, language)
             verbatim = find_verbatim(text)
+        places = sentence_spans(text, verbatim, language) if splits and text else [(0, len(text))]
         sentences = []
-        for start, end in sentence_spans(text, verbatim, language) if splits and text else [(0, len(text))]:
+        for start, end in places:
             plain = text[start:end]
             if self.tagger and "_" in plain and (problem := self.tagger.unknown_tag_in(plain)):
                 raise MtconnError(f"{describe(name)}, in the sentence that starts {plain[:30]!r}: {problem}")
@@ -157,8 +161,9 @@ class Pipeline:
                 shown = hide(text, spans_within(spans, start, mark.start), hidden)
                 parts = list(_short_parts(self._tokens(shown, hidden)))
                 for number, part in enumerate(parts, 1):
-                    before = _leading(text) if marks else ""
-                    after = _leading(text[::-1])[::-1] if number == len(parts) and not is_last else ""
+                    before = text.removesuffix(text.lstrip(_BESIDE_MARKS)) if marks else ""
+                    meets_mark = number == len(parts) and not is_last
+                    after = text.removeprefix(text.rstrip(_BESIDE_MARKS)) if meets_mark else ""
                     yield Piece(marks if number == 1 else None, part, before, after)
                     marks = ""
             marks += plain[mark.start : mark.end]
@@ -186,9 +191,8 @@ class Pipeline:
         return " ".join(kept)
 
 
-def _leading(text: str) -> str:
-    """The spaces and pauses before a text's first word."""
-    return text[: len(text) - len(text.lstrip(" ,;:.!?()"))]
+def _tagged_word(placed: _Placed, decision: TagDecision) -> TaggedWord:
+    return TaggedWord(placed.line, placed.sentence.text, decision.connective, decision.tag, decision.tag_confidence)
 
 
 def _has_capital(plain: str, spans: Sequence[Verbatim], margin: str, language: str) -> bool:
@@ -200,17 +204,20 @@ def _has_capital(plain: str, spans: Sequence[Verbatim], margin: str, language: s
 
 
 def _add_pieces(labelled: LabelledLines, sentence: SourceSentence, line: str, decisions: list[TagDecision]) -> None:
-    """A sentence is cased and tagged whole. An empty piece gives no line: as a lattice, it would stop Moses."""
+    """Cut a tagged sentence into its pieces again. An empty one gives no line: as a lattice, it would stop Moses."""
     tokens = split_tokens(line)
+    ends = [decision.end for decision in decisions]
     start = 0
     for piece in sentence.pieces:
         end = start + len(split_tokens(piece.tokens))
         if piece.tokens:
-            own = [each for each in decisions if start < each.end <= end]
+            first = bisect(ends, start)
+            last = bisect(ends, end)
+            moved = [
+                each._replace(start=max(0, each.start - start), end=each.end - start) for each in decisions[first:last]
+            ]
             labelled.lines.append(" ".join(tokens[start:end]))
-            labelled.decisions.append(
-                [each._replace(start=max(0, each.start - start), end=each.end - start) for each in own]
-            )
+            labelled.decisions.append(moved)
         start = end
 
 

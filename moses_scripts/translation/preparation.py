@@ -14,13 +14,13 @@ def preparation_of(system: System, decoder: Decoder, language: str, truecase_mod
     """A truecasing model that is given, or that lies with the system, comes first."""
     truecase_model = truecase_model or next(iter(system.truecase_models(language)), None)
     # A filtered copy of a rewritten table shows less than the folder's own.
-    tables = (sorted(system.folder.glob(FOLDER_TABLES)) if system.model else []) or system.text_tables
+    rewritten = sorted(system.folder.glob(FOLDER_TABLES)) if system.model else []
+    tables = rewritten or system.text_tables
     if tables:
         return Preparation(language, Conventions.of_tables(tables), truecase_model)
     with closing(Conversation(decoder)) as conversation:
-        return Preparation(
-            language, Conventions.by_asking(language, partial(known_among, conversation)), truecase_model
-        )
+        conventions = Conventions.by_asking(language, partial(known_among, conversation))
+    return Preparation(language, conventions, truecase_model)
 
 
 def known_among(conversation: Conversation, phrases: list[str]) -> set[str]:

@@ -18,8 +18,6 @@ from mtconn.text.tokens import (
     replace_spans,
     split_tokens,
     token_spans,
-    with_bars,
-    without_bars,
 )
 
 FORMATS = ("suffix", "factor", "xml", "lattice", "jsonl")
@@ -30,6 +28,8 @@ XML_MODE = "constraint"
 _BACK_OFF = 0.001
 _XML_OPTIONS = 5
 _DIGITS = 4
+# Unicode reserves it for a program's inner use, so no text has it.
+_LITERAL_BAR = "\uffff"
 Offsets = Sequence[tuple[int, int]]
 
 
@@ -110,6 +110,15 @@ def jsonl(decisions: list[TagDecision], tokens: list[str] | None = None, offsets
     if tokens is not None:
         record["tokens"] = tokens
     return json.dumps(record)
+
+
+def with_bars(line: str, delimiter: str) -> str:
+    """A line with `|` in place of a system's own factor `delimiter`, as the rest of mtconn reads factors."""
+    return line.replace(BAR, _LITERAL_BAR).replace(delimiter, BAR)
+
+
+def _without_bars(line: str, delimiter: str) -> str:
+    return line.replace(BAR, delimiter).replace(_LITERAL_BAR, BAR)
 
 
 def _record(decision: TagDecision, offsets: Offsets | None) -> dict[str, object]:
@@ -196,6 +205,8 @@ class LabelledLines(NamedTuple):
 
 @dataclass(frozen=True)
 class Writer:
+    """Writes labelled lines in one of the FORMATS. Only `xml` needs a `lexicon`."""
+
     format: str
     lexicon: Lexicon | None = None
     keep_text: bool = False
@@ -217,7 +228,7 @@ class Writer:
         if self.factor_delimiter == BAR:
             return self._formatted(line, decisions)
         formatted = self._formatted(with_bars(line, self.factor_delimiter), decisions)
-        return without_bars(formatted, self.factor_delimiter)
+        return _without_bars(formatted, self.factor_delimiter)
 
     def _formatted(self, line: str, decisions: list[TagDecision]) -> str:
         if self.format == "xml":
@@ -225,7 +236,8 @@ class Writer:
             return xml(line, decisions, self.lexicon)
         if self.format == "jsonl":
             return jsonl(decisions)
-        return {"suffix": suffix, "factor": factor, "lattice": lattice}[self.format](line, decisions)
+        writers = {"suffix": suffix, "factor": factor, "lattice": lattice}
+        return writers[self.format](line, decisions)
 
     def _with_offsets(self, plain: PlainLine, decisions: list[TagDecision]) -> str:
         tokens = split_tokens(find_markup(plain.tokens).text)

@@ -16,28 +16,24 @@ from mtconn.io.scratch import Spool
 from mtconn.io.workers import Workers
 from mtconn.lexicon.baseline import BaselineTranslations
 from mtconn.tagging.decisions import TagDecision
-from mtconn.tagging.formats import FORMATS, LabelledLines, PlainLine, Writer
+from mtconn.tagging.formats import FORMATS, LabelledLines, PlainLine, Writer, with_bars
 from mtconn.tagging.tagger import Tagger
 from mtconn.text.bitext import Row
 from mtconn.text.documents import EITHER, DocumentReader
 from mtconn.text.forms import SAMPLE_LINES, is_plain, refuse_xml
 from mtconn.text.languages import in_language
 from mtconn.text.markup import find_markup
-from mtconn.text.tokens import (
-    BAR,
-    SUBWORD_MARKS,
-    as_moses_input,
-    has_pieces,
-    other_delimiter,
-    split_tokens,
-    with_bars,
-)
+from mtconn.text.tokens import BAR, SUBWORD_MARKS, as_moses_input, has_pieces, split_tokens
 
 R = TypeVar("R")
 log = logging.getLogger(__name__)
 # Features in arrays are quickest for thousands of lines at once. A slower classifier gets less, so that jobs share it.
 _QUICK_CHUNK_BYTES = 2**20
 _OWN_OUTPUTS = ("((('", '{"connectives": [')
+_INNER_MARKS = re.compile(r"\w([^\w\s|&;]+)\w")
+_FEWEST_TOKENS = 3
+# Opens fenced code or front matter.
+_FENCE = re.compile(r"```|~~~|^---\s*$")
 
 
 @dataclass(frozen=True)
@@ -133,13 +129,13 @@ def checked_chunks(chunks: Iterable[list[str]], tagging: Tagging, name: object, 
         if first_number == 1:
             _check_opening(lines, tagging, name, tagger)
         text = "\n".join(lines)
-        for number, line in enumerate(lines if "_" in text else (), first_number):
-            if "_" in line and (problem := tagger.unknown_tag_in(line)):
-                raise bad_line(name, number, problem)
+        if "_" in text:
+            _check_written_tags(lines, first_number, name, tagger)
         for check in list(checks):
             # One character is found many times faster than two.
-            may_fail = any(sign[0] in text and sign in text for sign in check.signs)
-            numbered = enumerate(lines if may_fail else (), first_number)
+            if not any(sign[0] in text and sign in text for sign in check.signs):
+                continue
+            numbered = enumerate(lines, first_number)
             at_fault = next((number for number, line in numbered if check.is_at_fault(line)), None)
             if at_fault and check.is_fatal:
                 raise bad_line(name, at_fault, check.problem)
@@ -150,11 +146,17 @@ def checked_chunks(chunks: Iterable[list[str]], tagging: Tagging, name: object, 
         yield lines
 
 
+def _check_written_tags(lines: list[str], first_number: int, name: object, tagger: Tagger) -> None:
+    for number, line in enumerate(lines, first_number):
+        if "_" in line and (problem := tagger.unknown_tag_in(line)):
+            raise bad_line(name, number, problem)
+
+
 def _check_opening(lines: list[str], tagging: Tagging, name: object, tagger: Tagger) -> None:
     refuse_xml(name, lines)
     if lines and lines[0].startswith(_OWN_OUTPUTS):
         raise bad_line(name, 1, "a lattice or JSON, as mtconn-tag writes it; give the text that it was made from")
-    delimiter = other_delimiter(lines[0]) if lines and tagging.factor_delimiter == BAR else None
+    delimiter = _other_delimiter(lines[0]) if lines and tagging.factor_delimiter == BAR else None
     sample = lines[:SAMPLE_LINES]
     if not delimiter or any(delimiter not in token for line in sample for token in split_tokens(line)):
         return
@@ -162,10 +164,38 @@ def _check_opening(lines: list[str], tagging: Tagging, name: object, tagger: Tag
         raise bad_line(name, 1, f"every token has factors after {delimiter}; give --factor-delimiter '{delimiter}'")
 
 
+def _other_delimiter(line: str) -> str | None:
+    """The marks that stand inside every token of a line, if any do."""
+    tokens = split_tokens(line)
+    marks = _INNER_MARKS.search(tokens[0]) if len(tokens) >= _FEWEST_TOKENS else None
+    if marks and all(marks[1] in token[1:-1] for token in tokens):
+        return marks[1]
+    return None
+
+
+def _with_whole_fences(document: DocumentReader, chunks: Iterable[list[str]]) -> Iterator[list[str]]:
+    """The same lines, with all those from the first fence on in one chunk."""
+    for parts in document.parts(chunks, _FENCE):
+        yield [line for part in parts for line in part]
+
+
+def _code_in(document: DocumentReader, lines: list[str]) -> frozenset[int]:
+    """The indices of the lines of code. Up to the first fence each line is read alone, so chunks do not matter."""
+    first_fence = next((index for index, line in enumerate(lines) if _FENCE.search(line)), len(lines))
+    parts = {index: [line] for index, line in enumerate(lines[:first_fence]) if line[:1].isspace()}
+    parts[first_fence] = lines[first_fence:]
+    code = set()
+    for start, part in parts.items():
+        for index, paragraph in enumerate(document.read(part), start):
+            if not any(passage.text for passage in paragraph):
+                code.add(index)
+    return frozenset(code)
+
+
 class _Job(NamedTuple):
     """All that a worker needs to label a chunk. `before` is the line before the chunk.
 
-    `code` has the indices of the lines that a document holds as code, if that matters.
+    `code` has the indices of the lines of code, which `keep_text` leaves without tags.
     """
 
     lines: list[str]
@@ -206,7 +236,8 @@ class TaggingRun:
         name: object = "-",
         is_tokenised: bool = False,
     ) -> Iterator[R]:
-        """`is_tokenised` overrules what the lines look like."""
+        """What `finish` makes of each labelled chunk. `is_tokenised` overrules what the lines look like."""
+        # None lets each line show whether it is plain.
         raw: bool | None = self.settings.raw or None
         if not raw and (is_tokenised or self.settings.factor_delimiter != BAR):
             raw = False
@@ -216,14 +247,14 @@ class TaggingRun:
     def _jobs(self, chunks: Iterable[list[str]], name: object, raw: bool | None) -> Iterator[_Job]:
         document = DocumentReader(name, EITHER, self.tagger.language, joins=False)
         if self.settings.keep_text:
-            chunks = document.without_open_code(chunks)
+            chunks = _with_whole_fences(document, chunks)
         translated: Iterable[tuple[list[str], list[str] | None]] = ((lines, None) for lines in chunks)
         if self.tagger.needs_translation:
             baseline = BaselineTranslations(self.settings.translator, self.settings.translations)
             translated = baseline.translate(chunks, partial(self._decoder_input, raw))
         before = ""
         for lines, translations in translated:
-            code = document.lines_without_prose(lines) if self.settings.keep_text else frozenset()
+            code = _code_in(document, lines) if self.settings.keep_text else frozenset()
             yield _Job(lines, translations, before, code)
             before = lines[-1] if lines else before
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mtconn.errors import MtconnError, check_list, describe
+from mtconn.io.columns import ColumnName, NamesSide, PairTable, refuse_columns
 from mtconn.io.display import progress
 from mtconn.io.lines import (
     StrPath,
@@ -21,12 +22,12 @@ from mtconn.io.lines import (
     read_lines,
     read_saved_lines,
 )
-from mtconn.text.columns import ColumnName, read_columns, refuse_columns
 from mtconn.text.forms import SAMPLE_LINES, is_xml, looks_plain, refuse_xml
-from mtconn.text.languages import LanguagePair
+from mtconn.text.languages import LanguagePair, same_language
 from mtconn.text.links import Pair, links_on_line
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tokens import Sentence, split_tokens
+from mtconn.text.words import listed_words
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -34,6 +35,8 @@ T = TypeVar("T")
 Row = tuple[str, ...]
 # Each label repeats its sentence, so a line that is a whole document would fill the disk.
 _LONGEST_PAIR = 1000
+_SOURCE_HEADERS = {"source", "src", "input", "original"}
+_TARGET_HEADERS = {"target", "tgt", "trg", "output", "translation", "reference"}
 _XML_DECLARATION = re.compile(r"^\s*<\?xml [^>]*>")
 
 
@@ -127,7 +130,8 @@ class Bitext:
 
 def pair_of(number: int, row: Row, alignment: object = None) -> Pair:
     """A tokenised row as a pair. `alignment` is what an error calls the file of its links."""
-    source, target = Sentence.of(row[0]), Sentence.of(row[1])
+    source = Sentence.of(row[0])
+    target = Sentence.of(row[1])
     links = links_on_line(alignment, number, row[2], len(source.words), len(target.words)) if row[2:] else []
     return Pair(number, source, target, links)
 
@@ -154,8 +158,11 @@ def _read_both(
     else:
         first_lines, lines = peek(read_saved_lines(text))
         if not is_xml(first_lines):
-            is_table = _is_named(text, ".csv") or _is_named(text, ".tsv")
-            return read_columns(text, first_lines, lines, languages, is_table, columns), False
+            names_source = _names_side(_SOURCE_HEADERS, languages.source)
+            names_target = _names_side(_TARGET_HEADERS, languages.target)
+            has_table_suffix = _is_named(text, ".csv") or _is_named(text, ".tsv")
+            table = PairTable(text, names_source, names_target, has_table_suffix, columns)
+            return table.pairs(first_lines, lines), False
         # The declaration names an encoding that these lines no longer have.
         data = (f"{_XML_DECLARATION.sub('', line)}\n".encode() for line in lines)
     from mtconn.text.tmx import read_tmx
@@ -163,8 +170,17 @@ def _read_both(
     return read_tmx(text, data, *languages), True
 
 
+def _names_side(usual: set[str], language: str | None) -> NamesSide:
+    names = usual | listed_words(language, "name")
+    return lambda word: word in names or same_language(word, language)
+
+
 def _is_named(text: TextInput, suffix: str) -> bool:
-    return is_path(text) and suffix in Path(Path(text).name.lower()).suffixes[-2 if compression_of(text) else -1 :]
+    """Whether a file has this suffix, perhaps before that of its compression."""
+    if not is_path(text):
+        return False
+    suffixes = Path(Path(text).name.lower()).suffixes
+    return suffix in suffixes[-2 if compression_of(text) else -1 :]
 
 
 def peek(items: Iterable[T]) -> tuple[list[T], Iterator[T]]:

@@ -25,7 +25,7 @@ _SURE = 0.7
 _NO_LANGUAGE = "zxx"
 _KANA = re.compile("[\u3040-\u30fa]")
 _HAN_OR_KANA = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
-_CODE_SIGN = re.compile(r"[\d/_@=.]")
+_CODE_SIGN = re.compile(r"[\d/_@=.]|[!-~]{30}")
 
 
 class RegionalCode(str):

@@ -33,6 +33,7 @@ def sentence_spans(text: str, verbatim: Sequence[Verbatim], language: str) -> li
     for cut in accumulate(map(len, pieces[:-1])):
         end = cuts[-1] + len(prose[cuts[-1] : cut].rstrip())
         if end > cuts[-1] and _is_sentence_end(prose, cuts[-1], end, language):
+            # The ** that closes a sentence goes with it, and the ** that opens the next one does not.
             cuts.append(min(_after(_CLOSING_MARKS, text, end), _after(_SPACES, prose, end)))
     spans = []
     for start, end in pairwise([*cuts, len(text)]):
@@ -43,8 +44,11 @@ def sentence_spans(text: str, verbatim: Sequence[Verbatim], language: str) -> li
 
 
 def join_sentences(sentences: Iterable[str], language: str) -> str:
-    space = "" if language in UNSPACED_LANGUAGES else " "
-    return space.join(filter(None, sentences))
+    return space_of(language).join(filter(None, sentences))
+
+
+def space_of(language: str) -> str:
+    return "" if language in UNSPACED_LANGUAGES else " "
 
 
 def ends_sentence(line: str, language: str) -> bool:
@@ -62,7 +66,7 @@ def _as_shown(prose: str, language: str) -> str:
 
 @cache
 def _patterns(language: str) -> tuple[str, re.Pattern[str]]:
-    """A sentence's first word; and what sentencex takes for an abbreviation or for the start of a quotation."""
+    """For a word that often opens a sentence, and for what sentencex mistakes: the `May` in `May.`, or `'90s`."""
     opener = rf"\s+{any_of(language, 'opener')}[ ,'’]"
     ordinary_word = rf"\b{any_of(language, 'no-abbreviation')}(?=\.\s+[\"“]?[A-ZÀ-Ý])"
     last_word = rf"(?<![\w.])[\w.]{{2,7}}(?=\.{opener})"

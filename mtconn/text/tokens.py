@@ -27,10 +27,6 @@ if TYPE_CHECKING:
     from nltk import Tree
 
 BAR = "|"
-# Unicode reserves it for a program's inner use, so no text has it.
-_LITERAL_BAR = "\uffff"
-_INNER_MARKS = re.compile(r"\w([^\w\s|&;]+)\w")
-_FEWEST_TOKENS = 3
 
 _JOINS_NEXT = ("@@", "￭")
 _JOINS_PREVIOUS = ("##", "￭")
@@ -143,24 +139,6 @@ class Sentence:
         assert self.tree is not None
         self.leaf_paths = self.leaf_paths or self.tree.treepositions("leaves")
         return self.tree, self.leaf_paths
-
-
-def with_bars(line: str, delimiter: str) -> str:
-    """The line as the rest of mtconn reads factors."""
-    return line.replace(BAR, _LITERAL_BAR).replace(delimiter, BAR)
-
-
-def without_bars(line: str, delimiter: str) -> str:
-    return line.replace(BAR, delimiter).replace(_LITERAL_BAR, BAR)
-
-
-def other_delimiter(line: str) -> str | None:
-    """The marks that stand inside every token of a line, if any do."""
-    tokens = split_tokens(line)
-    marks = _INNER_MARKS.search(tokens[0]) if len(tokens) >= _FEWEST_TOKENS else None
-    if marks and all(marks[1] in token[1:-1] for token in tokens):
-        return marks[1]
-    return None
 
 
 def has_pieces(line: str) -> bool:

@@ -9,7 +9,7 @@ from mtconn.text.tokens import replace_spans
 
 _WIDE = "\u2e80-\u9fff\uac00-\ud7af\uff01-\uff65"
 _PICTURE = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
-# What spaces do not delimit.
+# These may hold spaces, or have none around them.
 _UNIT = re.compile(
     rf"""(?:[{_PICTURE}]|.\ufe0f?\u20e3|.\ufe0f)[{_PICTURE}\u200d\ufe0e\ufe0f\U000e0020-\U000e007f]*  # an emoji
       | (?<!\S)(?:[:;]-?[()DP]|<3|:[a-z_+-]{{2,30}}:)(?![^\s.,!?])  # a face
@@ -18,10 +18,10 @@ _UNIT = re.compile(
     """,
     re.VERBOSE,
 )
-# Where words have no spaces between them, an address ends at the first one that is not in its path.
+# In Chinese, the sentence goes on right after an address. Only a character after / or = is part of it.
 _WORD = re.compile(rf"[^\s{_WIDE}“”«»—…](?:(?<=[/=])[\u3040-\u9fff]+|[^\s{_WIDE}“”«»—…])*")
 _SYMBOL = re.compile(
-    r"""[\\_=~^+*@\#|<>{}°&±§©®™²³] | :: | \w\(\)
+    r"""[_=~^+*@\#|<>{}°&±§©®™²³] | \\. | :\\ | :: | \w\(\)
       | [$%][A-Za-z(] | %[\d.$-]+[A-Za-z] | [A-Za-z]\$  # a placeholder
       | \w:\d | \d[x×']\d  # a time or a measure
       | (?<!\S)(?:--?|[.:])[A-Za-z]  # an option, a hidden file or a parameter
@@ -33,18 +33,14 @@ _OPENING = "\"'‘([¿¡"
 _CLOSING = "\"'’.,;:!?)]"
 # The stars and underscores in these are no emphasis.
 _ADDRESS = re.compile(r"(?:\b[a-z]{2,9}://|\bwww\.|\b[A-Z]:\\|(?<![^\s(])~?/)[^\s`<>\]]*[^\W_]|\b__[a-z]+__\b|\d\*\d")
-# markdown-it's time grows faster than a paragraph's length, so a longer one is read in stretches.
-_STRETCH = re.compile(r".{1,10000}(?:\s|$)|.{1,10000}", re.DOTALL)
 # No model knows such a word, so the decoder copies it.
 _PLACEHOLDER = re.compile(r"mtconnaddress(\d{1,9})x", re.IGNORECASE)
 
 
 def find_verbatim(text: str, environment: Environment | None = None) -> list[Verbatim]:
-    """In order, and without overlaps. Neighbours of one kind are one."""
+    """The parts of a text to copy, in order. Two that touch become one, unless only one is a mark."""
     shown = _ADDRESS.sub(lambda address: re.sub(r"[*_\\&~$]", "x", address[0]), text)
-    spans = []
-    for stretch in _STRETCH.finditer(shown):
-        spans += [span.counted_from(-stretch.start()) for span in find_marks(stretch[0], environment or {})]
+    spans = list(find_marks(shown, environment or {}))
     rest = blanked(text, spans)
     units = [Verbatim(*unit.span()) for unit in _UNIT.finditer(rest)]
     spans += [*units, *_words_with_symbols(blanked(rest, units))]
@@ -65,8 +61,8 @@ def spans_within(spans: Sequence[Verbatim], start: int, end: int) -> list[Verbat
     return [span.counted_from(start) for span in inside]
 
 
-def blanked(text: str, spans: Sequence[Verbatim]) -> str:
-    return replace_spans(text, [(start, end, " " * (end - start)) for start, end, _ in spans])
+def blanked(text: str, spans: Sequence[Verbatim], filler: str = " ") -> str:
+    return replace_spans(text, [(start, end, filler * (end - start)) for start, end, _ in spans])
 
 
 def hide(text: str, spans: Sequence[Verbatim], hidden: list[str]) -> str:
@@ -86,15 +82,12 @@ def restore(text: str, hidden: Sequence[str]) -> str:
     return _PLACEHOLDER.sub(original, text) if hidden else text
 
 
-def with_placeholders_of(source: str, translation: str) -> str:
-    """A decoder may be set to drop the words that it does not know."""
-    kept = set(_PLACEHOLDER.findall(translation))
-    lost = [each[0] for each in _PLACEHOLDER.finditer(source) if each[1] not in kept]
-    return " ".join([translation, *lost])
+def placeholders_in(text: str) -> list[str]:
+    return [placeholder[0].lower() for placeholder in _PLACEHOLDER.finditer(text)]
 
 
 def _words_with_symbols(text: str) -> Iterator[Verbatim]:
-    """Each without the sentence's punctuation around it."""
+    """Words such as `a@b.org` or `5°C`, without the sentence's punctuation around them."""
     for match in _WORD.finditer(text):
         if match[0].isalpha():
             continue

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mtconn import MtconnError
 from mtconn.classifier.storage import load_model
 from mtconn.io.sheets import SheetFormat
-from tests.support import TINY, as_saved, write
+from tests.support import TINY, as_saved, tiny_model, write
 
 SHEET = SheetFormat("trial", 1, ("word", "share", "remark"), ("word", "share"))
 TEXT = "# mtconn trial 1\nword\tshare\nmême si\t0.9\nyet\t1\n"
@@ -72,7 +72,8 @@ def test_a_cr_that_the_first_release_left_unquoted_is_read():
 
 def test_a_thresholds_word_and_number_may_be_spelt_in_any_way():
     sheet = write("sheet", "connective;threshold\nME\u0302ME  SI;9,00E-01\nlorsqu’;75 %\n")
-    assert load_model(TINY).read_thresholds(sheet) == {"même si": 0.9, "lorsqu'": 0.75}
+    model = tiny_model(senses=dict.fromkeys(["même si", "lorsqu'"], ("CAUSE", "TEMPORAL")), language="fr")
+    assert load_model(model).read_thresholds(sheet) == {"même si": 0.9, "lorsqu'": 0.75}
 
 
 def test_no_break_spaces_part_words_only_in_a_cell_that_has_no_others():

@@ -11,6 +11,7 @@ from phrase_table_tools import rewrite_model
 from tests.support import BOM, DEMO, lines, rewriting, tiny_model, write
 from tests.support.commands import fail, run
 from tests.test_release_1 import copy_release
+from tests.text.test_languages import GERMAN
 
 DOCUMENT = "The road\n\n“Since the road was closed, we took\nthe train.” The price rose.\n\n\n"
 FRENCH = 'La route\n\n"{} la route était fermée, nous avons pris le train." Le prix a augmenté.\n\n\n'
@@ -44,9 +45,9 @@ def system(*sources, extra=""):
     return write("system/moses.ini", INI + extra).parent
 
 
-def translate(folder, text, lines=False, **options):
+def translate(folder, text, lines=False, format=None, **options):
     with Translator(folder, **{"languages": ["en", "fr"]} | options) as translator:
-        return translator.translate(text, lines=lines)
+        return translator.translate(text, lines=lines, format=format)
 
 
 def test_a_document_comes_out_finished_with_its_paragraphs(tagged, no_moses, caplog):
@@ -79,7 +80,7 @@ def test_the_command_reads_a_file_as_windows_saves_it(tagged):
 def test_lines_stay_lines_and_one_decoder_serves_every_string(tagged, echo):
     with Translator(tagged, moses=echo) as translator:
         assert translator.translate("It rose. It fell,\nwe left\n \n\x01\na|b [c]", lines=True) == (
-            "It rose. It fell,\nwe left\n\n\x01\na|b [c]"
+            "It rose. It fell,\nwe left\n \n\x01\na|b [c]"
         )
         assert translator.translate("") == ""
         assert translator.translate("It doesn’t.") == "It does not."
@@ -138,7 +139,7 @@ the road | wc  # the road
 
 | The road | 10:30 |
 |:---|--:|
-|the `a | b`|**the road**|
+|the `a \\| b`|**the road**|
 
 (b) the road
 - [x] the road\tthe road
@@ -162,7 +163,8 @@ the road | wc  # the road
 )
 @pytest.mark.parametrize("line_for_line", [False, True])
 def test_what_is_not_prose_comes_through_whole(text, line_for_line, echo):
-    assert translate(system("to", "Li"), text, line_for_line, moses=echo, languages=["en", "en"]) == text
+    format = "markdown" if text == MARKDOWN else None
+    assert translate(system("to", "Li"), text, line_for_line, format, moses=echo, languages=["en", "en"]) == text
 
 
 def test_only_the_prose_of_markdown_is_translated(no_moses):
@@ -212,6 +214,7 @@ def test_an_address_ends_where_chinese_goes_on(echo):
         ("en", ["long @-@ term"], "A long-term plan", "a long @-@ term plan"),
         ("en", ["it 's"], 'It\'s "so" & so', 'it \'s " so " & so'),
         ("en", ["do n&apos;t"], "We don't", "we do n&apos;t"),
+        ("hi", ["क ् या"], "यह क्या है?", "यह क ् या है ?"),
         ("es", ["por"], "¿Por qué? ¡Hola!", "¿ por qué ? ¡ hola !"),
     ],
 )
@@ -228,7 +231,7 @@ def test_a_contraction_that_the_table_lacks_is_written_out(echo):
 
 def test_tokenised_text_is_not_tokenised_twice(echo):
     tokens = "it &apos;s a &quot; road &quot; ."
-    assert translate(system("&apos;s"), tokens, moses=echo) == 'It\'s a "road".'
+    assert translate(system("&apos;s"), tokens, moses=echo, languages=["en", "en"]) == 'It\'s a "road".'
     assert lines("decoder.log")[1] == tokens
 
 
@@ -249,7 +252,7 @@ def test_plain_text_is_tagged_as_the_folder_s_corpus_was_prepared(has_record, ti
 def test_a_document_in_another_language_is_refused(tagged, echo):
     assert translate(tagged, "luxury car dealership", moses=echo) == "luxury car dealership"
     with pytest.raises(MtconnError, match="looks like de, not en"):
-        translate(tagged, "Da die Straße gesperrt war, haben wir den Zug genommen.", moses=echo)
+        translate(tagged, "\n".join(GERMAN), moses=echo)
 
 
 @pytest.mark.parametrize("leak", ["since_CAUSE", "Since_TEMPORAL"])
@@ -261,8 +264,29 @@ def test_a_tag_in_the_decoder_s_answer_is_an_error(tagged, leak):
     assert not Path("out").exists()
 
 
-def test_a_tag_that_the_document_holds_is_text(tagged, no_moses):
-    assert "since_CAUSE" in translate(tagged, "The road was since_CAUSE.")
+@pytest.mark.parametrize("written", ["Since_TEMPORAL", "since_temporal"])
+def test_a_written_tag_is_obeyed_and_never_reaches_the_translation(tagged, no_moses, written):
+    assert translate(tagged, "Since the road was closed.") == "Puisque la route était fermée."
+    assert translate(tagged, f"{written} the road was closed.").startswith("Depuis")
+    assert translate(DEMO / "model", f"{written} the road was closed.").startswith("Depuis")
+
+
+def test_a_written_tag_that_the_folder_lacks_is_refused(tagged, echo):
+    with pytest.raises(MtconnError, match="the model has no tag CUASE for since"):
+        translate(tagged, "We left since_CUASE it rained.", moses=echo)
+
+
+@pytest.mark.parametrize(
+    ("answer", "finished"),
+    [
+        ("depuis qu&apos; la route", "Depuis que la route"),
+        ("depuis que il pleut", "Depuis qu'il pleut"),
+        ("bien que qu&apos; il pleuve", "Bien qu'il pleuve"),
+    ],
+)
+def test_a_conjunction_suits_the_word_after_it(answer, finished, no_moses):
+    write(system() / "table", [f"since ||| {answer} ||| 1"])
+    assert translate("system", "Since") == finished
 
 
 def test_the_stand_in_keeps_the_order_of_words():
@@ -365,3 +389,11 @@ def test_a_binarised_table_shows_how_its_corpus_was_cut(folder, moses, tiny):
     )
     assert translate(folder, "long-term\n\nTom's\n\nhasn't").split() == ["durable", "Tom", "de", "pas"]
     assert "since_TEMPORAL mid @-@ May" in rewriting.sources(lines("overlay/phrase-table.gz"))
+
+
+@pytest.mark.moses
+def test_a_binarised_table_shows_whether_a_broken_word_is_a_compound(moses):
+    words = ["well-known ||| connu", "committee ||| comité"]
+    rewriting.system([*rewriting.SINCE, *(f"{pair} ||| 1 1 1 1 ||| 0-0" for pair in words)])
+    rewriting.binarised(moses, "ProbingPT")
+    assert translate("model", "well-\nknown\n\ncommit-\ntee").split() == ["connu", "comité"]

@@ -123,7 +123,7 @@ def test_the_tune_command(comparison):
         "mtconn-tune", "--model", TINY, "--source", "s", "--reference", "r", "b", "t", "-o", "out", "--json"
     )
     assert json.loads(output)["thresholds"]["yet"] > 1
-    assert "yet\tnever" in lines("out")
+    assert "yet\t\t\tnever\t\t" in lines("out")
 
 
 def judged(*rows):

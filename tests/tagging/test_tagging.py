@@ -48,7 +48,8 @@ def test_the_default_model_on_clear_cases(line, expected):
 
 @given(any_line)
 def test_removing_the_tags_gives_back_the_line(tagger, line):
-    pieces = zip(*(re.split("([ \t])", text) for text in (line, tagger.tag(line))), strict=True)
+    output = tagger.tag(line).replace("&#124;", "|")
+    pieces = zip(*(re.split("([ \t])", text) for text in (line, output)), strict=True)
     for before, after in pieces:
         word, bar, factors = before.partition("|")
         stem = word.removesuffix("\r")
@@ -82,10 +83,9 @@ def test_all_but_the_tag_is_left_as_it_came(content, expected):
     assert tagged(content, threshold=0) == expected
 
 
-def test_reserved_characters_pass_with_a_warning_or_are_escaped(caplog):
+def test_reserved_characters_are_escaped_where_moses_would_misread_them():
     line = "news | while a|b fell ||| [sic] <b> &#124;\n"
-    assert re.sub("_[A-Z]+", "", tagged(line)) == line
-    assert "line 1 has a bare |" in caplog.text
+    assert re.sub("_[A-Z]+", "", tagged(line)) == line.replace("|", "&#124;")
     words = [token.rpartition("|")[0] for token in tagged(line, format="factor").split()]
     assert " ".join(words) == "news &#124; while a&#124;b fell &#124;&#124;&#124; &#91;sic&#93; &lt;b&gt; &#124;"
     for form in ("xml", "lattice"):

@@ -11,6 +11,7 @@ from mtconn.classifier.storage import load_model
 from mtconn.text.preparation import token_offsets
 from tests.support import TINY, lines, tiny_model, write
 from tests.support.commands import fail, succeed
+from tests.text.test_languages import ENGLISH, GERMAN
 
 FORCED = '<n translation="since 1990 > [x]">since 1990</n>'
 MARKED = f"{FORCED} <wall /> prices rose , since <wall/> 1990 [a]"
@@ -202,9 +203,48 @@ def test_the_library_drops_a_bom_as_the_command_does(tagger):
     assert [decision.tag for decision in tagger.label("\ufeffSince 1990")] == ["TEMPORAL"]
 
 
-def test_tagged_input_earns_a_warning_and_a_lattice_is_refused(caplog):
-    tag_file(["a_b", "since_CAUSE it rained"], "out", Tagging(TINY))
-    assert "line 2 is tagged already" in caplog.text
+@pytest.mark.parametrize("written", ["Since_TEMPORAL", "since_temporal", "SINCE_Temporal"])
+@pytest.mark.parametrize("rest", ["it rained , not yet .", "it rained, not yet."])
+def test_a_written_tag_is_obeyed_in_any_case_and_the_other_words_are_still_tagged(tagged, written, rest):
+    assert tagged(f"{written} {rest}") == "since_TEMPORAL it rained , not yet_TEMPORAL ."
+
+
+def test_another_suffix_is_no_tag(tagged):
+    assert tagged("the while_loop and ROOT_CAUSE .") == "the while_loop and ROOT_CAUSE ."
+
+
+def test_text_that_kept_its_form_can_be_tagged_for_moses(tagged):
+    plain = "Since it rained, we left."
+    assert tagged(tagged(plain, keep_text=True)) == tagged(plain)
+
+
+def test_a_tag_that_the_folder_lacks_is_refused(tagged, demo_model):
+    with pytest.raises(MtconnError, match="in, line 2: the model has no tag CUASE for since; write one of"):
+        tagged("since_CAUSE it rained .", "since_CUASE it rained .", model=demo_model.parent)
+
+
+FORMS = {
+    "B &amp; Q grew since 1990 with Acme Inc.": "B &amp; Q grew since_TEMPORAL 1990 with Acme Inc.",
+    "It has been wet since.": "It has been wet since_TEMPORAL .",
+    "it is not ready yet .": "it is not ready yet_TEMPORAL .",
+    "Item 7": "Item 7",
+}
+
+
+@pytest.mark.parametrize("before", FORMS)
+@pytest.mark.parametrize("count", [0, 1, 99, 100])
+def test_a_line_is_tagged_the_same_wherever_it_stands(tagged, before, count):
+    assert tagged(*[before] * count, *FORMS).split("\n")[count:] == list(FORMS.values())
+
+
+def test_it_does_not_matter_how_the_lines_arrive(tagged, monkeypatch):
+    text = [*FORMS, "We waited", "    since = 1", "```", "while true", "```", "Not yet."]
+    at_once = [tagged(*text, keep_text=keeps) for keeps in (False, True)]
+    monkeypatch.setattr("mtconn.tagging.stream.read_chunks", lambda *_: ([line] for line in text))
+    assert [tagged(keep_text=keeps) for keeps in (False, True)] == at_once
+
+
+def test_a_lattice_or_json_is_no_input():
     for own_format in ("lattice", "jsonl"):
         tag_file(["since 1990"], "once", Tagging(TINY, own_format))
         with pytest.raises(MtconnError, match="once, line 1: a lattice or JSON"):
@@ -230,9 +270,17 @@ def test_the_bare_arc_of_a_lattice_has_the_probability_that_no_tag_has():
     assert (decision.sense, decision.tag_confidence) == ("EXPANSION", 0)
 
 
-def test_only_a_line_with_a_bare_bar_is_named(caplog):
-    tag_file(["a b", "a|X b|Y", "a | b"], "out", Tagging(TINY))
-    assert "line 3 has a bare |" in caplog.text
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("it rained in|the north .", "it rained in&#124;the north ."),
+        ("It rained in|the north.", "It rained in &#124; the north ."),
+        ("a | b &#124;", "a &#124; b &#124;"),
+        ("a|X b|Y", "a|X b|Y"),
+    ],
+)
+def test_a_bar_is_escaped_unless_it_parts_factors(tagged, line, expected):
+    assert tagged(line) == expected
 
 
 def test_every_connective_of_several_batches_is_labelled(tagger):
@@ -255,10 +303,6 @@ def test_keep_text_leaves_a_block_of_code_alone():
 
 
 def test_a_text_in_another_language_is_refused_but_a_quotation_in_one_is_not():
-    german = [
-        f"{word} es regnet , bleiben wir zu Hause ."
-        for word in "weil obwohl wenn sobald falls bevor nachdem solange seitdem während".split()
-    ]
-    assert "looks like de, not en" in fail("mtconn-tag", write("german", german))
-    english = [f"{word} it rains , we stay ." for word in ("because", "although", "unless", "whereas")]
-    assert len(succeed("mtconn-tag", write("mixed", german + english)).splitlines()) == 14
+    assert "looks like de, not en" in fail("mtconn-tag", write("german", GERMAN), "-o", "out")
+    mixed = [*GERMAN, *ENGLISH]
+    assert len(succeed("mtconn-tag", write("mixed", mixed)).splitlines()) == len(mixed)

@@ -46,7 +46,9 @@ ONE_FILE = {
     "quoted.tsv": '"{}"\t"{}"\n{}\t{}\n'.format(*PAIRS[0], *PAIRS[1]),
     "a.csv": '"{}","{}"\n{},{}\n'.format(*PAIRS[0], *PAIRS[1]),
     "excel.csv": f"source\ttarget\n{TSV}".replace("\t", ";").encode("utf-16"),
+    "input.csv": 'input,output\n"{}","{}"\n{},{}\n'.format(*PAIRS[0], *PAIRS[1]),
     "a.tmx": tmx(TMX_UNITS),
+    "converted.tmx": tmx(TMX_UNITS, "utf-16"),
     "long-codes.tmx": tmx(TMX_UNITS.replace('"en"', '"eng"').replace('"fr"', '"fra"')),
     "unnamed.xml": tmx(TMX_UNITS),
     "wide.TMX": tmx(TMX_UNITS, "UTF-16").encode("utf-16"),
@@ -80,9 +82,9 @@ def test_each_side_is_tokenised_as_its_language():
 
 
 def test_empty_sides_keep_their_lines_and_spreadsheet_quotes_go():
-    lines = ["a\tb", "", "\tc", '"say ""no"""\t"non"']
+    lines = ["a b\tb", "", "\tc", '"say ""no"""\t"non"']
     assert [row for _, row in Bitext(lines).held_rows(LanguagePair())] == [
-        ("a", "b"),
+        ("a b", "b"),
         ("", "c"),
         ('say "no"', "non"),
     ]
@@ -118,7 +120,11 @@ def test_a_tmx_is_streamed():
         ({"a": "one side\nalone\n"}, "a, line 1: no translation"),
         ({"a": TSV + "third\n"}, "a, line 3: no translation"),
         ({"a": "a ||| b ||| 0.1 0.2\n"}, "a, line 1: 3 columns"),
-        ({"a": "a b\tc d\te f\n"}, "name two of them source and target"),
+        ({"a": "a b\tc d\te f\n"}, "3 columns, of which 3 hold sentences; name .* with --columns"),
+        ({"a": "1\tSince it rained, we left.\t\n2\tNot yet.\t\n"}, "of which 1 hold sentences"),
+        ({"a": f"left\tright\n{TSV}"}, "a, line 1: this row may be a header"),
+        ({"a.tsv": "so\tитак\nyet\tоднако\n".encode("cp1251")}, "no plain text in UTF-8"),
+        ({"a.tsv": TSV.encode("utf-16-le")}, "no plain text in UTF-8"),
         ({"a.tmx": tmx("<tu>")}, "a.tmx, line 4: broken XML"),
         ({"a.tsv": "target\nIl pleut.\nOui.\nIl est petit, mais plein.\n"}, "a.tsv, line 1: no translation"),
         ({"a": "source\ttarget\n"}, "a: no sentence pairs"),
@@ -236,3 +242,32 @@ def test_blank_lines_at_the_end_of_one_file_shift_nothing():
 
 def test_a_quoted_cell_may_hold_a_tab():
     assert rows_of(['"a\tb"\tc', "d\te", "f\tg"]) == [("a\tb", "c"), ("d", "e"), ("f", "g")]
+
+
+@pytest.mark.parametrize("columns", [["Said", "french"], [3, 1], ["3", "1"]])
+def test_the_user_may_name_the_columns(columns):
+    header = ["French\tnote\tsaid"] if columns[1] == "french" else []
+    table = [*header, *(f"{target}\tas we said\t{source}" for source, target in PAIRS)]
+    assert texts(Bitext(table, columns=columns)) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"), [(["en", "fr"], "has no column 'en'"), ([1, 3], "1 to 2"), ([1, 1], "two different")]
+)
+def test_a_column_that_is_not_there_is_refused(columns, message):
+    with pytest.raises(MtconnError, match=message):
+        texts(Bitext(TSV.splitlines(), columns=columns))
+
+
+@pytest.mark.parametrize(
+    ("held", "asked"),
+    [("nb-NO", "no"), ("nb-NO", "nb"), ("nb-NO", "nb-NO"), ("tl-PH", "tl"), ("iw", "he"), ("he", "iw")],
+)
+def test_a_language_is_found_under_any_of_its_codes(held, asked):
+    corpus = Bitext(write("a.tmx", tmx(unit(en="yet", **{held: "enda"}))))
+    for languages in (LanguagePair.parse(["en", asked]), LanguagePair()):
+        assert [row for _, row in corpus.held_rows(languages)] == [("yet", "enda")]
+
+
+def test_what_a_table_says_about_encodings_is_only_text():
+    assert rows_of(write("a.tsv", "set encoding: cp1252\tà régler\n")) == [("set encoding: cp1252", "à régler")]

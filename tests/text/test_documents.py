@@ -1,10 +1,15 @@
+"""Lines, paragraphs and sentences of plain text, and what in them is copied. A translated word is in capitals."""
+
 import textwrap
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtconn.text.documents import read_paragraphs
+from mtconn import MtconnError
+from mtconn.text.documents import EITHER, MARKDOWN, TEXT, DocumentReader, as_line, format_of
+from mtconn.text.forms import refuse_structured
 from mtconn.text.sentences import split_sentences
 
 SENTENCES = [
@@ -15,38 +20,21 @@ SENTENCES = [
 ]
 
 
-def paragraphs(text, language="en"):
-    """One line to a chunk, so that each break is also a break between chunks."""
-    chunks = [[line] for line in text.split("\n")]
-    read = read_paragraphs(chunks, language, {"long", "term", "commit", "committee"}.__contains__)
-    return [(margin, split_sentences(text, language)) for chunk in read for own in chunk for margin, text in own]
+@pytest.fixture(params=[TEXT, EITHER])
+def unwrapped(request):
+    def read(text):
+        """One line to a chunk, so that each break is also a break between chunks."""
+        reader = DocumentReader("text", request.param, "en", {"long", "term", "commit", "committee"}.__contains__)
+        chunks = reader.paragraphs([line] for line in text.split("\n"))
+        return "\n".join(as_line(paragraph) for chunk in chunks for paragraph in chunk)
+
+    return read
 
 
 @given(st.integers(35, 135))
-def test_a_wrapped_paragraph_is_joined_again(width):
-    assert paragraphs(textwrap.fill(" ".join(SENTENCES), width)) == [("", SENTENCES)]
-
-
-def test_a_line_that_is_wrapped_after_a_full_stop_is_joined_too():
-    lines = ["The ferry did not sail on Monday, and it did not sail on Tuesday.", "On Wednesday " + "it " * 16, "sank."]
-    assert len(paragraphs("\n".join(lines))) == 1
-
-
-def test_one_sentence_a_line_keeps_its_lines():
-    assert paragraphs("\n".join(SENTENCES)) == [("", [sentence]) for sentence in SENTENCES]
-
-
-def test_headings_lists_and_blank_lines_keep_their_places():
-    text = "# Port closed\nIt rained. We left.\r\n \n\n  - first item\n  - second item,\n    wrapped\n2. Third"
-    assert paragraphs(text) == [
-        ("# ", ["Port closed"]),
-        ("", ["It rained.", "We left."]),
-        ("", []),
-        ("", []),
-        ("  - ", ["first item"]),
-        ("  - ", ["second item, wrapped"]),
-        ("2. ", ["Third"]),
-    ]
+def test_a_wrapped_paragraph_is_joined_again(unwrapped, width):
+    paragraph = " ".join(SENTENCES)
+    assert unwrapped(textwrap.fill(paragraph, width)) == paragraph
 
 
 @pytest.mark.parametrize(
@@ -54,63 +42,121 @@ def test_headings_lists_and_blank_lines_keep_their_places():
     [
         ("The commit-\ntee rejected the pro-\nposal.", "The committee rejected the proposal."),
         ("It is a long-\nterm plan of the Anglo-\nSaxons.", "It is a long-term plan of the Anglo-Saxons."),
-        ("The police accused the chairman of the\nNature Society of blackmail.", None),
-        ("The police accused the chairman, John\nSmith, of blackmail.", None),
-        ("It is the seat of a maker of small aircraft\n- the largest in Spain.", None),
         ("- lower costs for the group, which we\n  expect soon", "- lower costs for the group, which we expect soon"),
-        ("1. a letter that we sent\n   Mr Li in May", "1. a letter that we sent Mr Li in May"),
-        ("The road has been closed to us since\n2001. Nobody knows why.", None),
     ],
 )
-def test_a_break_inside_a_sentence_is_mended(text, whole):
-    assert paragraphs(text) == paragraphs(whole or text.replace("\n", " "))
+def test_a_broken_word_or_item_is_mended(unwrapped, text, whole):
+    assert unwrapped(text) == whole
 
 
 @pytest.mark.parametrize(
     "text",
     [
+        "The police accused the chairman of the\nNature Society of blackmail.",
+        "The road has been closed to us since\n2001. Nobody knows why.",
+        "The road was closed and the\nprice rose\nagain",
+        "The ferry did not sail on Monday.\nOn Tuesday it sailed, and then it\nsank.",
+        "The ferry " + "did not sail and " * 6 + "waited for John\nSmith.",
+    ],
+)
+def test_a_break_inside_a_sentence_is_mended(unwrapped, text):
+    assert unwrapped(text) == text.replace("\n", " ")
+
+
+def test_in_plain_text_a_dash_inside_a_sentence_starts_no_item(translate):
+    assert translate("It is a maker of\n- as ever - ships.", format=TEXT) == "IT IS A MAKER OF - AS EVER - SHIPS."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(SENTENCES),
+        "\n".join([*SENTENCES, "A title without a full stop", "iPhones sell well.", *SENTENCES]),
         "a) the budget\nb) the staff",
         "eggs\nmilk",
         "- Fruit\n  Apples and pears",
-        "The road was closed to all of us and\nwe left.\n\nIt rained all day and all night in the north and in the "
-        "south.\nThe train came late on Monday night.\nThe bus came early.",
         "buy some fresh eggs\ncall the bank today\npay the rent",
         "Government announces a new plan to cut the deficit by half\nThe minister spoke on Monday.",
         "Council approves the new budget for the city after a long debate\nMembers voted on Monday.",
         "Dear Ms Li,\nThank you for your letter.",
         "since it rained , we left .\nwe came back .",
+        "# Port closed\nIt rained. We left.\n \n\n  - first item\n  - second item\n2. Third",
     ],
 )
-def test_items_and_headings_keep_their_lines(text):
-    assert len(paragraphs(text)) == text.replace("and\n", "").count("\n") + 1
+def test_sentences_items_and_headings_keep_their_lines(unwrapped, text):
+    assert unwrapped(text) == text
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (
-            "Country    Sales\nthe north    950",
-            [("", "Country"), ("    ", "Sales"), ("", "the north"), ("    ", "950")],
-        ),
-        ("Results ....... 5", [("", "Results"), (" ....... ", "5")]),
-        (
-            "1  Results\nI. Costs\nB. Staff\nA: No",
-            [("1  ", "Results"), ("I. ", "Costs"), ("B. ", "Staff"), ("A: ", "No")],
-        ),
-        ("-   the road", [("-   ", "the road")]),
-        ("$$$ for all", [("", "$$$ for all")]),
-        ("M. Roy left", [("", "M. Roy left")]),
+        ("Country    Sales\nthe north\t950", "COUNTRY    SALES\nTHE NORTH\t950"),
+        ("Results ....... 5", "RESULTS ....... 5"),
+        ("1  Results\niv. Costs\n(b) the staff\nA: No", "1  RESULTS\niv. COSTS\n(b) THE STAFF\nA: NO"),
+        ("-   the road", "-   THE ROAD"),
+        ("'The toll rose,' he said.", "'THE TOLL ROSE,' HE SAID."),
     ],
 )
-def test_columns_and_counters_are_no_part_of_a_sentence(text, expected):
-    assert paragraphs(text) == [(margin, [words]) for margin, words in expected]
+def test_columns_and_counters_are_no_part_of_a_sentence(translate, text, expected):
+    assert translate(text) == expected
+
+
+@pytest.mark.parametrize("format", [TEXT, EITHER])
+def test_subtitles_keep_their_numbers_and_times(translate, format):
+    text = "1\n00:00:01,000 --> 00:00:03,000\nthe toll rose.\n\n2\n00:04.000 --> 00:05.000\n- we left.\n- why?\n"
+    assert translate(text, format=format) == text.upper()
 
 
 @pytest.mark.parametrize(
-    "block", ["$$\nthe road\n$$", "<pre>\nthe road\n\nis</pre>", "<!-- the\nroad -->", "$$ a b $$"]
+    "name",
+    [
+        *("%s", "%1$s", "%(name)s", "%.2f", "%@", "{name}", "{0}", "{{ the name }}", "${name}", "$name", ":name"),
+        *("%{name}", "<name>", "7'6\"", "example.dev/plan", "example.org/help/report", "https://example.org/f?t=Yj=="),
+        *("10:30", "12/05/2020", "5°c", "/usr/local/bin/my_tool", "🇫🇷", "👨\u200d👩\u200d👧", "👍🏽"),
+    ],
 )
-def test_a_block_that_is_no_prose_is_copied_up_to_its_end(block):
-    assert paragraphs(f"{block}\nIt rained.") == [*((line, []) for line in block.split("\n")), ("", ["It rained."])]
+def test_what_is_no_prose_is_copied_whole(translate, name):
+    assert translate(f"It is {name} wide, or {name}.") == f"IT IS {name} WIDE, OR {name}."
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "kind"),
+    [
+        ("-", ["# a comment", 'msgid "Save"', 'msgstr ""'], "a gettext catalogue"),
+        ("-", ["<!DOCTYPE html>"], "HTML document"),
+        ("fr.json", ["{}"], "a .json file"),
+    ],
+)
+def test_a_structured_file_is_refused_by_name(name, lines, kind):
+    with pytest.raises(MtconnError, match=kind):
+        refuse_structured(name, lines)
+
+
+def test_the_format_is_the_given_one_or_else_the_suffix_s():
+    assert [format_of(name, None) for name in ("a.TXT", "a.md", "a", "-")] == [TEXT, MARKDOWN, EITHER, EITHER]
+    assert format_of("a.md", TEXT) == TEXT
+
+
+def test_plain_text_is_read_as_it_arrives():
+    def chunks():
+        yield ["It rained.", "", "We"]
+        raise AssertionError("the reader waited for more")
+
+    first = next(DocumentReader("-", EITHER, "en").paragraphs(chunks()))
+    assert list(map(as_line, first)) == ["It rained.", ""]
+
+
+@pytest.mark.parametrize(
+    ("start", "part"),
+    [("", "see http://a.org/b and `c`, "), ("http://a.org/", ")"), ("", "**a** b "), ("", "```a\n")],
+)
+def test_four_times_the_text_takes_about_four_times_as_long(translate, start, part):
+    def seconds(characters):
+        began = time.process_time()
+        translate(start + part * (characters // len(part)))
+        return time.process_time() - began
+
+    assert seconds(40_000) < 8 * seconds(10_000) + 0.2
 
 
 @pytest.mark.parametrize(
@@ -126,5 +172,5 @@ def test_a_block_that_is_no_prose_is_copied_up_to_its_end(block):
         ("zh", ["来了。", "走吧！"]),
     ],
 )
-def test_other_languages_are_split_by_their_own_rules(language, sentences):
+def test_sentences_are_split_by_their_language_s_rules(language, sentences):
     assert split_sentences(" ".join(sentences), language) == sentences

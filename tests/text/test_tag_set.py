@@ -5,6 +5,7 @@ import pytest
 from mtconn import MtconnError, Tagger
 from mtconn.classifier.storage import load_model, save_model
 from mtconn.lexicon.lexicon import Lexicon, Translation, load_lexicon
+from mtconn.tagging.written_tags import WrittenTags
 from mtconn.text.languages import LanguagePair
 from mtconn.text.tags import TagSet, default_tag_set
 from tests.support import TINY_SENSES, tiny_model, write
@@ -49,7 +50,7 @@ def test_tags_are_counted_in_any_case_and_on_any_word(line, count):
 
 
 def test_only_tags_on_listed_words_are_removed():
-    assert default_tag_set().remove_from("While_CONTRAST, ROOT_CAUSE since_x") == "While, ROOT_CAUSE since_x"
+    assert WrittenTags("en").remove_from("While_CONTRAST, ROOT_CAUSE since_x") == "While, ROOT_CAUSE since_x"
 
 
 @pytest.mark.parametrize("name", ["eu", "pt", "pt-full", "pt-plus", "pdtb100"])
@@ -106,12 +107,13 @@ def test_a_lexicon_declares_its_language_and_tags_and_keeps_them_when_saved(capl
     assert not caplog.text
 
 
-def test_an_undeclared_sense_or_a_likely_slip_earns_one_warning(caplog):
-    rows = ["connective,translation,senses", "as,comme,guise", "as,en tant que,guise", "sinse,car,cause"]
+def test_an_undeclared_sense_earns_one_warning_and_a_misspelt_word_is_refused(caplog):
+    rows = ["connective,translation,senses", "as,comme,guise", "as,en tant que,guise"]
     assert ("as", "GUISE") in load_lexicon(write("own.csv", rows)).tag_set.pairs
-    first, second = caplog.messages
-    assert "line 2: unknown sense GUISE" in first
-    assert "'sinse' a slip for 'since'" in second
+    (warning,) = caplog.messages
+    assert "line 2: unknown sense GUISE" in warning
+    with pytest.raises(MtconnError, match="line 4: 'sinse' looks like a slip for 'since'"):
+        load_lexicon(write("own.csv", [*rows, "sinse,car,cause"]))
 
 
 @pytest.mark.parametrize(("slip", "meant"), [("causal", "CAUSE"), ("temp", "TEMPORAL"), ("kontrast", "CONTRAST")])
