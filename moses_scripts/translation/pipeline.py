@@ -184,10 +184,12 @@ class Pipeline:
             word = kept[-1] + name if is_loose else name
             if not self._written.is_tagged_word(word):
                 kept.append(token)
-            elif is_loose:
-                kept[-1] = word
-            else:
-                kept.append(word)
+                continue
+            if is_loose:
+                kept.pop()
+            # No truecaser knows the word with its tag.
+            connective, _, tag = word.rpartition("_")
+            kept.append(f"{connective.lower()}_{tag}")
         return " ".join(kept)
 
 

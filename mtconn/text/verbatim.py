@@ -32,14 +32,15 @@ _SYMBOL = re.compile(
 _OPENING = "\"'‘([¿¡"
 _CLOSING = "\"'’.,;:!?)]"
 # The stars and underscores in these are no emphasis.
-_ADDRESS = re.compile(r"(?:\b[a-z]{2,9}://|\bwww\.|\b[A-Z]:\\|(?<![^\s(])~?/)[^\s`<>\]]*[^\W_]|\b__[a-z]+__\b|\d\*\d")
+_ADDRESS = r"(?:\b[a-z]{2,9}://|\bwww\.|\b[A-Z]:\\|(?<![^\s(])~?/)[^\s`<>\]]*[^\W_]"
+_NAME = re.compile(rf"{_ADDRESS}|\b__[a-z]+__\b|\d\*\d|(?<=\w)\\[*_](?=\w)")
 # No model knows such a word, so the decoder copies it.
 _PLACEHOLDER = re.compile(r"mtconnaddress(\d{1,9})x", re.IGNORECASE)
 
 
 def find_verbatim(text: str, environment: Environment | None = None) -> list[Verbatim]:
     """The parts of a text to copy, in order. Two that touch become one, unless only one is a mark."""
-    shown = _ADDRESS.sub(lambda address: re.sub(r"[*_\\&~$]", "x", address[0]), text)
+    shown = _NAME.sub(lambda name: re.sub(r"[*_\\&~$]", "x", name[0]), text)
     spans = list(find_marks(shown, environment or {}))
     rest = blanked(text, spans)
     units = [Verbatim(*unit.span()) for unit in _UNIT.finditer(rest)]

@@ -204,12 +204,12 @@ def test_a_silent_decoder_meets_the_timeout():
     )
 
 
-def test_tags_in_the_input_never_reach_the_baseline():
-    text = [TAGGED, "since_CAUSE maybe"]
+def test_a_line_with_a_written_tag_goes_to_the_tagged_system():
+    text = ["since maybe", "since_TEMPORAL maybe"]
     route(text, "out", BASELINE, SYSTEM, Tagging(TINY, threshold=0.7))
-    assert lines("out") == [f"T:{TAGGED}", "B:since maybe"]
+    assert lines("out") == ["B:since maybe", "T:since_TEMPORAL maybe"]
     combine(text, "out", ["B", "B"], ["T", "T"], Tagging(TINY, threshold=0.7))
-    assert lines("out") == ["T", "B"]
+    assert lines("out") == ["B", "T"]
 
 
 def test_no_output_replaces_a_file_that_a_decoder_is_given():
