@@ -104,8 +104,12 @@ class PairTable:
         return _Layout(top if has_title else 0, source, target)
 
     def _named_sides(self, header: Cells) -> tuple[int, int] | None:
+        """The source's and the target's column, if this row is a header that names them."""
         source = _named_place(header, self.names_source)
         target = _named_place(header, self.names_target)
+        if source is not None and target is None and len(header) == 2 and all(map(_ONE_WORD.fullmatch, header)):
+            # As in `en,de`, where the user has named no target language.
+            target = 1 - source
         if source is None or target is None or source == target:
             return None
         return source, target

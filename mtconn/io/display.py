@@ -24,10 +24,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int =
 
     rows = list(rows)
     numeric = [any(isinstance(cell, int | float) for cell in column) for column in zip(*rows, strict=True)]
-    cells = [[f"{cell:.{digits}f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    cells = [[_rounded(cell, digits) for cell in row] for row in rows]
     alignment = ["right" if is_number else "left" for is_number in numeric] or None
     # Text that looks like a number, such as a p-value or a file's name, stays as it is.
     return tabulate(cells, header, tablefmt="github", missingval="-", disable_numparse=bool(rows), colalign=alignment)
+
+
+def _rounded(cell: object, digits: int) -> object:
+    return f"{cell:.{digits}f}" if isinstance(cell, float) else cell
 
 
 def percent(part: float, whole: float) -> float | None:
@@ -54,11 +58,13 @@ class Display(NamedTuple):
     def __str__(self) -> str:
         sections = [self.summary]
         sections += [f"{each.title}\n{table(each.header, each.rows)}" for each in self.tables if each.rows]
-        sections.append("\n".join([*self.notes, *(f"Warning: {warning}." for warning in self.warnings)]))
+        warnings = [f"Warning: {warning}." for warning in self.warnings]
+        sections.append("\n".join([*self.notes, *warnings]))
         return harmless("\n\n".join(filter(None, sections)))
 
 
 def harmless(text: str) -> str:
+    """A text with its control characters spelt out."""
     return _CONTROL.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
 
 

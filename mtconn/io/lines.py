@@ -66,7 +66,9 @@ def read_saved_chunks(text: TextInput) -> Iterator[list[str]]:
         return read_chunks(text)
     content = read_saved_text(text)
     # Excel on a Mac ends its lines in CR.
-    data = (content if "\n" in content.rstrip() else content.replace("\r", "\n")).encode()
+    if "\n" not in content.rstrip():
+        content = content.replace("\r", "\n")
+    data = content.encode()
     pieces = (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
     return decode_blocks(split_blocks(pieces, text), text)
 
@@ -104,7 +106,8 @@ def read_parallel(*texts: TextInput) -> Iterator[tuple[str, ...]]:
 
 def read_blocks(text: TextInput, size: int | None = None) -> Iterator[bytes]:
     """Whole lines, as many as have arrived, without a BOM. Every block ends in a newline."""
-    return split_blocks(read_bytes(text, size) if is_path(text) else _bytes_of_list(text), text)
+    pieces = read_bytes(text, size) if is_path(text) else _bytes_of_list(text)
+    return split_blocks(pieces, text)
 
 
 def read_bytes(path: StrPath, size: int | None = None) -> Iterator[bytes]:
@@ -131,6 +134,7 @@ def compression_of(path: StrPath) -> str | None:
 
 
 def split_blocks(pieces: Iterable[bytes], name: object) -> Iterator[bytes]:
+    """Any pieces of a text, as blocks of whole lines."""
     pending = bytearray()
     count = 0
     for piece in pieces:
@@ -191,7 +195,7 @@ def in_step(
 
 
 def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
-    """Lists of a thousand items. Where these are long lines, or tuples that hold some, a list has fewer."""
+    """Lists of a thousand items, or of fewer if they hold much text."""
     chunk: list[T] = []
     characters = 0
     for item in items:
@@ -206,7 +210,8 @@ def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
 
 
 def shipped_file(name: StrPath, kind: str) -> Path | None:
-    return {path.stem: path for path in (DATA / f"{kind}s").iterdir()}.get(str(name).lower())
+    shipped = {path.stem: path for path in (DATA / f"{kind}s").iterdir()}
+    return shipped.get(str(name).lower())
 
 
 def shipped_or_own(name: StrPath, kind: str) -> Path:

@@ -125,10 +125,12 @@ class SheetFormat:
                 self._check_stamp(path, number, stamp[1].lower(), int(stamp[2]))
             for separator in SEPARATORS:
                 names = loose_cells(line.lower(), separator)
-                if set(self.required) <= set(names):
-                    if twins := [column for column in self.columns if names.count(column) > 1]:
-                        raise bad_line(path, number, f"several columns are named {twins[0]}; keep or rename one")
-                    return _Header(number, separator, names, notes)
+                if not set(self.required) <= set(names):
+                    continue
+                for column in self.columns:
+                    if names.count(column) > 1:
+                        raise bad_line(path, number, f"several columns are named {column}; keep or rename one")
+                return _Header(number, separator, names, notes)
         raise MtconnError(
             f"{describe(path)}: no header row; a {self.kind} file has the columns "
             f"{', '.join(self.required)}, separated by tabs, commas or semicolons and not by spaces"
@@ -148,7 +150,7 @@ class SheetFormat:
 
 
 def _spaced(cell: str) -> str:
-    """Text from a web page may have no-break spaces between all its words. Elsewhere, one is part of a token."""
+    """A cell pasted from a web page may have only no-break spaces. Beside ordinary spaces, one is part of a token."""
     return cell.replace("\xa0", " ") if " " not in cell and cell.count("\xa0") > 1 else cell
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from mtconn.classifier.model import Model
 from mtconn.errors import MtconnError, check_choice, check_type, describe
@@ -31,8 +32,14 @@ log = logging.getLogger(__name__)
 CORPUS_FORMATS = ("suffix", "factor")
 # Every tenth tagged pair is also written untagged, so that the system can translate a bare connective.
 _BARE_EVERY = 10
-# A row with its tags. None stands for a pair that is removed.
-_Labelled = tuple[Row, list[TagDecision]] | None
+
+
+class _Labelled(NamedTuple):
+    """A row with its tags. One that `is_removed` is only counted."""
+
+    row: Row
+    decisions: list[TagDecision]
+    is_removed: bool = False
 
 
 @dataclass
@@ -94,7 +101,9 @@ def build_corpus(
 
     summary = CorpusSummary()
     names = ["source", "target", "alignment"] if corpus.aligned else ["source", "target"]
-    dictionary = None if tuning else [row[: len(names)] for row in _dictionary_pairs(model, lexicon, run.writer)]
+    dictionary = None
+    if not tuning:
+        dictionary = [row[: len(names)] for row in _dictionary_pairs(model, lexicon, run.writer)]
     with write_folder(folder) as draft:
         write_parallel([draft / name for name in names], _written(labelled, run.writer, dictionary, summary))
     if not summary.tagged:
@@ -108,14 +117,15 @@ def _from_classifier(
     for rows, decisions in chunks:
         for (source, *rest), own in zip(rows, decisions, strict=True):
             # The decisions hold any tags that the source had.
-            yield (run.tagger.untagged(source), *rest), own
+            yield _Labelled((run.tagger.untagged(source), *rest), own)
 
 
 def _from_spotting(lexicon: Lexicon, policy: Policy, rows: list[Row]) -> list[_Labelled]:
     labelled: list[_Labelled] = []
     for row in rows:
         spotted = spot_pair(lexicon, pair_of(0, row)) if lexicon.inventory.may_occur(row[0]) else ()
-        labelled.append((row, [policy.given(span, found.sense) for span, found in spotted if found and found.sense]))
+        decisions = [policy.given(span, found.sense) for span, found in spotted if found and found.sense]
+        labelled.append(_Labelled(row, decisions))
     return labelled
 
 
@@ -128,13 +138,14 @@ def _from_gold(
         if label.sense:
             senses[label.span.connective].add(label.sense)
     model = run.tagger.model
-    policy = Policy(TagSet.of_senses(model.language, senses) if run.settings.all_labels else model.tag_set, {})
+    tag_set = TagSet.of_senses(model.language, senses) if run.settings.all_labels else model.tag_set
+    policy = Policy(tag_set, {})
     inventory = Inventory(senses, model.language, hiding=model.tag_set.connectives)
     for number, row in rows:
         given = {label.span: label.sense for label in cursor.on_line(number, row[0]) if label.sense}
         found = inventory.find(plain_words(row[0])) if inventory.may_occur(row[0]) else []
-        is_whole = all(span in given for span in found)
-        yield (row, [policy.given(span, sense) for span, sense in given.items()]) if is_whole else None
+        decisions = [policy.given(span, sense) for span, sense in given.items()]
+        yield _Labelled(row, decisions, is_removed=any(span not in given for span in found))
     cursor.finish()
 
 
@@ -143,12 +154,11 @@ def _written(
 ) -> Iterator[Row]:
     """The corpus's pairs with their tags. With a `dictionary`, untagged copies of some follow, and then that."""
     bare_copies = Scratch[Row]()
-    for item in labelled:
+    for (source, *rest), decisions, is_removed in labelled:
         summary.read += 1
-        if item is None:
+        if is_removed:
             summary.removed += 1
             continue
-        (source, *rest), decisions = item
         yield writer.write_line(source, decisions), *rest
         if tags := [f"{decision.connective}_{decision.tag}" for decision in decisions if decision.tag]:
             summary.tags.update(tags)
@@ -162,7 +172,9 @@ def _written(
 
 def _dictionary_pairs(model: Model, lexicon: Lexicon, writer: Writer) -> Iterator[Row]:
     """A one-word pair for each tag and for each bare word, so that neither is ever unknown."""
-    for word, tags in model.tag_set.tags_by_word.items() if lexicon else ():
+    if not lexicon:
+        return
+    for word, tags in model.tag_set.tags_by_word.items():
         for tag in tags:
             target = escape(_one_word_translation(word, tag, lexicon))
             links = format_links([(0, position) for position in range(len(target.split()))])

@@ -74,8 +74,9 @@ def _route_of(run: TaggingRun, decisions: list[TagDecision]) -> Route:
 def _requests(run: TaggingRun, chunk: LabelledLines) -> Routed:
     routes = [_route_of(run, decisions) for decisions in chunk.decisions]
     untagged = list(chunk.lines)
-    for index, plain in chunk.plain.items() if run.settings.keep_text else ():
-        untagged[index] = run.tagger.untagged(plain.text)
+    if run.settings.keep_text:
+        for index, plain in chunk.plain.items():
+            untagged[index] = run.tagger.untagged(plain.text)
     requests: Lines = {BASELINE: [], TAGGED: []}
     for (system, _), without_tags, with_tags in zip(routes, untagged, run.writer.write(chunk), strict=True):
         if system == TAGGED:

@@ -276,10 +276,11 @@ class TaggingRun:
         keep_letters = self.settings.keep_text or self.settings.format == "jsonl"
         lines = list(job.lines)
         plain = {}
-        for index, line in enumerate(lines) if raw is not False else ():
-            if raw or is_plain(line):
-                lines[index] = self.tagger.prepare(line, keep_letters=keep_letters)
-                plain[index] = PlainLine(line, lines[index])
+        if raw is not False:
+            for index, line in enumerate(job.lines):
+                if raw or is_plain(line):
+                    lines[index] = self.tagger.prepare(line, keep_letters=keep_letters)
+                    plain[index] = PlainLine(line, lines[index])
         decisions = self._decisions(lines, job, raw)
         for index in job.code:
             decisions[index] = []

@@ -37,8 +37,11 @@ class WrittenTags:
                 self._tags_of[self._carrier(word)].update(tags)
 
     def find(self, line: str) -> Iterator[WrittenTag]:
-        for match in _SUFFIXED.finditer(line) if "_" in line else ():
-            word, suffix = match["word"], match["suffix"]
+        if "_" not in line:
+            return
+        for match in _SUFFIXED.finditer(line):
+            word = match["word"]
+            suffix = match["suffix"]
             tag = suffix.upper()
             known = self._tags_of.get(self._carrier(word))
             # Capitals after a connective in small letters are meant as a tag, even a misspelt one.
@@ -50,8 +53,6 @@ class WrittenTags:
         return word[:1].isalpha() and any(each.end == len(word) for each in self.find(word))
 
     def remove_from(self, line: str) -> str:
-        if "_" not in line:
-            return line
         return replace_spans(line, [(each.start, each.end, "") for each in self.find(line)])
 
     def is_in(self, tag_set: TagSet, written: WrittenTag) -> bool:
@@ -59,6 +60,6 @@ class WrittenTags:
         return any(self._carrier(word) == carrier and written.tag in own for word, own in tag_set.tags_by_word.items())
 
     def _carrier(self, word: str) -> str:
-        """The least that a tokeniser leaves of a word's end: `abord` of *d'abord*, or one Chinese character."""
+        """The part of a word that carries the tag, however it is tokenised: `abord`, or a last Chinese character."""
         plain = as_word(word)
         return plain[-1] if self._is_unspaced else re.split(r"['-](?=.)", plain)[-1]

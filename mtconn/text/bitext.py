@@ -23,7 +23,7 @@ from mtconn.io.lines import (
     read_saved_lines,
 )
 from mtconn.text.forms import SAMPLE_LINES, is_xml, looks_plain, refuse_xml
-from mtconn.text.languages import LanguagePair, same_language
+from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, same_language
 from mtconn.text.links import Pair, links_on_line
 from mtconn.text.preparation import tokeniser
 from mtconn.text.tokens import Sentence, split_tokens
@@ -45,7 +45,7 @@ class Bitext:
     """Sentences and their translations, and perhaps their word alignment.
 
     Each is a file or a list of lines. Without a `target`, `source` holds both sides: as a table, with `|||` between
-    them, or as TMX. A side is tokenised if it is evidently plain, or TMX without an alignment, or if `raw` is set.
+    them, or as TMX. Plain text and TMX are tokenised. With `raw`, any text is.
     `columns` picks a table's source and target, each by its header or by its number from 1.
     """
 
@@ -159,7 +159,7 @@ def _read_both(
         first_lines, lines = peek(read_saved_lines(text))
         if not is_xml(first_lines):
             names_source = _names_side(_SOURCE_HEADERS, languages.source)
-            names_target = _names_side(_TARGET_HEADERS, languages.target)
+            names_target = _names_side(_TARGET_HEADERS, languages.target or DEFAULT_TARGET)
             has_table_suffix = _is_named(text, ".csv") or _is_named(text, ".tsv")
             table = PairTable(text, names_source, names_target, has_table_suffix, columns)
             return table.pairs(first_lines, lines), False

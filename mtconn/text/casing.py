@@ -22,7 +22,7 @@ _COUNT = re.compile(r"\([0-9.e+-]+(/[0-9.e+-]+)?\)")
 
 
 def casing_of(words: Iterable[str], openers: Counter[str], share: float = 0.5) -> str:
-    """A text is as written if over this share of the `openers`, words that can start a sentence, have a capital."""
+    """`openers` count words that can start a sentence. If over a `share` have a capital, none was truecased."""
     capitalised = sum(count for word, count in openers.items() if word[0].isupper())
     if capitalised > share * openers.total():
         return AS_WRITTEN

@@ -56,13 +56,15 @@ class PhraseFinder(Generic[T]):
 
     def _longest(self, words: Sequence[str], start: int) -> tuple[int, T] | None:
         longest = None
-        text, end = words[start], start + 1
+        text = words[start]
+        end = start + 1
         while text in self._prefixes:
             if text in self._values:
                 longest = end, self._values[text]
             if end == len(words):
                 break
-            text, end = self._join(text, words[end]), end + 1
+            text = self._join(text, words[end])
+            end += 1
         return longest
 
     def _join(self, text: str, word: str) -> str:

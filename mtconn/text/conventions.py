@@ -50,7 +50,10 @@ _NAMES = "Europe Europa English French London Monday January America China Germa
 
 @dataclass(frozen=True)
 class Conventions:
-    """`words` are the table's source words, the commonest first. The defaults are those of tokenizer.perl."""
+    """The defaults are those of tokenizer.perl.
+
+    `words` are the table's source words, the commonest first, and `negations` its contractions such as *don't*.
+    """
 
     casing: str | None = None
     escaped: bool = True
@@ -84,7 +87,7 @@ class Conventions:
 
     @classmethod
     def by_asking(cls, language: str, known_among: Callable[[list[str]], set[str]]) -> "Conventions":
-        """For a table that cannot be read: from which spellings of common words, names and cut words it knows."""
+        """For a binarised table, which can only be asked whether it knows a spelling."""
         common = [word for word in listed_connectives(language).connectives if word.isalpha()]
         cut = _cut_words(language)
         openers = [*common, *map(str.capitalize, common)]
@@ -105,14 +108,16 @@ class Conventions:
             record = json.loads(path.read_bytes())
             if (version := record.pop("version")) > _VERSION:
                 raise newer_format(path, "preparation", version, _VERSION)
-            lists = {name: list(map(str, record[name])) for name in ("negations", "words")}
-            return cls(**record | lists | {"cuts": Cuts(**record["cuts"])})
+            for name in ("negations", "words"):
+                record[name] = list(map(str, record[name]))
+            record["cuts"] = Cuts(**record["cuts"])
+            return cls(**record)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise MtconnError(f"{path}: damaged; delete it, and the table is read instead") from None
 
 
 class Preparation:
-    """Makes of plain text what a system with these conventions knows. A truecasing model overrules their casing."""
+    """Tokenises and cases plain text by a system's conventions. A truecasing model overrules their casing."""
 
     def __init__(
         self, language: str, conventions: Conventions | None = None, truecase_model: StrPath | None = None
@@ -128,7 +133,8 @@ class Preparation:
         if not folder:
             return cls(language, None, truecase_model)
         conventions = Conventions.of_tables(sorted(folder.glob(FOLDER_TABLES)))
-        return cls(language, conventions, truecase_model or next(iter(truecase_models([folder], language)), None))
+        own_model = next(iter(truecase_models([folder], language)), None)
+        return cls(language, conventions, truecase_model or own_model)
 
     def tokenised(self, plain: str) -> str:
         """The tokens, still in their own case, and with every letter that the text has."""
@@ -189,22 +195,23 @@ class Preparation:
 
 
 def in_full(plain: str, language: str, keeps: Callable[[str, str], bool] | None = None) -> str:
-    """A text with its contractions written out, but for those that `keeps` accepts, given the word and its ending."""
+    """A text with its contractions written out. `keeps`, given a contraction and its ending, can exempt it."""
 
     def written_out(contraction: re.Match[str]) -> str:
         stem = contraction[1]
-        whole, ending = _spelt_whole(contraction[0]), _spelt_whole(contraction[2])
-        if keeps and keeps(whole, ending):
-            return contraction[0]
-        following = _NEXT_WORD.match(plain, contraction.end())
-        next_word = following[1] if following else ""
+        whole = _spelt_whole(contraction[0])
+        ending = _spelt_whole(contraction[2])
         endings = [row for row in word_rows(language, "ending") if row.word == ending and row.full]
-        wholes = [row.full[0] for row in word_rows(language, "contraction") if row.word == whole]
-        usual = wholes + [f"{stem} {row.full[0]}" for row in endings if not row.context]
-        if not usual:
+        forms = [row.full[0] for row in word_rows(language, "contraction") if row.word == whole]
+        forms += [f"{stem} {row.full[0]}" for row in endings if not row.context]
+        if not forms or (keeps and keeps(whole, ending)):
             return contraction[0]
-        special = [f"{stem} {row.full[0]}" for row in endings if any(fnmatch(next_word, own) for own in row.context)]
-        full = [*special, *usual][0]
+        full = forms[0]
+        # "It's" is "it has" before "been".
+        following = _NEXT_WORD.match(plain, contraction.end())
+        for row in endings:
+            if following and any(fnmatch(following[1], pattern) for pattern in row.context):
+                full = f"{stem} {row.full[0]}"
         return full[0].upper() + full[1:] if stem[0].isupper() else full
 
     return _CONTRACTION.sub(written_out, plain) if "'" in plain or "’" in plain else plain
@@ -213,10 +220,11 @@ def in_full(plain: str, language: str, keeps: Callable[[str, str], bool] | None 
 def truecase_models(folders: Iterable[Path], language: str | None = None) -> list[Path]:
     """The truecasing models that lie with a system, for one language or all. Of two with one name, the first counts."""
     found: dict[str, Path] = {}
-    for path in (path for folder in folders for path in sorted(folder.glob("truecase-model.*"))):
-        # EMS puts the number of its run before the language.
-        if path.is_file() and (language is None or language in path.name.split(".")):
-            found.setdefault(path.name, path)
+    for folder in folders:
+        for path in sorted(folder.glob("truecase-model.*")):
+            # EMS puts the number of its run before the language.
+            if path.is_file() and (language is None or language in path.name.split(".")):
+                found.setdefault(path.name, path)
     return list(found.values())
 
 
@@ -260,7 +268,9 @@ def _cuts(counts: Counter[str]) -> Cuts:
     styles = {style: uses(pattern) for style, pattern in _APOSTROPHES.items()}
     # A lone apostrophe may be a quotation mark, so it takes the lone letters beside it to show such a cut.
     letters = sum(counts[letter] for letter in "sltd")
-    styles |= {f" {mark} ": min(marked[mark], letters) // (2 if any(styles.values()) else 1) for mark in "'’"}
+    discount = 2 if any(styles.values()) else 1
+    for mark in "'’":
+        styles[f" {mark} "] = min(marked[mark], letters) // discount
     apostrophe = max(styles, key=styles.__getitem__) if any(styles.values()) else None
     inner = "".join(mark for mark in ":·" if uses(rf"\w*[^\W\d]{mark}[^\W\d]+"))
     shows_marks = inner or marked["·"] or len(counts) >= _AMPLE_WORDS

@@ -1,4 +1,4 @@
-"""Telling from a text's first lines what it holds, so that nothing else is taken for tokenised sentences."""
+"""Whether a line is plain or tokenised, and refusing files that hold no sentences."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _TOKENISED_SIGN = re.compile(
 )
 # A tokeniser parts each of these marks from its word, and leaves no apostrophe inside a word.
 _PLAIN_SIGN = re.compile(
-    rf"[\w)\"”][,;!?](?:\s|$)|(?:\w\w|[)\"”])\.[\"”’»)]?\s*$|(?<!\S)[(\"“]\w|\w['’]\w|\w[，。]|{_CJK}{{8}}"
+    rf"[\w)\"”»][,;:!?](?:\s|$)|(?:\w\w|[)\"”»])\.+[\"”’»)]?\s*$|(?<!\S)[(\"“«]\w|\w['’]\w|\w[，。]|{_CJK}{{8}}"
 )
 _ENTITY = re.compile(r"&#?\w+;")
 _MARKUP = re.compile(r"<\w[^<>]*=[^<>]*>")
@@ -66,10 +66,11 @@ def is_plain(line: str) -> bool | None:
 def looks_plain(lines: Sequence[str]) -> bool | None:
     """What most of a text's first lines are, among those that show it."""
     forms = list(map(is_plain, lines[:SAMPLE_LINES]))
-    plain, tokenised = forms.count(True), forms.count(False)
+    plain = forms.count(True)
+    tokenised = forms.count(False)
     return None if plain == tokenised else plain > tokenised
 
 
 def is_tokenised(line: str) -> bool:
-    """Whether a line shows only a tokeniser's work, so that a second pass would cut its escapes and contractions."""
+    """Whether a line has a sign of tokens, and none of plain text."""
     return is_plain(line) is False and not _PLAIN_SIGN.search(_ENTITY.sub(" ", line.removesuffix(".")))

@@ -50,7 +50,8 @@ def language_code(tag: object) -> str | None:
 @cache
 def same_language(one: str | None, other: str | None) -> bool:
     """Whether two tags name one language, as `he` and `iw` or `no` and `nb-NO` do."""
-    code, other_code = language_code(one), language_code(other)
+    code = language_code(one)
+    other_code = language_code(other)
     if not code or not other_code:
         return False
     if code == other_code:
@@ -71,16 +72,16 @@ class LanguagePair(NamedTuple):
         if languages is None:
             return cls()
         check_list("languages", languages)
-        codes = list(map(language_code, languages))
-        if len(codes) != 2 or None in codes:
+        if len(languages) != 2 or not all(map(language_code, languages)):
             raise MtconnError(f"languages is {languages!r}; give the source's code and the target's, as in: en fr")
-        return cls(*map(_with_tag, codes, languages))
+        return cls(*map(_with_tag, languages))
 
     def __str__(self) -> str:
         return f"{self.source} to {self.target or 'another language'}"
 
 
-def _with_tag(code: str | None, tag: str) -> str | None:
+def _with_tag(tag: str) -> str | None:
+    code = language_code(tag)
     if tag.isalpha():
         return code
     regional = RegionalCode(code)
@@ -112,7 +113,7 @@ def in_language(
 
 
 def other_language(lines: Iterable[str], expected: str) -> str | None:
-    """The language of a text whose opening has plenty of words in it, and no stretch in the expected one."""
+    """A text's language, if it has plenty of words and no stretch of them is in the expected one."""
     opening = _opening(lines)
     words = _different_words(opening)
     if len(words.encode(errors="replace")) < _FEWEST_BYTES:

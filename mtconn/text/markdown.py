@@ -69,7 +69,9 @@ def read_blocks(lines: Sequence[str], environment: Environment, *, tildes_underl
 
 def find_marks(text: str, environment: Environment) -> Iterator[Verbatim]:
     """The emphasis marks, links' brackets and addresses, code, formulas and HTML in a paragraph."""
-    for stretch in _STRETCH.finditer(text) if _INLINE_SIGN.search(text) else ():
+    if not _INLINE_SIGN.search(text):
+        return
+    for stretch in _STRETCH.finditer(text):
         for span in _marks_in(stretch[0], environment):
             yield span.counted_from(-stretch.start())
 

@@ -179,7 +179,7 @@ class _MosesTokeniser:
 
 
 def _stand_in_for_next(words: list[str], position: int) -> str:
-    """All that a word's tokens depend on: whether a word follows, and if it starts with a small letter or a digit."""
+    """The tokeniser asks only whether a next word starts with a small letter, a digit or something else."""
     if position + 1 == len(words):
         return ""
     initial = words[position + 1][0]

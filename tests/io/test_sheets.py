@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mtconn import MtconnError
 from mtconn.classifier.storage import load_model
 from mtconn.io.sheets import SheetFormat
-from tests.support import TINY, as_saved, tiny_model, write
+from tests.support import as_saved, tiny_model, write
 
 SHEET = SheetFormat("trial", 1, ("word", "share", "remark"), ("word", "share"))
 TEXT = "# mtconn trial 1\nword\tshare\nmême si\t0.9\nyet\t1\n"

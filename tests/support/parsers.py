@@ -125,8 +125,12 @@ def _sheets():
 
 
 def _corpora():
-    write("a.en", ["a b c", "d"]), write("a.fr", ["x y", "z"]), write("links", ["0-0 2p1", "0-0 ||| -2.5"])
-    write("pairs.tsv", TSV), write("pairs", TSV.replace("\t", " ||| ")), write("pairs.tmx", tmx(TMX_UNITS))
+    write("a.en", ["a b c", "d"])
+    write("a.fr", ["x y", "z"])
+    write("links", ["0-0 2p1", "0-0 ||| -2.5"])
+    write("pairs.tsv", TSV)
+    write("pairs", TSV.replace("\t", " ||| "))
+    write("pairs.tmx", tmx(TMX_UNITS))
     write("projection", Path("projection.jsonl").read_text().splitlines()[:3])
     write("tree", ["( (S (IN Since) (NP-SBJ (-NONE- *)) (VP (VBD rained))) )"])
     return {
@@ -178,10 +182,13 @@ def _use_model(header, members):
 
 
 def _moses_files():
-    write("phrases", TABLE), write("model/phrase-table", TABLE), write("decoded-table", TABLE)
+    write("phrases", TABLE)
+    write("model/phrase-table", TABLE)
+    write("decoded-table", TABLE)
     write("model/reordering-table", [" ||| ".join([*line.split(" ||| ")[:2], "0.5 " * 5 + "0.5"]) for line in TABLE])
     ini = Path("model/moses.ini").read_text()
-    write("model/parsed.ini", ini), write("model/decoded.ini", ini.replace("=phrase-table", "=../decoded-table"))
+    write("model/parsed.ini", ini)
+    write("model/decoded.ini", ini.replace("=phrase-table", "=../decoded-table"))
 
     def rewrite():
         shutil.rmtree("tagged", ignore_errors=True)

@@ -271,3 +271,8 @@ def test_a_language_is_found_under_any_of_its_codes(held, asked):
 
 def test_what_a_table_says_about_encodings_is_only_text():
     assert rows_of(write("a.tsv", "set encoding: cp1252\tà régler\n")) == [("set encoding: cp1252", "à régler")]
+
+
+@pytest.mark.parametrize("header", ["en\tfr", "English\tFrench", "en\tde"])
+def test_a_header_is_seen_where_no_target_language_is_named(header):
+    assert texts(Bitext([header, *TSV.splitlines()]), "en", None) == PAIRS
