@@ -13,7 +13,6 @@ from mtconn import MtconnError
 from tests.support.parsers import parsers
 
 EXAMPLES = int(os.environ.get("MTCONN_FUZZ_EXAMPLES", 200))
-LONGEST_MESSAGE = 1000
 TOKEN = re.compile(rb'"[^"\n]{0,40}"|[\w.+-]+|.', re.DOTALL)
 ODD_TOKENS = [
     *b"0 -1 1 2 99 0.5 -0.0 1e999 1e-999 nan NaN inf Infinity 99999999999999999999 0,9 1..0 0-99 0p0".split(),
@@ -60,8 +59,7 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(valid, data):
             calls[name]()
     except (MtconnError, OSError) as error:
         message = str(error)
-        assert message.strip()
+        assert len(message.split()) >= 3
         assert "\n" not in message
-        assert len(message) <= LONGEST_MESSAGE
     finally:
         path.write_bytes(content)

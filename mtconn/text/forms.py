@@ -15,13 +15,22 @@ _TMX = re.compile(r"<(!DOCTYPE\s+)?tmx\b", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|(tmx|xliff|html|mteval|srcset|refset|tstset)[\s>])", re.IGNORECASE)
 _STRUCTURED_SUFFIXES = frozenset(".po .pot .json .yaml .yml .tex .ipynb .xlf .xliff .resx .properties .ass".split())
 _CJK = "[\\u3040-\\u30ff\\u4e00-\\u9fff]"
-# Only a tokeniser writes an escape as a token, cuts a word like this, or puts a space before a comma or full stop.
+# Every line is searched for these. Each starts with its mark and then looks back, which is several times faster.
 _TOKENISED_SIGN = re.compile(
-    rf"(?<!\S)&#?\w+;|&apos;(?!\S)| (?:@-@|n't|'s|'t) |(?<!\.) [.,，。](?:\s(?!\.)|$)|{_CJK} {_CJK}+ {_CJK}"
+    r"""&(?<!\S&)\#?\w+; | &apos;(?!\S)  # an escape as a token
+      | \ (?:@-@|n't|'s|'t)\  # a piece of a word
+      | \ [.,，。](?<!\...)(?:\s(?!\.)|$)  # a space before a comma or full stop
+    """,
+    re.VERBOSE,
 )
-# A tokeniser parts each of these marks from its word, and leaves no apostrophe inside a word.
+_SPACED_CHINESE = re.compile(f"{_CJK} {_CJK}+ {_CJK}")
 _PLAIN_SIGN = re.compile(
-    rf"[\w)\"”»][,;:!?](?:\s|$)|(?:\w\w|[)\"”»])\.+[\"”’»)]?\s*$|(?<!\S)[(\"“«]\w|\w['’]\w|\w[，。]|{_CJK}{{8}}"
+    rf"""[,;:!?](?<=[\w)"”»].)(?:\s|$) | [，。](?<=\w.)  # a mark on its word
+      | \.(?:(?<=\w\w.)|(?<=[)"”»].))\.*["”’»)]?\s*$  # the last full stop on its word
+      | [("“«](?<!\S.)\w | ['’](?<=\w.)\w  # an opening mark or an apostrophe on its word
+      | {_CJK}{_CJK}{{7}}
+    """,
+    re.VERBOSE,
 )
 _ENTITY = re.compile(r"&#?\w+;")
 _MARKUP = re.compile(r"<\w[^<>]*=[^<>]*>")
@@ -60,6 +69,8 @@ def is_plain(line: str) -> bool | None:
     text = _MARKUP.sub(" ", line[:_SAMPLE_CHARACTERS]) if "<" in line else line[:_SAMPLE_CHARACTERS]
     if _TOKENISED_SIGN.search(text) or has_pieces(text) or is_factored(line):
         return False
+    if not text.isascii() and _SPACED_CHINESE.search(text):
+        return False
     return True if _PLAIN_SIGN.search(_ENTITY.sub(" ", text)) else None
 
 
@@ -73,4 +84,4 @@ def looks_plain(lines: Sequence[str]) -> bool | None:
 
 def is_tokenised(line: str) -> bool:
     """Whether a line has a sign of tokens, and none of plain text."""
-    return is_plain(line) is False and not _PLAIN_SIGN.search(_ENTITY.sub(" ", line.removesuffix(".")))
+    return not _PLAIN_SIGN.search(_ENTITY.sub(" ", line.removesuffix("."))) and is_plain(line) is False

@@ -79,3 +79,8 @@ def test_a_thresholds_word_and_number_may_be_spelt_in_any_way():
 def test_no_break_spaces_part_words_only_in_a_cell_that_has_no_others():
     rows = "word\tshare\nbien\xa0qu'il\xa0pleuve\t1\nde 1\xa0000\xa0000\t1\n1\xa0000\t1\n"
     assert [word for word, _ in read(rows)] == ["bien qu'il pleuve", "de 1\xa0000\xa0000", "1\xa0000"]
+
+
+def test_a_space_before_a_formula_does_not_hide_it():
+    SHEET.write("out.csv", [(" =1+1", 1, "")])
+    assert "' =1+1" in Path("out.csv").read_text()

@@ -9,7 +9,7 @@ from moses_scripts import Translator, decode_file
 from mtconn import MtconnError, Tagger, Tagging, tag_file
 from phrase_table_tools import rewrite_model
 from tests.support import BOM, DEMO, lines, rewriting, tiny_model, write
-from tests.support.commands import fail, run
+from tests.support.commands import fail, run, succeed
 from tests.test_release_1 import copy_release
 from tests.text.test_languages import GERMAN
 
@@ -332,6 +332,16 @@ def test_the_folder_records_its_languages(echo):
 def test_what_cannot_work_is_refused_before_any_text_is_read(extra, options, message):
     with pytest.raises(MtconnError, match=message):
         Translator(system("a", extra=extra), **{"languages": ["en", "fr"]} | options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Order a car.\n", "| a | b |\n|---|---|\n| the road | 5 |\n", "1. Item 1\n" * 120, "We took the\ntrain.\n"],
+    ids=["short", "table", "numbered", "wrapped"],
+)
+def test_the_diff_takes_any_document_that_was_translated(tagged, echo, text):
+    write("out", translate(tagged, text, moses=echo))
+    assert "0 of" in succeed("mtconn-diff", "--model", tagged, "--source", write("document", text), "out", "out")
 
 
 def test_a_tmx_file_is_no_document(tagged, echo):

@@ -297,7 +297,8 @@ def test_a_single_line_is_tagged_with_its_translation(monkeypatch):
 
 
 def test_keep_text_leaves_a_block_of_code_alone():
-    text = "Since it rained, we left.\n\n```\nwhile true; do sleep 1; done\n```\n\n    since = {}\n\nNot yet.\n"
+    text = "---\nsince: 1\n---\nSince it rained, we left.\n\n"
+    text += "```\nwhile true; do sleep 1; done\n```\n\n    since = {}\n\nNot yet.\n"
     tagged = succeed("mtconn-tag", "--model", TINY, "--keep-text", stdin=text)
     assert tagged == text.replace("Since", "Since_CAUSE").replace("yet", "yet_TEMPORAL")
 

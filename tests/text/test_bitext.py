@@ -187,6 +187,7 @@ def test_links_that_would_be_misread_are_refused(text, message):
         ("a --raw b out", Bitext("a", "b", raw=True)),
         ("a b --alignment c out", Bitext("a", "b", "c")),
         ("a --alignment c out", Bitext("a", None, "c")),
+        ("a --columns 3 fr out", Bitext("a", columns=["3", "fr"])),
     ],
 )
 def test_the_target_may_be_left_out_wherever_options_stand(line, expected, monkeypatch):
