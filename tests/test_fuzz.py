@@ -2,7 +2,7 @@
 
 import os
 import re
-from contextlib import chdir, suppress
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -55,7 +55,11 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(valid, data):
     content = path.read_bytes()
     path.write_bytes(data.draw(damaged(content)))
     try:
-        with chdir(folder), suppress(MtconnError, OSError):
+        with chdir(folder):
             calls[name]()
+    except (MtconnError, OSError) as error:
+        message = str(error)
+        assert len(message.split()) >= 3
+        assert "\n" not in message
     finally:
         path.write_bytes(content)
