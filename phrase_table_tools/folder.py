@@ -50,6 +50,10 @@ class FolderRecord:
         except (ValueError, TypeError, KeyError):
             raise MtconnError(f"{path}: damaged; rewrite the model into a new folder") from None
 
+    def note_files(self, folder: Path) -> None:
+        """Take all that the folder now holds for mtconn's own."""
+        self.files = {path.name: quick_digest(path) for path in sorted(folder.iterdir()) if path.name != RECORD}
+
     def save(self, folder: Path) -> None:
         write_lines(folder / RECORD, [json.dumps({"version": _VERSION} | asdict(self), indent=1)])
 
@@ -86,14 +90,14 @@ class EarlierFolder:
     def share_files(self, draft: Path, but: Collection[str]) -> None:
         """Give the new folder the files that mtconn wrote here."""
         for name in self.record.files.keys() - but:
-            _share(self.path / name, draft / name)
+            share(self.path / name, draft / name)
 
     def hand_over(self, draft: Path, record: FolderRecord, used: Collection[StrPath | None]) -> None:
         """Put the user's files into the new folder. An edited sheet keeps its name only if it was `used`."""
         for name in self._added:
             if os.path.lexists(draft / name):
                 raise MtconnError(f"{self.path / name} is your own, and would be replaced; rename it")
-            _share(self.path / name, draft / name)
+            share(self.path / name, draft / name)
         for name in self._edited:
             sheet = self.path / name
             if any(path and real_path(path) == sheet for path in used):
@@ -120,12 +124,12 @@ def quick_digest(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def _share(old: Path, new: Path) -> None:
-    """A second name costs no space, where the file system allows one."""
+def share(old: Path, new: Path) -> None:
+    """Copy a file or a folder. Where the file system allows hard links, that takes no time and no space."""
     if old.is_dir() and not old.is_symlink():
         new.mkdir()
         for child in old.iterdir():
-            _share(child, new / child.name)
+            share(child, new / child.name)
         shutil.copystat(old, new)
         return
     try:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from mtconn.errors import MtconnError, bad_line
 from mtconn.io.lines import StrPath, read_lines
@@ -48,6 +49,15 @@ class Feature:
     options: dict[str, str]
 
 
+class _Line(NamedTuple):
+    """`content` lacks the line's comment. `section` is None above the first header."""
+
+    number: int
+    section: str | None
+    content: str
+    is_header: bool
+
+
 class MosesIni:
     """A configuration whose untouched lines are written back as they came."""
 
@@ -64,17 +74,22 @@ class MosesIni:
     def section(self, name: str) -> dict[int, str]:
         """The values of a section by 1-based line. A repeated section continues."""
         values = {}
-        current = None
-        for number, line in enumerate(self._lines, 1):
-            content = line.partition("#")[0].strip()
-            if content.startswith("[") and content.endswith("]"):
-                current = content[1:-1]
-            elif content and current == name:
-                values[number] = content
+        for line in self._lines_by_section():
+            if line.section == name and line.content and not line.is_header:
+                values[line.number] = line.content
         return values
 
     def has_section(self, name: str) -> bool:
-        return any(line.partition("#")[0].strip() == f"[{name}]" for line in self._lines)
+        return any(line.section == name for line in self._lines_by_section())
+
+    def _lines_by_section(self) -> Iterator[_Line]:
+        section = None
+        for number, line in enumerate(self._lines, 1):
+            content = line.partition("#")[0].strip()
+            is_header = content.startswith("[") and content.endswith("]")
+            if is_header:
+                section = content[1:-1]
+            yield _Line(number, section, content, is_header)
 
     def comment(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return next(filter(None, map(pattern.match, self._lines)), None)
@@ -118,19 +133,18 @@ class MosesIni:
         return bool(places) and not any(Path(f"{places[0]}{suffix}").is_file() for suffix in ("", ".gz"))
 
     def set_section(self, name: str, values: list[str]) -> None:
-        for number in self.section(name):
-            self.replace_line(number, "")
+        """The old values go, and so do the comments above them, such as that the weights are not tuned."""
+        last_value = max(self.section(name), default=0)
+        for line in list(self._lines_by_section()):
+            if line.section == name and line.number <= last_value:
+                self.replace_line(line.number, "")
         self.extend(name, values)
 
     def keep_sections(self, names: Collection[str]) -> None:
         """Blank all other sections. Lines keep their numbers."""
-        is_kept = True
-        for index, line in enumerate(self._lines):
-            content = line.partition("#")[0].strip()
-            if content.startswith("[") and content.endswith("]"):
-                is_kept = content[1:-1] in names
-            if not is_kept:
-                self._lines[index] = ""
+        for line in list(self._lines_by_section()):
+            if line.section not in names:
+                self.replace_line(line.number, "")
 
     def extend(self, name: str, values: list[str]) -> None:
         if values:
@@ -150,6 +164,10 @@ class MosesIni:
                 if not parts:
                     raise bad_line(self.path, number, "bad weights; write them as in LM0= 0.5")
         return weights
+
+    def tunable_weights(self) -> dict[str, list[float]]:
+        """Tuning leaves out the penalty for unknown words, and scales the others to any sum."""
+        return {name: values for name, values in self.weights().items() if not name.startswith("UnknownWordPenalty")}
 
     def file_of(self, feature: Feature) -> Path:
         if not feature.options.get("path"):

@@ -20,13 +20,7 @@ from mtconn.lexicon.house_rules import write_rules
 from mtconn.text.tags import frame_of
 from phrase_table_tools.entries import Columns, Factors, check_columns
 from phrase_table_tools.fallback import add_one_word_entries
-from phrase_table_tools.folder import (
-    LEXICON_SHEET,
-    RULES_SHEET,
-    SUMMARY,
-    EarlierFolder,
-    quick_digest,
-)
+from phrase_table_tools.folder import LEXICON_SHEET, RULES_SHEET, SUMMARY, EarlierFolder
 from phrase_table_tools.moses_ini import check_readable
 from phrase_table_tools.new_system import NewSystem
 from phrase_table_tools.phrase_table import PhraseTable
@@ -144,7 +138,7 @@ def rewrite_model(
                 new_model, record = NewSystem(request, moses, draft, scratch).write(workers)
         summary = RewriteSummary(Counter({(connective, tag): count for connective, tag, count in record.added}))
         _describe(draft, request, new_model, summary)
-        record.files = {path.name: quick_digest(path) for path in sorted(draft.iterdir())}
+        record.note_files(draft)
         if earlier:
             earlier.hand_over(draft, record, used=[request.target, request.rules])
         record.save(draft)

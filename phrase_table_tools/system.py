@@ -202,8 +202,7 @@ def take_lattices(ini: MosesIni) -> None:
             raise bad_line(ini.path, feature.line, f"Moses aborts on a lattice with {feature.kind}; drop --lattice")
     ini.set_section("inputtype", [LATTICE_INPUT])
     if not any(feature.kind == "InputFeature" for feature in ini.features):
-        # Tuning scales the weights to any sum, and leaves out the penalty for unknown words.
-        tuned = [own for name, own in ini.weights().items() if not name.startswith("UnknownWordPenalty")]
-        weight = LATTICE_WEIGHT * (sum(abs(value) for own in tuned for value in own) or 1)
+        total = sum(abs(value) for values in ini.tunable_weights().values() for value in values)
+        weight = LATTICE_WEIGHT * (total or 1)
         ini.extend("feature", [_INPUT_FEATURE])
         ini.extend("weight", [f"InputFeature0= {weight:.4g}"])

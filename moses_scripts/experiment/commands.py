@@ -6,14 +6,14 @@ from moses_scripts.experiment.steps import shell
 from mtconn.errors import MtconnError
 from phrase_table_tools.programs import find_program
 
-_NEEDED = (
-    *(("moses", "lmplz", "build_binary", "extract", "score", "consolidate")),
-    *(("lexical-reordering-score", "extractor", "kbmira", "mert", "pro", "evaluator")),
-    *(f"scripts/training/{name}" for name in ("train-model.perl", "mert-moses.pl", "filter-model-given-input.pl")),
-    *(f"scripts/tokenizer/{name}" for name in ("tokenizer.perl", "normalize-punctuation.perl")),
-    "scripts/recaser/train-truecaser.perl",
-    *("perl", "bash"),
-)
+_NEEDED = """
+    moses lmplz build_binary extract score consolidate lexical-reordering-score extractor kbmira mert pro evaluator
+    scripts/training/train-model.perl scripts/training/mert-moses.pl scripts/training/filter-model-given-input.pl
+    scripts/tokenizer/tokenizer.perl scripts/tokenizer/normalize-punctuation.perl
+    scripts/recaser/train-truecaser.perl perl bash
+""".split()
+# The first round scores the starting weights, so it takes a second for any others to be tried.
+_FEWEST_ROUNDS = 2
 LONGEST_SENTENCE = 80
 
 
@@ -51,13 +51,17 @@ class MosesCommands:
         """Write `model/moses.ini` from the files `source`, `target` and `alignment` of a folder."""
         links = shell(
             "mkdir model && ln -s {} corpus.src && ln -s {} corpus.tgt && ln -s {} aligned.given",
-            *(corpus / name for name in ("source", "target", "alignment")),
+            corpus / "source",
+            corpus / "target",
+            corpus / "alignment",
         )
         training = shell(
             '{} --root-dir "$PWD" --first-step 4 --corpus "$PWD/corpus" --f src --e tgt --max-phrase-length 5 '
             '--alignment-file "$PWD/aligned" --alignment given --reordering msd-bidirectional-fe --lm {} '
             "--cores {} --parallel --sort-buffer-size 1G",
-            *(self._programs["train-model.perl"], f"0:5:{language_model}:8", self.threads),
+            self._programs["train-model.perl"],
+            f"0:5:{language_model}:8",
+            self.threads,
         )
         factors = " --translation-factors 0,1-0 --reordering-factors 0-0" if factored else ""
         # Training gzips each table several times over, and the lowest level is much the quickest.
@@ -69,15 +73,16 @@ class MosesCommands:
 
     def tune(self, ini: str, source: str, reference: str, rounds: int, pop_limit: int) -> str:
         """Write `mert/moses.ini`, tuned with batch MIRA."""
-        return shell(
-            '{} {} {} {} {} --mertdir {} --working-dir "$PWD/mert" --batch-mira --return-best-dev '
-            "--predictable-seeds --maximum-iterations {} --decoder-flags {}",
-            *(self._programs["mert-moses.pl"], source, reference, self._programs["moses"], ini),
-            *(self._programs["mert"].parent, rounds, self._search(pop_limit)),
+        command = shell(
+            "{} {} {} {} {}", self._programs["mert-moses.pl"], source, reference, self._programs["moses"], ini
         )
+        command += shell(' --mertdir {} --working-dir "$PWD/mert"', self._programs["mert"].parent)
+        command += " --batch-mira --return-best-dev --predictable-seeds"
+        command += shell(" --maximum-iterations {}", max(rounds, _FEWEST_ROUNDS))
+        return command + shell(" --decoder-flags {}", self._search(pop_limit))
 
     def decode(self, ini: str | Path, pop_limit: int) -> str:
-        return f"{shell('{} -f {}', self._programs['moses'], ini)} {self._search(pop_limit)}"
+        return shell("{} -f {} ", self._programs["moses"], ini) + self._search(pop_limit)
 
     def _search(self, pop_limit: int) -> str:
         settings = {"threads": self.threads, **search_settings(pop_limit), "v": 0}

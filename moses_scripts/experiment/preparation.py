@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from moses_scripts.experiment.commands import LONGEST_SENTENCE, MosesCommands
 from moses_scripts.experiment.config import TUNE, Config, Texts
@@ -21,27 +22,35 @@ from mtconn.text.tokens import plain_words, split_tokens
 SIDES = ("source", "target")
 _ALIGNER_SAMPLE = 300_000
 _LENGTH_RATIO = 9
-# A set that is held out of the corpus has at most this many lines, and one in twenty of those that qualify.
-_HELD_OUT_LINES, _HELD_OUT_SHARE = 1000, 20
+# A set that is held out of the corpus takes one line in so many, up to a limit.
+_MOST_HELD_OUT = 1000
+_LINES_FOR_A_TEST_LINE = 20
+_LINES_FOR_A_TUNING_LINE = 10
+# On fewer lines, tuning cannot tell Moses's fourteen weights apart.
+_FEWEST_TUNING_LINES = 20
 
 
-def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, Path, Path]:
-    """The folder with the truecasing models, `casing.source` and `casing.target`. Then two with `source`, `target`
-    and `alignment`: the training corpus, and the held-out lines.
+class PreparedTexts(NamedTuple):
+    """Three steps' folders. `corpus` and `held_out` have the files `source`, `target` and `alignment`."""
 
-    The held-out lines come from the tuning set and then each test set; the file `set` names the set of each.
-    With the shipped tags, only those with a connective are kept.
-    """
-    missing = [name for name, texts in config.held_out.items() if not texts]
-    train = steps.run(
-        "prepare-train",
-        [*config.train.sources, *config.train.targets],
+    # The truecasing models, `casing.source` and `casing.target`.
+    casing: Path
+    corpus: Path
+    # The tuning set, and then each test set. The file `set` names the set of each line.
+    held_out: Path
+
+
+def prepare(steps: Steps, moses: MosesCommands, config: Config) -> PreparedTexts:
+    """With the shipped tags, a test set keeps only its lines with a connective. The tuning set keeps all."""
+    actions = [
         *_tokenising(moses, config.train, config.languages),
         *_learning_casing(moses),
         *_truecasing(moses, config.train, Path()),
         Call(_keep_trainable),
-        *([Call(_hold_out, (missing, config.uses_shipped_tags))] if missing else []),
-    )
+    ]
+    if missing := [name for name, texts in config.held_out.items() if not texts]:
+        actions.append(Call(_hold_out, (missing, config.uses_shipped_tags)))
+    train = steps.run("prepare-train", [*config.train.sources, *config.train.targets], *actions)
 
     def held_out(name: str, texts: Texts | None) -> Path:
         if not texts:
@@ -56,18 +65,33 @@ def prepare(steps: Steps, moses: MosesCommands, config: Config) -> tuple[Path, P
         )
 
     sets = {name: held_out(name, texts) for name, texts in config.held_out.items()}
+    if steps.has_run(sets[TUNE]):
+        _check_tuning_set(sets[TUNE])
     links = steps.run("align", [train, *sets.values()], Call(_align, (train, *sets.values())))
     copies = [shell("cp {} {} .", *(train / side for side in SIDES)), shell("cp {} alignment", links / train.name)]
     # This depends on the links themselves and not on their step, so that a new test set needs no new training.
     corpus = steps.run("corpus", [train, links / train.name], *copies)
-    return train, corpus, steps.run("held-out", [links], Call(_gather, (sets, links)))
+    return PreparedTexts(train, corpus, steps.run("held-out", [links], Call(_gather, (sets, links))))
+
+
+def _check_tuning_set(folder: Path) -> None:
+    size = _size_of(folder)
+    if size < _FEWEST_TUNING_LINES:
+        mend = f"give [tune] {_MOST_HELD_OUT:,} lines if you can, or leave it out"
+        raise MtconnError(f"tuning needs at least {_FEWEST_TUNING_LINES} lines, but has {size}; {mend}")
+
+
+def _size_of(folder: Path) -> int:
+    return sum(1 for _ in read_lines(folder / "source"))
 
 
 def _tokenising(moses: MosesCommands, texts: Texts, languages: tuple[str, str]) -> Iterator[str | Call]:
     yield Call(_concatenate, (texts.sources, texts.targets, languages))
     for side, language in zip(SIDES, languages, strict=True):
-        names = f"raw.{side}", f"tokens.{side}"
-        yield shell("cp {} {}", *names) if texts.prepared else moses.tokenise(language, *names)
+        if texts.prepared:
+            yield shell("cp {} {}", f"raw.{side}", f"tokens.{side}")
+        else:
+            yield moses.tokenise(language, f"raw.{side}", f"tokens.{side}")
 
 
 def _learning_casing(moses: MosesCommands) -> Iterator[str | Call]:
@@ -105,13 +129,22 @@ def _hold_out(folder: Path, names: list[str], only_with_connectives: bool) -> No
     """Move a seeded sample of the training lines to each set. No copy of a sampled sentence is trained on."""
     files = [folder / side for side in SIDES]
     for name in names:
-        rows = (row for row in read_parallel(*files) if not only_with_connectives or _has_connective(row[0]))
-        pool = Reservoir(_HELD_OUT_LINES, rows)
-        sample = {row[0]: row[1] for row in Reservoir(pool.offered // _HELD_OUT_SHARE, pool.sample()).sample()}
-        write_parallel([folder / f"held-out-{name}.{side}" for side in SIDES], sample.items())
-        write_parallel(files, (row for row in read_parallel(*files) if row[0] not in sample))
-        if not sample or not files[0].stat().st_size:
+        is_tuning = name == TUNE
+        rows = read_parallel(*files)
+        if only_with_connectives and not is_tuning:
+            rows = (row for row in rows if _has_connective(row[0]))
+        pool = Reservoir(_MOST_HELD_OUT, rows)
+        size = pool.offered // (_LINES_FOR_A_TUNING_LINE if is_tuning else _LINES_FOR_A_TEST_LINE)
+        sample = Reservoir(size, pool.sample()).sample()
+        target_of = {row[0]: row[1] for row in sample}
+        _take_out(files, target_of, [folder / f"held-out-{name}.{side}" for side in SIDES])
+        if len(target_of) < (_FEWEST_TUNING_LINES if is_tuning else 1) or not files[0].stat().st_size:
             raise MtconnError("the corpus is too small to hold lines out of it; give [tune] and a [test.NAME]")
+
+
+def _take_out(corpus: list[Path], target_of: dict[str, str], held_out: list[Path]) -> None:
+    write_parallel(held_out, target_of.items())
+    write_parallel(corpus, (row for row in read_parallel(*corpus) if row[0] not in target_of))
 
 
 def _keep(folder: Path, wanted: Callable[[str, str], bool], mend: str) -> None:
@@ -123,7 +156,7 @@ def _keep(folder: Path, wanted: Callable[[str, str], bool], mend: str) -> None:
 
 def _align(folder: Path, train: Path, *held_out: Path) -> None:
     """Held-out references are aligned for scoring, but the aligner does not learn from them."""
-    sizes = {part: sum(1 for _ in read_lines(part / "source")) for part in (train, *held_out)}
+    sizes = {part: _size_of(part) for part in (train, *held_out)}
     pairs = chain.from_iterable(Bitext(part / "source", part / "target").pairs(LanguagePair()) for part in sizes)
     aligned = align(pairs, min(sizes[train], _ALIGNER_SAMPLE))
     for part, size in sizes.items():

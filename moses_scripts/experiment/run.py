@@ -35,6 +35,9 @@ from mtconn.tagging.stream import Tagging
 
 log = logging.getLogger(__name__)
 _DECODED = ("output", "alignment")
+_DEFAULT_WEIGHTS = "default"
+# With fewer tuning lines, another sample of them would give other weights.
+_AMPLE_TUNING_LINES = 500
 _COLUMNS = ("mean", "sense errors", "Δ +/−", "word match", "tags")
 _NOTES = (
     "BLEU is on detokenised text, and mean is its mean over 1,000 bootstrap resamples.",
@@ -86,7 +89,8 @@ def run_experiment(config_file: StrPath, *, dry_run: bool = False) -> str:
     steps.protect([config_file, *config.files])
     with steps.locked():
         experiment = Experiment(config, moses, steps)
-        results, system = _results(experiment), make_system(experiment)
+        results = _results(experiment)
+        system = make_system(experiment)
         if dry_run:
             return f"The results will be in {results}, and the system in {system}"
         log.info("to translate with the system, run: mtconn-translate %s", system)
@@ -94,7 +98,8 @@ def run_experiment(config_file: StrPath, *, dry_run: bool = False) -> str:
 
 
 def _results(experiment: Experiment) -> Path:
-    config, held_out = experiment.config, experiment.held_out
+    config = experiment.config
+    held_out = experiment.held_out
     systems = _systems(experiment)
     model = config.model
     if LEARNT in config.conditions and not model and not config.lexicon:
@@ -107,7 +112,9 @@ def _results(experiment: Experiment) -> Path:
 
 
 def _systems(experiment: Experiment) -> list[ResultRow]:
-    config, systems = experiment.config, []
+    config = experiment.config
+    baselines_weights = _DEFAULT_WEIGHTS if experiment.tuning_failed(BASELINE) else "baseline's"
+    systems = []
     for name in config.conditions:
         if name == ROUTED:
             continue
@@ -116,10 +123,12 @@ def _systems(experiment: Experiment) -> list[ResultRow]:
         if condition.labels == GOLD and not config.gold_labels:
             title = f"corpus, sample of {GOLD_SAMPLE} spotted labels"
         routable = _is_routable(name, config)
-        systems.append(ResultRow(name, title, "baseline's", experiment.decoded(name, own_weights=False), routable))
+        decoded = experiment.decoded(name, own_weights=False)
+        systems.append(ResultRow(name, title, baselines_weights, decoded, routable))
         if condition.labels:
-            tuned = experiment.decoded(name, own_weights=True)
-            systems.append(ResultRow(f"{name}-tuned", title, "own", tuned, routable))
+            decoded = experiment.decoded(name, own_weights=True)
+            weights = f"{baselines_weights} (tuning kept them)" if experiment.tuning_failed(name) else "own"
+            systems.append(ResultRow(f"{name}-tuned", title, weights, decoded, routable))
     return systems
 
 
@@ -135,7 +144,8 @@ def _score(
 ) -> None:
     """Write a folder of translations for each set, `results.md` and `results.json`."""
     for name in sets:
-        _extract(held_out, name, {held_out / file: folder / name / file for file in ("source", "target", "alignment")})
+        copies = {held_out / file: folder / name / file for file in ("source", "target", "alignment")}
+        _extract(held_out, name, copies)
         for system in systems:
             copies = {system.decoded / kind: folder / name / f"{system.name}.{kind}" for kind in _DECODED}
             _extract(held_out, name, copies)
@@ -145,7 +155,7 @@ def _score(
         rows += [_route(folder, tests, systems, scoring, metric) for metric in METRICS]
     names = [row.name for row in rows]
     reports = {test: evaluate(scoring.compare(folder / test, names)) for test in tests}
-    write_lines(folder / "results.md", _summary(rows, reports))
+    write_lines(folder / "results.md", [*_summary(rows, reports), _tuning_note(folder / TUNE, rows[0]), *_NOTES])
     write_lines(folder / "results.json", [json.dumps({test: asdict(report) for test, report in reports.items()})])
 
 
@@ -157,7 +167,8 @@ def _extract(held_out: Path, name: str, copies: dict[Path, Path]) -> None:
 
 def _route(folder: Path, tests: list[str], systems: list[ResultRow], scoring: _Scoring, metric: str) -> ResultRow:
     """The routed system. The tuning set alone picks both the tagged system and its thresholds."""
-    thresholds, name = folder / f"thresholds-{metric}.tsv", f"{ROUTED}-{metric}"
+    name = f"{ROUTED}-{metric}"
+    thresholds = folder / f"thresholds-{metric}.tsv"
     model = scoring.model or DEFAULT_MODEL
 
     def tuning_score(system: ResultRow) -> float:
@@ -174,7 +185,8 @@ def _route(folder: Path, tests: list[str], systems: list[ResultRow], scoring: _S
         report = tune(tuning, thresholds, model=model, metric=metric, test=tested, plot=plot)
         write_lines(texts / f"{name}.md", [str(report)])
         for kind in _DECODED:
-            baseline, tagged = texts / f"{BASELINE}.{kind}", texts / f"{best.name}.{kind}"
+            baseline = texts / f"{BASELINE}.{kind}"
+            tagged = texts / f"{best.name}.{kind}"
             combine(texts / "source", texts / f"{name}.{kind}", baseline, tagged, tagging)
     return best._replace(name=name, title=f"routed for {metric.upper()}: {best.title}")
 
@@ -192,16 +204,31 @@ def _summary(rows: list[ResultRow], reports: dict[str, EvaluationReport]) -> lis
             f"{test}: {report.lines} lines; the reference shows a sense for {with_sense} of {report.occurrences} "
             "connectives."
         )
-    return [table(header, cells), "", *sizes, *_NOTES]
+    return [table(header, cells), "", *sizes]
+
+
+def _tuning_note(tuning_set: Path, baseline: ResultRow) -> str:
+    size = sum(1 for _ in read_lines(tuning_set / "source"))
+    if baseline.weights == _DEFAULT_WEIGHTS:
+        return (
+            f"The system is not tuned: on {size:,} lines, no weights scored better than Moses's default weights. "
+            "Give [tune] more lines, or raise tuning_rounds."
+        )
+    if size < _AMPLE_TUNING_LINES:
+        return f"The weights were tuned on only {size} lines, so they owe much to chance. Give [tune] more."
+    return f"The weights were tuned on {size:,} lines."
 
 
 def _cells(scored: SystemReport) -> list[object]:
-    bleu, senses, words = scored.overall.bleu, scored.overall.sense_errors, scored.overall.word_match
+    bleu = scored.overall.bleu
+    senses = scored.overall.sense_errors
+    delta = scored.overall.delta
+    words = scored.overall.word_match
     return [
         bleu.score,
         bleu.bootstrap_mean,
         senses.errors if senses.occurrences else None,
-        f"{delta.better}/{delta.worse}" if (delta := scored.overall.delta) else None,
+        f"{delta.better}/{delta.worse}" if delta else None,
         f"{words.matches} of {words.occurrences}" if words else None,
         scored.leaked_tags,
     ]

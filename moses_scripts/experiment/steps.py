@@ -24,6 +24,11 @@ log = logging.getLogger(__name__)
 _DONE = "done"
 
 
+class _Done(NamedTuple):
+    stamp: str
+    names: list[str]
+
+
 class Call(NamedTuple):
     """Work done in Python. The function gets the step's folder, then the arguments."""
 
@@ -43,7 +48,8 @@ class Steps:
     """Each step fills the folder `work/NAME`, which it empties first, and writes `work/logs/NAME.log`."""
 
     def __init__(self, work: Path, dry_run: bool) -> None:
-        self._work, self._dry_run = work, dry_run
+        self._work = work
+        self._dry_run = dry_run
         self._logs = work / "logs"
         self._stamps: dict[Path, str] = {}
         self._not_run: set[Path] = set()
@@ -74,7 +80,7 @@ class Steps:
             return folder
         description = [__version__, *map(self._fingerprint, inputs), *map(str, actions)]
         key = hashlib.sha256(encode_lines(description)).hexdigest()
-        stamp, _ = _read_done(folder)
+        stamp = _read_done(folder).stamp
         if stamp.startswith(key):
             log.info("%s: up to date", name)
         else:
@@ -89,6 +95,10 @@ class Steps:
                 write_lines(folder / _DONE, [stamp, _DONE, *sorted(path.name for path in folder.iterdir())])
         self._stamps[folder] = stamp
         return folder
+
+    def has_run(self, folder: Path) -> bool:
+        """Whether a step's files can be read. A dry run leaves them missing or stale."""
+        return folder not in self._not_run
 
     def _fingerprint(self, path: Path) -> str:
         if path in self._stamps:
@@ -106,7 +116,7 @@ class Steps:
             return
         if not self._log_of(folder).exists():
             raise MtconnError(f"{folder} was not made by this experiment; move it, or choose another work folder")
-        _, made = _read_done(folder)
+        made = _read_done(folder).names
         for path in folder.iterdir():
             if made and path.name not in made and not path.name.startswith("."):
                 raise MtconnError(f"{path} was not made by this experiment and would be deleted; move it first")
@@ -129,7 +139,9 @@ class Steps:
         log.info("%s: done in %.0f s", folder.name, time.monotonic() - start)
 
 
-def _read_done(folder: Path) -> tuple[str, list[str]]:
-    """A step's stamp and the names that it made; nothing for one that is not whole."""
-    stamp, *names = os.fsdecode((folder / _DONE).read_bytes()).split("\n") if (folder / _DONE).exists() else [""]
-    return stamp, list(filter(None, names))
+def _read_done(folder: Path) -> _Done:
+    """Both fields are empty for a step that is not whole."""
+    if not (folder / _DONE).exists():
+        return _Done("", [])
+    stamp, *names = os.fsdecode((folder / _DONE).read_bytes()).split("\n")
+    return _Done(stamp, [name for name in names if name])

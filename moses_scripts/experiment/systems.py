@@ -1,6 +1,7 @@
 """Training, tuning and decoding every condition of an experiment."""
 
 from functools import cached_property
+from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,13 +60,16 @@ class Experiment:
     """Each method returns the folder of a step, after running that and what it needs."""
 
     def __init__(self, config: Config, moses: MosesCommands, steps: Steps) -> None:
-        self.config, self.steps, self._moses = config, steps, moses
+        self.config = config
+        self.steps = steps
+        self._moses = moses
         self.prepared, self._corpus, self.held_out = prepare(steps, moses, config)
 
     def decoded(self, name: str, own_weights: bool) -> Path:
         """`output` and `alignment` for the held-out lines, under a system's own weights or the baseline's."""
         condition = CONDITIONS[name]
-        system, text = self._system(name), self._input(condition)
+        system = self._system(name)
+        text = self._input(condition)
         weights = self.tuned(name if own_weights else BASELINE)
         decoder = self._moses.decode("moses.ini", self.config.pop_limit)
         finish = []
@@ -102,12 +106,14 @@ class Experiment:
             return self._rewritten(name, condition)
         if name != BASELINE and not condition.labels:
             return self._system(BASELINE)
-        trained, text = self.trained(name), self._input(condition)
+        trained = self.trained(name)
+        text = self._input(condition)
         command = self._moses.filter(trained / "model/moses.ini", text / "input")
         return self.steps.run(f"model-{name}", [trained, text], command)
 
     def _rewritten(self, name: str, condition: Condition) -> Path:
-        baseline, weights = self._system(BASELINE), self.tuned(BASELINE)
+        baseline = self._system(BASELINE)
+        weights = self.tuned(BASELINE)
         tagger = self.tagger(condition.tagger or CONFIGURED)
         command = shell("mtconn-rewrite moses.ini model --method {}", condition.rewrite)
         command += tagger.rewriting_options
@@ -130,8 +136,10 @@ class Experiment:
 
     def tuned(self, name: str) -> Path:
         """`mert/moses.ini`. A tagged system starts from the baseline's weights."""
-        system, text = self._system(name), self._input(CONDITIONS[name])
-        inputs, first_weights = [system, text], system / "model/moses.ini"
+        system = self._system(name)
+        text = self._input(CONDITIONS[name])
+        inputs = [system, text]
+        first_weights = system / "model/moses.ini"
         if name != BASELINE:
             inputs.append(self.tuned(BASELINE))
             first_weights = self.tuned(BASELINE) / "mert/moses.ini"
@@ -142,6 +150,15 @@ class Experiment:
             Call(with_weights, (system / "model/moses.ini", first_weights)),
             self._moses.tune("moses.ini", "source", "target", self.config.tuning_rounds, self.config.pop_limit),
         )
+
+    def tuning_failed(self, name: str) -> bool:
+        """Whether tuning ended with the weights that it started from, as it found none that score better."""
+        tuned = self.tuned(name)
+        if not self.steps.has_run(tuned):
+            return False
+        before = _proportions(tuned / "moses.ini")
+        after = _proportions(tuned / "mert/moses.ini")
+        return all(isclose(before[weight], after.get(weight, 0), rel_tol=1e-3) for weight in before)
 
     def _input(self, condition: Condition) -> Path:
         """`input`: the held-out lines with every label, as in the paper. Routing applies the thresholds."""
@@ -177,7 +194,8 @@ class Experiment:
         elif condition.labels == SPOTTED:
             command += " --spot"
         elif tagger.needs_translation:
-            trained, weights = self.trained(BASELINE), self.tuned(BASELINE)
+            trained = self.trained(BASELINE)
+            weights = self.tuned(BASELINE)
             inputs += [trained, weights]
             preparations = [
                 Call(_lines_to_translate, (self._corpus / "source", tagger.file)),
@@ -205,7 +223,8 @@ class Experiment:
     def _learnt(self) -> Path:
         options = shell("--languages {} {} --jobs {}", *self.config.languages, self.config.threads)
         command = f"mtconn-learn {self._corpus_arguments} {options} -o {LEARNT_MODEL} --html report.html"
-        inputs, words = [self._corpus], self.config.words
+        inputs = [self._corpus]
+        words = self.config.words
         if words:
             command += shell(" --words {}", words)
         if isinstance(words, Path):
@@ -223,6 +242,15 @@ def with_weights(folder: Path, model: Path, tuned: Path) -> None:
     weights = ini.weights() | MosesIni(tuned).weights()
     ini.set_section("weight", [f"{name}= {' '.join(map(str, values))}" for name, values in weights.items()])
     ini.save(folder / "moses.ini")
+
+
+def _proportions(moses_ini: Path) -> dict[tuple[str, int], float]:
+    """Each weight that can be tuned, as a share of them all. Scaling them together changes no translation."""
+    weights = {}
+    for name, values in MosesIni(moses_ini).tunable_weights().items():
+        weights |= {(name, place): value for place, value in enumerate(values)}
+    total = sum(map(abs, weights.values())) or 1
+    return {weight: value / total for weight, value in weights.items()}
 
 
 def _binarise(folder: Path, moses_ini: Path) -> None:

@@ -13,9 +13,10 @@ from mtconn import MtconnError
 from mtconn.classifier.storage import load_model
 from mtconn.text.tags import TagSet, default_tag_set
 from phrase_table_tools import rewrite_table
+from phrase_table_tools.drafts import finished
 from phrase_table_tools.entries import Entry, Factors, Layout
 from phrase_table_tools.phrase_table import BlockRewriter
-from phrase_table_tools.rules import MOST_COPIES, Rules, finished
+from phrase_table_tools.rules import MOST_COPIES, Rules
 from tests.support import as_saved, lines, tiny_model, write
 from tests.support.commands import fail, run, succeed
 from tests.support.rewriting import SINCE, entries, model_with_lexicon, pairs, rewritten, sources
