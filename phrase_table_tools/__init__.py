@@ -1,5 +1,9 @@
-"""Moses model files: entries, rewriting, reordering and moses.ini."""
+"""Moses model files: entries, rewriting, reordering and moses.ini.
 
-from phrase_table_tools.rewriting import rewrite_model, rewrite_table
+The names in `__init__.pyi` are the public interface.
+"""
 
-__all__ = ["rewrite_model", "rewrite_table"]
+import lazy_loader
+
+# Imported on first use, because translating reads moses.ini and needs nothing else of this package.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

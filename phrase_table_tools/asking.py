@@ -125,7 +125,10 @@ class Asker:
             "feature": ["UnknownWordPenalty", "PhrasePenalty", *features],
             "weight": ["UnknownWordPenalty0= 1", f"PhrasePenalty0= {_PHRASE_COST}", "Asked=" + " 0.05" * self._width],
         }
-        ini, asked, sent, said = (self._scratch / name for name in ("moses.ini", "asked", "sent", "said"))
+        ini = self._scratch / "moses.ini"
+        asked = self._scratch / "asked"
+        sent = self._scratch / "sent"
+        said = self._scratch / "said"
         write_lines(ini, [str(line) for name, values in sections.items() for line in (f"[{name}]", *values)])
         with asked.open("wb") as key_file, sent.open("wb") as text_file:
             for chunk in in_chunks(keys):

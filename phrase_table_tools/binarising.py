@@ -42,14 +42,16 @@ def binarise_model(moses_ini: Path, folder: Path) -> None:
         scratch = Path(name)
         tables = []
         for feature, path in phrases:
-            file = TableFile(path or "", 2, scratch)
+            assert path
+            file = TableFile(path, 2, scratch)
             tables.append((feature, file, system.layout_of(ini, feature, file, None)))
         binariser = Binariser(None, ini, tables, scratch)
         for feature, file, layout in tables:
             binary = binariser.phrase_table(Path(file.path), folder / feature.name, feature, layout)
             feature.options["path"] = str(binary)
         for feature, path in reorderings:
-            feature.options["path"] = str(binariser.reordering_table(path or Path(), folder / feature.name))
+            assert path
+            feature.options["path"] = str(binariser.reordering_table(path, folder / feature.name))
     ini.save(folder / "moses.ini")
 
 
@@ -113,7 +115,8 @@ class Binariser:
     def _unique(self, text: Path, key_fields: int, choose: Callable[[list[bytes]], bytes]) -> Path:
         """A copy of a sorted table with one line for each pair: a second one crashes the compact tools."""
         groups = groupby(_lines(text), lambda line: line.split(b"|||", key_fields)[:key_fields])
-        chosen = (first if not twins else choose([first, *twins]) for _, (first, *twins) in groups)
+        lines_by_pair = (list(lines) for _, lines in groups)
+        chosen = (choose(lines) if len(lines) > 1 else lines[0] for lines in lines_by_pair)
         write_table(self._scratch / "unique.gz", in_chunks(chosen))
         return self._scratch / "unique.gz"
 

@@ -19,7 +19,8 @@ _UNSEPARATED = "too few fields; write source ||| target ||| scores"
 
 # Training writes p(f|e), lex(f|e), p(e|f), lex(e|f), and once wrote a constant after them.
 _USUAL_WIDTHS = (4, 5)
-_USUAL_INVERSE, _USUAL_DIRECT = 0, 2
+_USUAL_INVERSE = 0
+_USUAL_DIRECT = 2
 
 # A 1-based place, or one for each of some tables by their names in moses.ini.
 Columns = int | Mapping[str, int] | None
@@ -190,14 +191,14 @@ class Layout:
         return cls(sample, column - 1, None, source, target)
 
     def check(self, entry: Entry) -> None:
-        found, expected = len(entry.scores), len(self.sample.scores)
+        found = len(entry.scores)
+        expected = len(self.sample.scores)
         if found != expected:
             raise ValueError(f"{found} scores, but the first line has {expected}; every line needs as many")
 
     @cached_property
     def is_factored(self) -> bool:
-        source, target = " ".join(self.sample.source), " ".join(self.sample.target)
-        return self.source.delimiter in source or self.target.delimiter in target
+        return self.has_source_factors or any(self.target.delimiter in token for token in self.sample.target)
 
     @property
     def has_source_factors(self) -> bool:

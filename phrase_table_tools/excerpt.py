@@ -141,7 +141,7 @@ def _total_score(entry: Entry) -> float:
 
 
 def check_made_from(asker: Asker, table: PhraseTable) -> None:
-    """Refuse a text table unless the binary one gives most of its connectives their likeliest entries too."""
+    """Refuse a text table that the binary one was not made from. The likeliest entry of each connective shows that."""
     likeliest = {token: entries[0] for token, entries in table.survey.entries_by_token.items() if entries}
     first = table.layout.sample
     likeliest.setdefault(" ".join(first.source), first)
@@ -150,9 +150,10 @@ def check_made_from(asker: Asker, table: PhraseTable) -> None:
         expected = likeliest[" ".join(entries[0].source)]
         found = [table.layout.probability(entry) for entry in entries if entry.target == expected.target]
         agreements.append(any(isclose(own, table.layout.probability(expected), rel_tol=0.01) for own in found))
-    # A filtered glossary may have none of them.
-    may_have_none = len(likeliest) == 1
-    if 2 * sum(agreements) <= len(agreements) and (agreements or not may_have_none):
+    # A glossary has no connective, and its first entry may have been filtered out.
+    if not agreements and len(likeliest) == 1:
+        return
+    if sum(agreements) <= len(agreements) / 2:
         raise MtconnError(
             f"{asker.path} was not made from {table.file.name}, as their entries differ; "
             "give --text-tables the model that it was made from, or use --corpus"

@@ -13,12 +13,15 @@ from pathlib import Path
 from mtconn.errors import MtconnError, newer_format
 from mtconn.io.lines import StrPath
 from mtconn.io.outputs import real_path, write_lines
+from mtconn.lexicon.house_rules import RULES
 
 log = logging.getLogger(__name__)
 RECORD = "made.json"
 SUMMARY = "summary.md"
 LEXICON_SHEET = "lexicon.tsv"
 RULES_SHEET = "rules.csv"
+# These are there to be edited.
+_SHEETS = {LEXICON_SHEET, RULES_SHEET}
 _VERSION = 1
 _ENDS_BYTES = 2**22
 # In place of a digest: the file is the user's own.
@@ -27,13 +30,13 @@ _EDITED = ""
 
 @dataclass
 class FolderRecord:
-    """`tables` stands for all that decided the tables, and `files` has a digest of each thing that mtconn wrote.
+    """What `made.json` holds."""
 
-    `added` has rows of a connective, a tag, and the number of new entries that hold them.
-    """
-
+    # A digest of everything that decided the tables.
     tables: str
+    # A digest of each file that mtconn wrote, by its name.
     files: dict[str, str]
+    # Each connective and tag, with the number of new entries that hold them.
     added: list[tuple[str, str, int]]
 
     @classmethod
@@ -68,9 +71,10 @@ class EarlierFolder:
         own = present & record.files.keys()
         self._added = sorted(present - own)
         self._edited = {name for name in own if quick_digest(path / name) != record.files[name]}
-        self.is_whole = own >= record.files.keys() - {LEXICON_SHEET, RULES_SHEET}
-        for name in sorted(self._edited - {LEXICON_SHEET, RULES_SHEET}):
-            raise MtconnError(f"{path / name} was edited, and would be replaced; rename it, or choose another folder")
+        self.is_whole = own >= record.files.keys() - _SHEETS
+        if edited_files := sorted(self._edited - _SHEETS):
+            file = path / edited_files[0]
+            raise MtconnError(f"{file} was edited, and would be replaced; rename it, or choose another folder")
 
     @classmethod
     def at(cls, path: Path) -> "EarlierFolder | None":
@@ -79,9 +83,12 @@ class EarlierFolder:
 
     @property
     def rules(self) -> Path | None:
-        """Its rules hold until the user gives others."""
+        """Its rules hold until the user gives others. The empty sheet of a folder without rules overrules nothing."""
         sheet = self.path / RULES_SHEET
-        return sheet if sheet.is_file() else None
+        if not sheet.is_file():
+            return None
+        is_in_use = RULES_SHEET in self._edited or any(RULES.read(sheet))
+        return sheet if is_in_use else None
 
     @property
     def edited_lexicon(self) -> Path | None:
@@ -93,7 +100,7 @@ class EarlierFolder:
             share(self.path / name, draft / name)
 
     def hand_over(self, draft: Path, record: FolderRecord, used: Collection[StrPath | None]) -> None:
-        """Put the user's files into the new folder. An edited sheet keeps its name only if it was `used`."""
+        """Put the user's files into the new folder. An edited sheet that was not `used` gets a number."""
         for name in self._added:
             if os.path.lexists(draft / name):
                 raise MtconnError(f"{self.path / name} is your own, and would be replaced; rename it")
@@ -111,11 +118,12 @@ class EarlierFolder:
 
 
 def quick_digest(path: Path) -> str:
-    """Of the size and both ends of a file, or of each file in a folder, so that any size is checked at once."""
+    """A digest of a file, or of the files in a folder. It covers only the size and both ends, so it is quick."""
     if path.is_symlink() and path.name.startswith("link-"):
         return str(path.readlink())
     digest = hashlib.sha256()
-    for file in sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]:
+    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    for file in files:
         size = file.stat().st_size
         with file.open("rb") as stream:
             digest.update(b"%d" % size + stream.read(_ENDS_BYTES))

@@ -46,14 +46,15 @@ class _Phrases:
 
 
 class NewSystem:
-    """Making one settles and checks all that it can before the long work, which `write` then does."""
+    """The constructor makes every check that is quick. `write` then does the long work."""
 
     def __init__(self, request: Request, moses: StrPath | None, draft: Path, scratch: Path) -> None:
         self._request = request
         self._draft = draft
         self._scratch = scratch
-        self._ini = ini = MosesIni(request.moses_ini)
-        self._decoder = find_program("moses", moses)
+        ini = MosesIni(request.moses_ini)
+        self._ini = ini
+        self._decoder = _checking_decoder(moses, request.binarise)
         phrases, self._reorderings = system.word_tables(ini, request.text_tables)
         originals = [feature for feature, _ in [*phrases, *self._reorderings]]
         binarised = [feature for feature in originals if ini.is_binarised(feature)]
@@ -67,9 +68,7 @@ class NewSystem:
 
         self._truecasers = truecase_models(ini.folders())
         self._notes = notes_on(ini, originals) if self._is_overlay else []
-        ini.relocate(draft, request.folder, [] if self._is_overlay else originals)
-        # By the name of each original, the feature that loads its new table.
-        self._loaders = add_overlay(ini, originals) if self._is_overlay else {each.name: each for each in originals}
+        self._loaders = self._add_loaders(originals)
         self._binariser = None
         if request.binarise:
             tables = [(self._loaders[each.feature.name], each.table.file, each.table.layout) for each in self._phrases]
@@ -84,7 +83,8 @@ class NewSystem:
         digest = self._request.tables_digest(model.rules)
         for each in self._phrases:
             self._draft_entries(each, workers)
-        add_one_word_entries([[self._phrases[index].table for index in path] for path in self._paths], rules)
+        tables = [each.table for each in self._phrases]
+        add_one_word_entries([[tables[index] for index in path] for path in self._paths], rules)
         added: Counter[tuple[str, str]] = Counter()
         for number, each in enumerate(self._phrases):
             added += self._write_phrases(each, _numbered("phrase-table", number))
@@ -98,13 +98,22 @@ class NewSystem:
             self._verify(self._decoder)
         return model, FolderRecord(digest, {}, [(*pair, count) for pair, count in sorted(added.items())])
 
+    def _add_loaders(self, originals: list[Feature]) -> dict[str, Feature]:
+        """By the name of each original table, the feature that is to load its new one."""
+        if self._is_overlay:
+            self._ini.relocate(self._draft, self._request.folder, replaced=[])
+            return add_overlay(self._ini, originals)
+        self._ini.relocate(self._draft, self._request.folder, replaced=originals)
+        return {feature.name: feature for feature in originals}
+
     def _check_sources(self, phrases: system.Tables, is_binarised: bool) -> None:
         ini = self._ini
         if (self._request.text_tables or self._request.corpus) and not is_binarised:
             log.info("the tables of %s are text, so --text-tables and --corpus are not needed", ini.path)
         if is_binarised and tagged_folder(ini):
             raise MtconnError(f"{ini.path}: its tables are tagged already; give the original model")
-        for feature in (feature for feature, file in phrases if not file):
+        without_text = [feature for feature, file in phrases if not file]
+        for feature in without_text:
             mend = "give --text-tables with the moses.ini of the text tables that it was made from"
             if ini.parses_a_chart or feature.kind in _SAMPLED_TABLES:
                 raise bad_line(ini.path, feature.line, f"this table cannot be asked for its entries; {mend}")
@@ -127,9 +136,8 @@ class NewSystem:
                 files[feature.name] = TableFile(path, 2, self._scratch)
             else:
                 files[feature.name] = Excerpt(self._ini, feature, self._askers[feature.name], corpus, self._scratch)
-        columns = column_by_table(
-            request.probability_column, {name: file.first_entry() for name, file in files.items()}
-        )
+        first_entries = {name: file.first_entry() for name, file in files.items()}
+        columns = column_by_table(request.probability_column, first_entries)
         layouts = {
             feature.name: system.layout_of(self._ini, feature, files[feature.name], columns.get(feature.name))
             for feature, _ in phrases
@@ -153,7 +161,7 @@ class NewSystem:
             if asker.can_ask and not table.layout.sample.hierarchical and phrases.feature.kind not in _SAMPLED_TABLES:
                 check_made_from(asker, table)
             else:
-                log.info("%s cannot be read here, so --text-tables is taken on trust", asker.path)
+                log.warning("warning: %s cannot be read here, so --text-tables is not checked against it", asker.path)
 
     def _write_phrases(self, phrases: _Phrases, name: str) -> Counter[tuple[str, str]]:
         file = self._draft / name
@@ -203,6 +211,16 @@ class NewSystem:
         twins = {name: loader.name for name, loader in self._loaders.items()} if self._is_overlay else {}
         new_words = {self._loaders[each.feature.name].name: each.table.new_words for each in self._phrases}
         verify_folder(decoder, self._draft, self._request.folder, self._plan.rules.carriers, twins, new_words)
+
+
+def _checking_decoder(moses: StrPath | None, binarise: bool) -> Path | None:
+    """To binarise, a folder with only the tools will do."""
+    try:
+        return find_program("moses", moses)
+    except MtconnError:
+        if binarise:
+            return None
+        raise
 
 
 def _numbered(stem: str, number: int) -> str:

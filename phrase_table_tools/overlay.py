@@ -37,6 +37,7 @@ def add_overlay(ini: MosesIni, originals: list[Feature]) -> dict[str, Feature]:
             for key, names in members.items():
                 twin.options[key] = ",".join(twins[name].name if name in twins else name for name in names)
     places = {feature.name: str(place) for place, feature in enumerate(numbered_tables(ini))}
+    # For each step of [mapping] that names an original, the step that names its twin.
     twin_steps = {}
     for table in numbered:
         if table.name in twins:

@@ -38,7 +38,8 @@ class KeyedTable:
         for line, origin, _ in chain.from_iterable(self.table.new_entries()):
             source, target, _ = line.split(_SEPARATOR, 2)
             ending = _SEPARATOR + _project(target, layout.target, self.target_places) if with_target else b""
-            old, new = (_project(phrase, layout.source, self.source_places) for phrase in (origin, source))
+            old = _project(origin, layout.source, self.source_places)
+            new = _project(source, layout.source, self.source_places)
             yield old + ending, new + ending
 
 
@@ -133,13 +134,14 @@ def _offer(line: bytes) -> bytes:
 
 
 def _answers(join: Iterable[bytes], average: bytes) -> Iterator[bytes]:
-    """The start of each new line, the rank of its scores, and those."""
+    """For each new pair: the start of its line, whether its scores are copied or averaged, and the scores."""
     offered_key = None
     offered_scores = b""
     for line in join:
         key, kind, value = line.split(b"\t")
         if kind == _SCORES:
-            offered_key, offered_scores = key, value
+            offered_key = key
+            offered_scores = value
         elif key == offered_key:
             yield b"\t".join([value + _SEPARATOR, _COPIED, offered_scores])
         else:

@@ -47,18 +47,26 @@ class Request:
     def tables_digest(self, rules: Iterable[HouseRule]) -> str:
         """It is taken without reading a table. Rules count only for the translations that they prefer or forbid."""
         inis = [MosesIni(path) for path in (self.moses_ini, self.text_tables) if path]
-        files = [file for ini in inis for file in ini.files()]
-        sheets = [self.target] if self.target and Path(self.target).is_file() else []
+        large_files = [file for ini in inis for file in ini.files()]
+        if self.corpus:
+            large_files.append(Path(self.corpus))
+
         models = [self.model] if self.model else [FRAMED_MODEL, DEFAULT_MODEL]
-        contents = [*map(Path, sheets), *map(model_file, models), DATA / "lexicons", *(Path(ini.path) for ini in inis)]
+        small_files = [*map(model_file, models), DATA / "lexicons", *(Path(ini.path) for ini in inis)]
+        lexicon_name = self.target
+        if self.target and Path(self.target).is_file():
+            small_files.append(Path(self.target))
+            lexicon_name = None
+
+        translation_rules = [rule for rule in rules if rule.prefer or rule.never]
         parts = [
             __version__,
             self.folder,
-            None if sheets else self.target,
+            lexicon_name,
             (self.method, self.probability_column, self.lattice, self.overlay, self.binarise),
-            [_stamp(path) for path in (*files, *filter(None, [self.corpus]))],
-            list(map(quick_digest, contents)),
-            sorted((rule.connective, rule.tag, rule.prefer, rule.never) for rule in rules if rule.prefer or rule.never),
+            [_sizes_and_dates(path) for path in large_files],
+            [quick_digest(path) for path in small_files],
+            sorted((rule.connective, rule.tag, rule.prefer, rule.never) for rule in translation_rules),
         ]
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
@@ -77,8 +85,7 @@ def _shown(value: object) -> str:
     return str(Path(text).absolute()) if not is_shipped and Path(text).exists() else text
 
 
-def _stamp(path: StrPath) -> tuple[object, ...]:
-    files = sorted(Path(path).iterdir()) if Path(path).is_dir() else [Path(path)]
-    return tuple(
-        (str(file.absolute()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()
-    )
+def _sizes_and_dates(path: Path) -> list[tuple[str, int, int]]:
+    """Of a file, or of each file in a folder."""
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return [(str(file.absolute()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]

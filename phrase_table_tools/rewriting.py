@@ -69,8 +69,9 @@ def rewrite_table(
     workers = Workers(jobs, scheduler)
     protect_inputs([output], [source, target, model and model_file(model)])
     # Nothing can be written beside a stream such as /dev/stdout.
-    beside = None if is_stream(output) or not real_path(output).parent.is_dir() else real_path(output).parent
-    with _scratch(beside) as scratch:
+    folder = real_path(output).parent
+    has_folder = not is_stream(output) and folder.is_dir()
+    with _scratch(folder if has_folder else None) as scratch:
         file = TableFile(source, 2, scratch)
         layout = file.layout(probability_column, Factors(), Factors())
         if layout.has_source_factors:
@@ -114,12 +115,15 @@ def rewrite_model(
     final = real_path(folder)
     check_readable(final)
     earlier = EarlierFolder.at(final)
+    if earlier:
+        target = target or earlier.edited_lexicon
+        rules = rules or earlier.rules
     request = Request(
         moses_ini,
         final,
         model=model,
-        target=target or (earlier.edited_lexicon if earlier else None),
-        rules=rules or (earlier.rules if earlier else None),
+        target=target,
+        rules=rules,
         method=method,
         probability_column=probability_column,
         lattice=lattice,
@@ -128,6 +132,7 @@ def rewrite_model(
         corpus=corpus,
         binarise=binarise,
     )
+    is_inside = Path.cwd().is_relative_to(final)
     with write_folder(final, replaces=earlier is not None) as draft:
         if earlier and (new_model := _with_same_tables(earlier, request)):
             log.info("only tags and thresholds change, so the tables stay as they are")
@@ -139,20 +144,25 @@ def rewrite_model(
         summary = RewriteSummary(Counter({(connective, tag): count for connective, tag, count in record.added}))
         _describe(draft, request, new_model, summary)
         record.note_files(draft)
+        # The work may have taken minutes, so the old folder is looked at again.
         if earlier:
-            earlier.hand_over(draft, record, used=[request.target, request.rules])
+            EarlierFolder(final, earlier.record).hand_over(draft, record, used=[request.target, request.rules])
         record.save(draft)
+    if is_inside:
+        log.info("the working directory was replaced; to see the new one, run: cd %s", final)
     return summary
 
 
 def _with_same_tables(earlier: EarlierFolder, request: Request) -> Model | None:
-    """The folder's model with the new rules, if those and all else leave its tables as they are."""
+    """The folder's model with the new rules; None unless its tables can stay as they are."""
     if request.reads_a_stream or not earlier.is_whole:
         return None
     model = load_model(earlier.path)
-    # A fault in the sheet is named by the whole run, which knows the tags that this model has lost.
+    rules = load_model(request.model).rules if request.model else ()
+    # The folder's model lacks the tags that its lexicon cannot translate, so only a full run can judge a sheet.
     with suppress(MtconnError):
-        rules = model.read_rules(request.rules).rules if request.rules else ()
+        if request.rules:
+            rules = model.read_rules(request.rules).rules
         if request.tables_digest(rules) == earlier.record.tables:
             return replace(model, rules=rules)
     return None

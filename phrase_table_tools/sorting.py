@@ -70,7 +70,8 @@ def merge(blocks: Iterable[Block], additions: Iterable[Block]) -> Iterator[Block
         while block and waiting and waiting[0] <= block[-1]:
             # Up to the earlier of the two last lines, nothing that is still unread can come first.
             limit = min(block[-1], waiting[-1])
-            own, added = bisect_right(block, limit), bisect_right(waiting, limit)
+            own = bisect_right(block, limit)
+            added = bisect_right(waiting, limit)
             yield sorted(block[:own] + waiting[:added])
             block = block[own:]
             waiting = waiting[added:] or next(additions, [])

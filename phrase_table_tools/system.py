@@ -48,7 +48,7 @@ _NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequ
 
 
 def word_tables(ini: MosesIni, text_tables: StrPath | None) -> tuple[Tables, Tables]:
-    """The phrase tables and the reordering tables. A binarised one has the text of its like in `text_tables`."""
+    """The phrase tables and the reordering tables. A binarised one takes its text from `text_tables`."""
     phrases: Tables = []
     reorderings: Tables = []
     for feature in ini.features:
@@ -164,7 +164,8 @@ def layout_of(ini: MosesIni, feature: Feature, file: TableFile, column: int | No
 
 def factor_places(ini: MosesIni, table: Feature, reordering: Feature, option: str) -> list[int] | None:
     """Where a phrase table has the factors that a reordering table uses; None if it lacks one."""
-    held, wanted = ini.numbers(table, option), ini.numbers(reordering, option)
+    held = ini.numbers(table, option)
+    wanted = ini.numbers(reordering, option)
     if not set(wanted) <= set(held):
         return None
     return [held.index(factor) for factor in wanted]

@@ -63,9 +63,10 @@ class TableFile:
             return is_wanted(to_text(token))
 
         batch: list[NumberedLine] = []
-        in_order, last = True, b""
+        in_order = True
+        last = b""
         for first, lines in self._read():
-            # An empty line must go, as only the sorting path sees to.
+            # Only sorting removes empty lines, so a table that has one counts as unsorted.
             in_order = in_order and bool(lines[0]) and last <= lines[0] and lines == sorted(lines)
             last = lines[-1]
             batch += compress(enumerate(lines, first), _hold_a_token(lines, is_wanted_token, phrases))

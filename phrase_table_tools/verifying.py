@@ -16,7 +16,7 @@ from mtconn.io.outputs import encode_lines, write_lines
 from mtconn.tagging.formats import lattice
 from mtconn.text.tags import attach_tag
 from mtconn.text.tokens import escape
-from phrase_table_tools import system
+from phrase_table_tools import probing, system
 from phrase_table_tools.entries import to_text
 from phrase_table_tools.moses_ini import TEXT_TABLES, Feature, MosesIni
 from phrase_table_tools.programs import complaints_in
@@ -24,7 +24,7 @@ from phrase_table_tools.rules import Carriers
 from phrase_table_tools.sorting import split_block
 from phrase_table_tools.table_file import write_table
 
-# Those that describe the model. Others would make Moses read or write the user's files, or hide an unknown word.
+# The sections that describe the model. Others would make Moses read or write the user's files, or hide an unknown word.
 _SECTIONS = """
     decoding-graph-backoff distortion-limit factor-delimiter feature input-factors inputtype mapping max-chart-span
     non-terminals output-factors search-algorithm unknown-lhs weight weight-add weight-file weight-overwrite
@@ -96,6 +96,9 @@ def _cut_down(ini: MosesIni, draft: Path, final: Path, new_words: Mapping[str, l
             lines = dict.fromkeys([*_opening(ini, feature), *new_words.get(feature.name, [])])
             write_table(scratch / f"{number}.gz", [list(lines)])
             feature.options["path"] = str(scratch / f"{number}.gz")
+        elif feature.kind == "ProbingPT" and probing.is_readable(ini.file_of(feature)):
+            # Otherwise Moses reads all of it at the start.
+            feature.options["load"] = "lazy"
     ini.link_unreadable_paths(scratch)
     ini.save(scratch / "moses.ini")
 
@@ -131,7 +134,8 @@ def _check_weights(shown: list[str], twins: Mapping[str, str]) -> None:
         if equals:
             weights[name] = list(map(float, values.split()))
     for original, twin in twins.items():
-        own, twins_own = weights.get(original, []), weights.get(twin, [])
+        own = weights.get(original, [])
+        twins_own = weights.get(twin, [])
         if len(own) != len(twins_own) or not all(map(isclose, own, twins_own)):
             raise MtconnError(
                 f"Moses weighs {original} {own}, but would weigh its tagged entries {twins_own}; "

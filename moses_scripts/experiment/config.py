@@ -14,11 +14,14 @@ from mtconn.io.outputs import real_path
 from mtconn.lexicon.lexicon import choose_lexicon
 from mtconn.text.languages import LanguagePair, language_code
 
-BASELINE, ROUTED = "baseline", "routed"
+BASELINE = "baseline"
+ROUTED = "routed"
 # Two models that are no shipped ones: the configuration's, and the one learnt from the training corpus.
-CONFIGURED, LEARNT = "model", "learnt"
+CONFIGURED = "model"
+LEARNT = "learnt"
 # Two sources of labels that are no models.
-GOLD, SPOTTED = "gold", "spotted"
+GOLD = "gold"
+SPOTTED = "spotted"
 
 FORMAT_VERSION = 2
 TUNE = "tune"
@@ -184,12 +187,13 @@ def _languages(values: dict[str, Any], folder: Path, model: Model | None) -> tup
         raise MtconnError(f"the model reads {model.language}, but source is {source}; change one of them")
     own = model.lexicon if model else None
     file = _resolved(folder, values["target"])
-    target = file if values["target"] and (file.is_file() or not language_code(values["target"])) else values["target"]
+    names_a_file = values["target"] and (file.is_file() or not language_code(values["target"]))
+    target = file if names_a_file else values["target"]
     if not target and not own and source not in (None, "en"):
         raise MtconnError(f"source is {source}; give the target language too")
     lexicon = choose_lexicon(target or None, LanguagePair(source), own)
     languages = lexicon.source_language, lexicon.languages.target or lexicon.source_language
-    if target == file:
+    if names_a_file:
         return languages, file
     is_shipped = lexicon and not (own and own.translations == lexicon.translations)
     return languages, shipped_file(languages[1], "lexicon") if is_shipped else None

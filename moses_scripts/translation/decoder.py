@@ -19,6 +19,7 @@ from mtconn.io.children import exchange
 from mtconn.io.lines import StrPath
 from phrase_table_tools.moses_ini import BINARY_TABLES, TEXT_TABLES, MosesIni
 from phrase_table_tools.programs import complaints_in, find_program
+from phrase_table_tools.system import text_file
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -49,7 +50,8 @@ class Decoder:
         self._timeout = timeout
         if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise MtconnError(f"timeout is {timeout!r}; give a number of seconds above 0")
-        self._program = self._server = None
+        self._program = None
+        self._server = None
         if server is not None:
             if moses:
                 raise MtconnError("--server takes the place of --moses; give only one of them")
@@ -146,11 +148,15 @@ class Conversation:
 def _announce_slow_start(ini: MosesIni) -> None:
     size = 0.0
     for feature in ini.features:
-        if feature.kind in (*TEXT_TABLES, "LexicalReordering"):
-            for file in filter(Path.is_file, ini.places_of(feature.options.get("path", ""))[:1]):
-                size += file.stat().st_size / (1 if file.suffix == ".gz" else _UNPACKED_RATIO)
+        is_table = feature.kind in (*TEXT_TABLES, "LexicalReordering") and "path" in feature.options
+        if is_table and not ini.is_binarised(feature) and ini.places_of(feature.options["path"]):
+            file = text_file(ini, feature)
+            size += file.stat().st_size / (1 if file.suffix == ".gz" else _UNPACKED_RATIO)
     if size > _SLOW_TO_LOAD:
-        log.info("waiting for Moses, which takes minutes to read such large text tables; see mtconn-rewrite --binarise")
+        log.info(
+            "waiting for Moses, which takes minutes to read such large text tables; "
+            "with mtconn-rewrite --binarise it starts in seconds"
+        )
 
 
 def _complaints(said: Path) -> list[str]:

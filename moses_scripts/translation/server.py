@@ -28,14 +28,15 @@ _SEGMENT = re.compile(r"\|\d+-\d+(?:,[^|]*)?\||^\|lm=[^|]*\|")
 
 
 class Server:
-    """It must know the `tags`, if there are any. `delimiter` stands between the factors of its input."""
+    """`tags` are those that the server must know. `delimiter` stands between the factors of its input."""
 
     def __init__(self, url: str, timeout: float | None, tags: TagSet | None, delimiter: str) -> None:
         try:
             parts = urlsplit(url if "://" in url else f"http://{url}")
             if parts.scheme not in ("http", "https") or not parts.hostname:
                 raise ValueError(url)
-            self._host, self._port = parts.hostname, parts.port
+            self._host = parts.hostname
+            self._port = parts.port
         except (TypeError, ValueError):
             raise MtconnError(f"server is {url!r}; give its URL, as in http://127.0.0.1:8080") from None
         self._connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
@@ -89,7 +90,8 @@ class Server:
     @cached_property
     def _unknown_marks(self) -> tuple[str, str]:
         """What the server writes before and after a word that it does not know."""
-        prefix, found, suffix = _SEGMENT.sub(" ", self._ask(_UNKNOWN_WORD)).strip().partition(_UNKNOWN_WORD)
+        answer = _SEGMENT.sub(" ", self._ask(_UNKNOWN_WORD)).strip()
+        prefix, found, suffix = answer.partition(_UNKNOWN_WORD)
         return (prefix, suffix) if found else ("", "")
 
     def _ask(self, text: str) -> str:

@@ -60,9 +60,10 @@ class System:
         if self.model and self.model.lexicon:
             target = target or self.model.lexicon.languages.target
         if not (source and target):
-            tables = self.text_tables
-            sources, targets = (table_words(tables[0], side) if tables else [] for side in (0, 1))
-            source = source or likely_language(sources, "en")
-            target = target or likely_language(targets, DEFAULT_TARGET)
+            source = source or likely_language(self._words(side=0), "en")
+            target = target or likely_language(self._words(side=1), DEFAULT_TARGET)
             log.info("taking this for a model from %s to %s; if it is not, give --languages", source, target)
         return source, target
+
+    def _words(self, side: int) -> list[str]:
+        return table_words(self.text_tables[0], side) if self.text_tables else []

@@ -59,7 +59,8 @@ class Translator:
         timeout: float | None = None,
         server: str | None = None,
     ) -> None:
-        self.system = system = System(folder)
+        system = System(folder)
+        self.system = system
         self.languages = system.languages(languages)
         source, target = self.languages
         self._files = [*system.files, truecase_model]
