@@ -27,6 +27,7 @@ BINARY_SUFFIXES = (".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
 LATTICE_INPUT = "2"
 _CHART_SEARCHES = ("3", "5", "6", "7", "9")
 
+_WEIGHT_SECTIONS = ("weight", "weight-overwrite")
 _WEIGHT_NAME = re.compile(r"(\S+?)\s*=(?=\s|$|[\d.-]+(?:\s|$))")
 _UNREADABLE = re.compile(r"[\s#]")
 # Options that always name a file that Moses reads, and those whose name only suggests it.
@@ -153,7 +154,7 @@ class MosesIni:
     def weights(self) -> dict[str, list[float]]:
         """Those in force: [weight-overwrite] replaces some of [weight]."""
         weights = {}
-        for section in ("weight", "weight-overwrite"):
+        for section in _WEIGHT_SECTIONS:
             for number, line in self.section(section).items():
                 _, *parts = _WEIGHT_NAME.split(line)
                 try:

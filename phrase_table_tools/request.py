@@ -11,6 +11,7 @@ from mtconn.classifier.storage import DEFAULT_MODEL, FRAMED_MODEL, model_file
 from mtconn.io.lines import DATA, StrPath, shipped_file
 from mtconn.io.outputs import STANDARD_INPUT, is_stream
 from mtconn.lexicon.house_rules import HouseRule
+from mtconn.text.conventions import truecase_models
 from phrase_table_tools.entries import Columns
 from phrase_table_tools.folder import quick_digest
 from phrase_table_tools.moses_ini import MosesIni
@@ -48,6 +49,7 @@ class Request:
         """It is taken without reading a table. Rules count only for the translations that they prefer or forbid."""
         inis = [MosesIni(path) for path in (self.moses_ini, self.text_tables) if path]
         large_files = [file for ini in inis for file in ini.files()]
+        large_files += truecase_models(inis[0].folders())
         if self.corpus:
             large_files.append(Path(self.corpus))
 

@@ -5,11 +5,13 @@ import os
 import signal
 import time
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from mtconn import MtconnError
 from mtconn.io.children import exchange
+from mtconn.io.logged import open_log, run_logged
 from mtconn.io.workers import Workers
 from tests.support import python
 from tests.support.commands import start
@@ -125,3 +127,9 @@ def test_a_workers_failure_is_an_error(work, message):
 def test_jobs_is_a_count(jobs):
     with pytest.raises(MtconnError, match="jobs is"):
         Workers(jobs)
+
+
+@pytest.mark.parametrize("command", ["echo said", "echo said; sleep 600", "yes"])
+def test_a_log_that_cannot_be_written_stops_its_step(command):
+    with pytest.raises(OSError, match=r"No space left.*/dev/full"), open_log(Path("/dev/full"), "w") as log:
+        run_logged(command, Path(), log)

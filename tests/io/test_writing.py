@@ -106,3 +106,13 @@ def test_an_error_from_elsewhere_does_not_blame_the_output():
     with pytest.raises(OSError) as caught, write_file("out"):
         raise OSError(28, "No space left on device")
     assert (caught.value.filename, os.listdir()) == (None, [])
+
+
+def test_a_folder_is_replaced_whole_or_not_at_all():
+    write("folder/old", "old")
+    with pytest.raises(ZeroDivisionError), write_folder("folder", replaces=True) as draft:
+        write(draft / "new", str(1 / 0))
+    assert (os.listdir(), os.listdir("folder")) == (["folder"], ["old"])
+    with write_folder("folder", replaces=True) as draft:
+        write(draft / "new", "new")
+    assert (os.listdir(), os.listdir("folder")) == (["folder"], ["new"])

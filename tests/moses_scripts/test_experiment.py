@@ -1,4 +1,5 @@
 import os
+import re
 import select
 import signal
 from pathlib import Path
@@ -13,7 +14,7 @@ from moses_scripts.experiment.systems import Experiment
 from mtconn import MtconnError
 from mtconn.io.lines import DATA
 from tests.support import CAUSAL, DEMO, TAGGED, lines, stand_in_moses, write
-from tests.support.commands import fail, start, succeed
+from tests.support.commands import fail, run, start, succeed
 
 CONFIG = "".join(f'[{name}]\nsource = "a.en"\ntarget = "a.fr"\n' for name in ("train", "tune", "test.news"))
 
@@ -77,7 +78,7 @@ def test_a_step_runs_again_under_another_version(monkeypatch):
 
 
 def test_the_steps_that_write_tags_depend_on_the_tag_set():
-    steps = mock.Mock(**{"run.side_effect": lambda name, *_: Path(name)})
+    steps = mock.Mock(**{"run.side_effect": lambda name, *_: Path(name), "has_run.return_value": False})
     experiment = Experiment(read_config(write("c.toml", CONFIG)), mock.MagicMock(), steps)
     experiment.decoded("reweight", own_weights=False), experiment.decoded("spotted", own_weights=False)
     dependent = {call.args[0] for call in steps.run.mock_calls if DATA / "tags.tsv" in call.args[1]}
@@ -87,6 +88,16 @@ def test_the_steps_that_write_tags_depend_on_the_tag_set():
 def test_a_log_spells_out_bytes_that_are_not_utf8():
     Steps(Path("work").resolve(), dry_run=False).run("cut", [], r"printf 'caf\303\n' >&2")
     assert Path("work/logs/cut.log").read_bytes().endswith(b"\ncaf\\xc3\n")
+
+
+def test_a_full_disk_under_a_log_gives_one_line(tmp_path):
+    Path("work/logs").mkdir(parents=True)
+    Path("work/logs/prepare-train.log").symlink_to("/dev/full")
+    moses = stand_in_moses.install(tmp_path / "moses")
+    result = run("mtconn-experiment", write("c.toml", CONFIG), env={"MOSES_ROOT": moses})
+    assert result.returncode == 1
+    assert re.search(r"error: .*prepare-train\.log.*space", result.stderr.decode().splitlines()[-1])
+    assert not Path("work/prepare-train/done").exists()
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])

@@ -4,12 +4,19 @@ import json
 import os
 import random
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from moses_scripts import Translator, run_experiment
+from moses_scripts.experiment.commands import MosesCommands
+from moses_scripts.experiment.config import read_config
+from moses_scripts.experiment.preparation import prepare
+from moses_scripts.experiment.steps import Steps
 from mtconn import MtconnError
+from phrase_table_tools import rewrite_model
+from phrase_table_tools.binarising import can_binarise
 from tests.support import lines, needs_parser, needs_wordnet, stand_in_moses, write
 from tests.support.commands import succeed
 from tests.support.toy_corpus import FRENCH, NOUNS, toy_corpus
@@ -144,7 +151,9 @@ def test_one_corpus_file_gives_a_system_that_can_be_moved(any_moses, tiny, condi
     shutil.rmtree("work")
     assert {"truecase-model.en", "truecase-model.fr"} < set(os.listdir("mine"))
     assert Path("mine/model.mtconn").exists() == bool(opening)
-    with Translator("mine") as translator:
+    is_binarised = "PhraseDictionaryMemory" not in Path("mine/moses.ini").read_text()
+    assert is_binarised == can_binarise()
+    with Translator(Path("mine").rename("my system")) as translator:
         french = translator.translate("Since the road is closed, he waits.")
     assert french.endswith(" la route est fermée, il attend.")
     assert french.startswith(opening or ("Depuis", "Puisque"))
@@ -171,3 +180,60 @@ def test_another_test_set_needs_no_new_training(stand_in):
     run_experiment("experiment.toml")
     assert len(lines("work/results/small/source")) == 1
     assert Path("work/train-baseline/done").read_text() == trained
+
+
+def test_a_tuning_set_of_a_few_lines_is_refused_before_training(stand_in):
+    configuration(about_since(42), "conditions = []")
+    for name in ("tune.src", "tune.tgt"):
+        write(name, lines(name)[:4])
+    with pytest.raises(MtconnError, match="tuning needs at least 20 lines, but has 4"):
+        run_experiment("experiment.toml")
+    assert not Path("work/train-baseline").exists()
+
+
+def test_lines_without_a_connective_are_tuned_on_too(stand_in):
+    write("corpus.tsv", ["\t".join(pair) for pair in about_since(100)])
+    run_experiment(write("experiment.toml", 'conditions = []\n[train]\nsource = "corpus.tsv"'))
+    assert {"since" in line for line in lines("work/tune-baseline/source")} == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("weights", "is_tuned"), [("0.2 0.2 0.2 0.2", False), ("0.25 0.25 0.25 0.25", False), ("0.1 0.2 0.4 0.3", True)]
+)
+def test_default_weights_are_never_called_tuned(stand_in, weights, is_tuned):
+    tuner = f'#!/bin/sh\nmkdir mert && sed "s/0.2 0.2 0.2 0.2/{weights}/" "$4" > mert/moses.ini\n'
+    write("moses/scripts/training/mert-moses.pl", tuner)
+    table = run_experiment(configuration(about_since(42), "conditions = []"))
+    assert ("tuned on only 24 lines" in table) == is_tuned
+    for text in (table, Path("work/system/moses.ini").read_text()):
+        assert ("default weights" in text) != is_tuned
+
+
+@pytest.mark.moses
+def test_one_round_of_tuning_tries_new_weights_and_an_untagged_system_keeps_its_languages():
+    pairs = [(target, source) for source, target in about_since(42)]
+    run_experiment(configuration(pairs, 'source = "fr"\ntarget = "en"\nconditions = []'))
+    assert Path("work/tune-baseline/mert/run2.out").exists()
+    with Translator("work/system") as translator:
+        assert translator.languages == ("fr", "en")
+        assert translator.translate("Il attend depuis 1990.") == "He waits since 1990."
+
+
+@pytest.mark.moses
+def test_a_system_takes_house_rules_by_its_own_command(tiny):
+    run_experiment(configuration(about_since(42), f'model = "{tiny}"\nconditions = "reweight"'))
+    rules = write("rules.csv", ["connective,context,tag", "since,since the road,TEMPORAL"])
+    options = {"model": tiny, "text_tables": "work/train-baseline/model/moses.ini", "binarise": True}
+    rewrite_model("work/untagged/moses.ini", "work/system", rules=rules, **options)
+    with Translator("work/system") as translator:
+        assert translator.translate("Since the road is closed, he waits.").startswith("Depuis")
+
+
+def test_any_number_of_threads_prepares_the_same_text(any_moses):
+    configuration(about_since(42))
+    texts = []
+    for threads in (1, 3):
+        config = replace(read_config("experiment.toml"), threads=threads, work=Path(f"work-{threads}").resolve())
+        prepared = prepare(Steps(config.work, dry_run=False), MosesCommands(threads), config)
+        texts.append([lines(prepared.corpus / side) for side in ("source", "target")])
+    assert texts[0] == texts[1]

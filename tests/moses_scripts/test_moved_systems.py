@@ -55,6 +55,20 @@ def test_a_moved_folder_reads_its_own_tables(cur, decoder):
     assert [opening(name) for name in ("old", "old/tuned.ini", "cur")] == ["Puisque", "Puisque", "Depuis"]
 
 
+def test_a_folder_works_in_a_path_with_a_space(cur, decoder):
+    Path("my systems #1").mkdir()
+    for folder in ("model", "cur"):
+        shutil.move(folder, "my systems #1")
+    assert [opening(f"my systems #1/{name}") for name in ("cur", "model")] == ["Puisque", "Depuis"]
+
+
+@pytest.mark.moses
+@pytest.mark.parametrize("overlay", [False, True])
+def test_a_binarised_folder_works_under_a_name_with_a_space(tiny, overlay):
+    rewrite_model(system(), "cur", model=tiny, binarise=True, overlay=overlay)
+    assert opening(Path("cur").rename("my system")) == "Puisque"
+
+
 @pytest.mark.parametrize("release", ["release-1", "release-2"])
 def test_a_stored_folder_works_where_it_was_unpacked(release, decoder):
     assert opening(FIXTURES / release / "rewritten") in ("Puisque", "Car")

@@ -59,6 +59,13 @@ def test_the_server_gets_the_tags(tagged, serve):
         assert succeed("mtconn-translate", tagged, "--server", spelling, stdin=ENGLISH).startswith("Because the road")
 
 
+@pytest.mark.parametrize("note", ["{} |0-0|", "{} |0-0,wa=0-0 ,total=-1.5|", "UNK{}", "<u>{}</u> |1-1|"])
+def test_a_servers_own_notes_stay_out_of_the_text(serve, note):
+    url = serve(lambda text: " ".join(map(note.format, text.split())))
+    sentence = "UNKNOWN Li [x] a|b"
+    assert list(Server(url, None, None, "|").translate([(None, [sentence])])) == [(None, [sentence])]
+
+
 def test_no_token_that_could_abort_a_server_reaches_it(serve):
     seen = []
     server = Server(serve(lambda text: seen.append(text) or text), None, None, "++")
@@ -103,8 +110,8 @@ def real_server(moses):
     if run("sh", "-c", "unshare -rn ip link set lo up").returncode:
         pytest.skip("no network namespace can be made here")
 
-    def client_of(ini):
-        script = 'ip link set lo up && exec "$0" -f "$1" -v 0 --server --server-port 18080'
+    def client_of(ini, flags=""):
+        script = f'ip link set lo up && exec "$0" -f "$1" -v 0 --server --server-port 18080 {flags}'
         server = stack.enter_context(start("unshare", "-rn", "sh", "-c", script, moses, ini, cwd=Path(ini).parent))
         stack.callback(server.kill)
         while f":{18080:04X} " not in Path(f"/proc/{server.pid}/net/tcp").read_text():
@@ -130,3 +137,11 @@ def test_a_real_server_translates_as_the_decoder_does(real_server, tiny, options
 @pytest.mark.moses
 def test_a_real_server_without_the_tags_is_refused(real_server, tagged):
     assert "does not know since_CAUSE" in fail(*real_server(DEMO / "model/moses.ini"), tagged, stdin=ENGLISH)
+
+
+@pytest.mark.moses
+@pytest.mark.parametrize("flags", ["-t -mark-unknown", "-tt", "-mark-unknown -unknown-word-suffix ZZ -print-id"])
+def test_a_real_servers_own_notes_stay_out_of_the_text(real_server, tagged, flags):
+    text = f"{ENGLISH}\nThe UNKNOWN Li took [x] the train.\n"
+    served = succeed(*real_server(tagged / "moses.ini", flags), tagged, stdin=text)
+    assert served == succeed("mtconn-translate", "--lines", tagged, stdin=text)

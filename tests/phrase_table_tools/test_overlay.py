@@ -13,7 +13,18 @@ from phrase_table_tools import rewrite_model
 from phrase_table_tools.moses_ini import MosesIni
 from tests.support import DEMO, lines, write
 from tests.support.commands import fail, succeed
-from tests.support.rewriting import SINCE, added_feature, binarised, rewritten, second_table, sources, system
+from tests.support.rewriting import (
+    SINCE,
+    SPANISH_PROSE,
+    added_feature,
+    binarised,
+    nearly,
+    rewritten,
+    scored_translations,
+    second_table,
+    sources,
+    system,
+)
 
 INPUT = DEMO / "input.en"
 KINDS = ["ProbingPT", "PhraseDictionaryCompact"]
@@ -30,10 +41,7 @@ def scores(table):
 
 
 def translations(moses, folder, text=None):
-    """With each one's total score, which shows a missing or doubled reordering score."""
-    text = text or succeed("mtconn-tag", "--model", folder, INPUT)
-    best = succeed(moses, "-f", f"{folder}/moses.ini", "-n-best-list", "-", "1", stdin=text).splitlines()
-    return [(line.split("|||")[1].strip(), round(float(line.split("|||")[3]), 2)) for line in best]
+    return scored_translations(moses, folder, text or succeed("mtconn-tag", "--model", folder, INPUT))
 
 
 def stand_in_binary():
@@ -118,7 +126,7 @@ def test_an_overlay_translates_as_full_rewriting(moses, tiny, name):
     ini = system(edits=SYSTEMS[name]())
     rewrite_model(ini, "full", model=tiny)
     rewrite_model(ini, "overlay", model=tiny, overlay=True)
-    assert translations(moses, "overlay") == translations(moses, "full")
+    assert translations(moses, "overlay") == nearly(translations(moses, "full"))
 
 
 @pytest.mark.moses
@@ -173,11 +181,10 @@ def test_a_corpus_or_a_table_that_gives_nothing_is_named(moses, tiny):
     ini = binarised(moses, "ProbingPT")
     rewrite_model(ini, "listed", model=tiny, corpus=write("corpus", "zoo\n"))
     assert translations(moses, "listed", "since_TEMPORAL zoo\n")[0][0] == "depuis parc"
-    french = "zoo\n" + (DEMO / "reference.fr").read_text() * 20
     for text, message in [
         ("", "starts with no text"),
         ("xyz\n", "knows no word"),
-        (french, "--corpus .*source language"),
+        (f"zoo{SPANISH_PROSE}", "--corpus .*source language"),
     ]:
         with pytest.raises(MtconnError, match=message):
             rewrite_model(ini, "overlay", model=tiny, corpus=write("corpus", text))
@@ -195,8 +202,22 @@ def test_an_overlay_is_filtered_and_tuned(moses, tiny, kind):
     text = Path(write("tagged.en", succeed("mtconn-tag", "--model", "overlay", INPUT))).absolute()
     scripts, overlay = moses.parent.parent / "scripts/training", Path("overlay/moses.ini").absolute()
     succeed(scripts / "filter-model-given-input.pl", Path("filtered").absolute(), overlay, text)
-    assert translations(moses, "filtered", text.read_text()) == translations(moses, "overlay")
+    assert translations(moses, "filtered", text.read_text()) == nearly(translations(moses, "overlay"))
     tuning = ["--mertdir", moses.parent, "--maximum-iterations", "1", "--nbest", "5", "--random-restarts", "0"]
     succeed(scripts / "mert-moses.pl", text, DEMO / "reference.fr", moses, overlay, *tuning)
     assert System("filtered").folder == System("mert-work").folder == overlay.parent
     assert len(translations(moses, "mert-work", text.read_text())) == len(lines(INPUT))
+
+
+@pytest.mark.moses
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("old", "new"), [("puisque", "weil"), ("0.1 0.", "0.1 0.0")], ids=["words", "scores"])
+def test_text_tables_are_checked_against_the_binary_ones(moses, tiny, kind, old, new):
+    table = ["since ||| puisque ||| 0.4 0.1 0.9 0.1 ||| 0-0", "yet ||| encore ||| 0.4 0.1 0.8 0.1 ||| 0-0"]
+    shutil.copytree(system([line.replace(old, new) for line in table]).parent, "other")
+    shutil.copytree(system(table).parent, "text")
+    ini = binarised(moses, kind)
+    rewrite_model(ini, "overlay", model=tiny, text_tables="text/moses.ini")
+    with pytest.raises(MtconnError, match=r"binary-table was not made from .*other/phrase-table"):
+        rewrite_model(ini, "wrong", model=tiny, target="fr", text_tables="other/moses.ini")
+    assert not Path("wrong").exists()

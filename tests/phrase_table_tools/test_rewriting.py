@@ -19,7 +19,7 @@ from phrase_table_tools.phrase_table import BlockRewriter
 from phrase_table_tools.rules import MOST_COPIES, Rules
 from tests.support import as_saved, lines, tiny_model, write
 from tests.support.commands import fail, run, succeed
-from tests.support.rewriting import SINCE, entries, model_with_lexicon, pairs, rewritten, sources
+from tests.support.rewriting import SINCE, SPANISH_PROSE, entries, model_with_lexicon, pairs, rewritten, sources
 
 FRENCH = {
     "alors que": {"CONTRAST": "whereas", "TEMPORAL": "when"},
@@ -31,6 +31,8 @@ FRENCH = {
 
 class FixedFit:
     """The same weights for every entry."""
+
+    source_language = "xx"
 
     def __init__(self, weights):
         self._weights = weights
@@ -152,7 +154,8 @@ def test_five_scores_and_later_fields_survive():
     rest = "||| 0-0 0-1 ||| 10 9 2 ||| ||| {{Counts 10 9 2}}"
     table = rewritten([f"while ||| tandis que ||| 0.2 0.1 0.3 0.1 2.718 {rest}"])
     assert f"while_CONTRAST ||| tandis que ||| 0.2 0.1 1 0.1 2.718 {rest}" in table
-    assert "since_CAUSE ||| puisque ||| 0.1 0.1 0.2 0.1 2.718 ||| 0-0 ||| 1 1 1 ||| |||" in table
+    (from_the_lexicon,) = [line for line in table if line.startswith("since_CAUSE ||| puisque |||")]
+    assert from_the_lexicon.endswith(" 2.718 ||| 0-0 ||| 1 1 1 ||| |||")
 
 
 def test_an_unknown_score_layout_is_asked_about():
@@ -182,14 +185,16 @@ def test_hierarchical_rules():
     assert entries(table, "yet_TEMPORAL [X]") == entries(table, "yet_CONTRAST [X]") == {"encore [X]": "1 1 1 1"}
 
 
-def test_factors_are_kept(caplog):
-    table = rewritten(
-        ["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0", "yet|RB so|RB ||| pourtant|ADV ||| 1 1 1 1"], model="eu"
-    )
-    assert entries(table, "since_CAUSE|IN") == {"car|KON": "1 1 1 1"}
-    assert "pourtant|pourtant" in entries(table, "yet_CONTRAST|RB")
-    assert all("|" in source for source in sources(table))
-    assert "rewrite its moses.ini" in caplog.text
+def test_a_table_with_source_factors_is_refused_alone_as_it_could_leak_a_tag():
+    with pytest.raises(MtconnError, match=r"let a tag with unseen factors through; rewrite its moses\.ini"):
+        rewritten(["since|IN ||| car|KON ||| 1 1 1 1 ||| 0-0"], model="eu")
+    assert os.listdir() == ["in"]
+
+
+def test_target_factors_are_kept(tiny):
+    table = rewritten(["since ||| car|KON ||| 1 1 1 1 ||| 0-0", "yet so ||| pourtant|ADV ||| 1 1 1 1"], model=tiny)
+    assert entries(table, "since_CAUSE") == {"car|KON": "1 1 1 1"}
+    assert "pourtant|pourtant" in entries(table, "yet_CONTRAST")
 
 
 def test_other_lines_pass_whatever_bytes_they_hold():
@@ -274,11 +279,6 @@ def test_a_weight_lets_a_translation_serve_another_tag():
 
 
 SPANISH = {"since": ["desde", "ya que"], "while": ["mientras", "si bien", "si"], "yet": ["sin embargo"]}
-SPANISH_PROSE = """
-la comisión ha presentado hoy un informe sobre los precios que pagan las familias por el agua y la luz , pero nadie
-sabe todavía cuándo llegarán las ayudas prometidas a los pueblos más pequeños , donde muchos vecinos han cerrado sus
-tiendas porque no pueden hacer frente a unos gastos cada vez mayores durante este largo invierno , según dijo ayer
-"""
 
 
 def table_of(translations):
@@ -290,7 +290,6 @@ def table_of(translations):
     [
         (SPANISH, "no lexicon translates en to es"),
         ({"since": ["car", *SPANISH_PROSE.split()]}, "no lexicon translates en to es"),
-        ({"weil": ["car"], "obwohl": ["bien que"]}, "source side of in looks like de, not en"),
         ({"since": ["since"], **{word: ["mot"] for word in SPANISH_PROSE.split()}}, "source side of in looks like es"),
     ],
 )

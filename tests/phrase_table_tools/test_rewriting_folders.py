@@ -131,11 +131,10 @@ def test_the_result_has_absolute_paths_a_summary_and_the_truecasing_models(tiny)
         Path(name).resolve() for name in ("tagged/phrase-table.gz", "tagged/reordering-table.gz", "model/lm.arpa")
     ]
     assert summary.added["since", "CAUSE"] == 2
-    assert Path("tagged/summary.md").read_text() == f"{summary}\n"
-    assert sorted(os.listdir("tagged")) == [
-        *("model.mtconn", "moses.ini", "phrase-table.gz", "preparation.json", "reordering-table.gz", "summary.md"),
-        "truecase-model.en",
-    ]
+    assert Path("tagged/summary.md").read_text().endswith(f"{summary}\n")
+    files = """lexicon.tsv made.json model.mtconn moses.ini phrase-table.gz preparation.json reordering-table.gz
+    rules.csv summary.md truecase-model.en"""
+    assert sorted(os.listdir("tagged")) == files.split()
 
 
 def test_a_table_that_lacks_a_word_gets_no_entry_that_another_table_has(tiny):
@@ -280,7 +279,7 @@ def test_a_tuned_lattice_weight_is_kept(tiny):
         ([], {"probability_column": {"Second": 1}}, "no table is named Second; use TranslationModel0"),
         ([], {"probability_column": {"TranslationModel0": -1}}, "probability_column is -1"),
         ([], {"probability_column": -1}, "probability_column is -1"),
-        ([], {"moses": "model"}, "add --binarise"),
+        ([], {"moses": "model"}, "no Moses decoder at model"),
         ([], {"moses": "model", "binarise": True}, "needs Moses's CreateProbingPT"),
         ([], {"folder": "my model"}, "Moses cannot read a path"),
         ([], {"folder": "model"}, "no empty folder"),
@@ -304,7 +303,6 @@ def stand_in_tool(name, script='echo "$@" > "$0.arguments"'):
 
 
 def test_binarising_changes_the_kind_of_a_table_and_keeps_its_weights(tiny, monkeypatch):
-    stand_in_tool("moses")
     stand_in_tool("CreateProbingPT")
     monkeypatch.setenv("MOSES_ROOT", "moses")
     edits = [("name=TranslationModel0 ", ""), ("TranslationModel0=", "PhraseDictionaryMemory0=")]

@@ -8,6 +8,7 @@ import pytest
 from mtconn.lexicon.lexicon import Lexicon, Translation
 from mtconn.text.languages import LanguagePair
 from phrase_table_tools import rewrite_table
+from phrase_table_tools.moses_ini import MosesIni
 from tests.support import DEMO, lines, tiny_model, write
 from tests.support.commands import succeed
 
@@ -16,6 +17,18 @@ SINCE = [
     "since ||| depuis ||| 0.5 0.1 0.6 0.1 ||| 0-0 ||| 120 100 60",
     "since ||| puisque ||| 0.4 0.1 0.3 0.1 ||| 0-0 ||| 75 100 30",
 ]
+_PHRASE_BINARISERS = {
+    "ProbingPT": "CreateProbingPT --input-pt {} --output-dir {} --num-scores 4",
+    "PhraseDictionaryCompact": "processPhraseTableMin -in {} -out {} -nscores 4 -threads 1",
+}
+# Enough different words for the language check.
+SPANISH_PROSE = """
+la comisión ha presentado hoy un informe sobre los precios que pagan las familias por el agua y la luz , pero nadie
+sabe todavía cuándo llegarán las ayudas prometidas a los pueblos más pequeños , donde muchos vecinos han cerrado sus
+tiendas porque no pueden hacer frente a unos gastos cada vez mayores durante este largo invierno , según dijo ayer
+una diputada , quien pidió también nuevas escuelas , mejores carreteras y trenes nocturnos para todas aquellas
+comarcas montañosas cuyos jóvenes siguen marchándose hacia ciudades lejanas buscando trabajo
+"""
 
 
 def rewritten(table, **options):
@@ -52,21 +65,41 @@ def system(table=None, reordering=None, edits=()):
 
 def binarised(moses, kind):
     """Binarise the system in `model/` in place, and delete its text tables."""
-    for table in ("model/phrase-table", "model/reordering-table"):
-        write(table, sorted(lines(table)))
-    tools = {
-        "ProbingPT": "CreateProbingPT --input-pt phrase-table --output-dir binary-table --num-scores 4",
-        "PhraseDictionaryCompact": "processPhraseTableMin -in phrase-table -out binary-table -nscores 4 -threads 1",
-    }
-    for tool, *arguments in map(str.split, [tools[kind], "processLexicalTableMin -in reordering-table -out orders"]):
+    ini = MosesIni("model/moses.ini")
+    for feature in ini.features:
+        text = feature.options.get("path")
+        if feature.kind == "LexicalReordering":
+            command = "processLexicalTableMin -in {} -out {}"
+            binary = "orders"
+        elif feature.kind == "PhraseDictionaryMemory":
+            command = _PHRASE_BINARISERS[kind]
+            binary = f"binary-{text.removeprefix('phrase-')}"
+            feature.options["name"] = feature.name
+            feature.kind = kind
+        else:
+            continue
+        tool, *arguments = command.format(text, binary).split()
         if not (moses.parent / tool).exists():
             pytest.skip(f"this Moses has no {tool}")
+        table = write(f"model/{text}", sorted(lines(f"model/{text}")))
         succeed(moses.parent / tool, *arguments, cwd="model")
-        Path("model", arguments[1]).unlink()
-    ini = Path("model/moses.ini").read_text().replace("PhraseDictionaryMemory", kind)
-    return write(
-        "model/moses.ini", ini.replace("=phrase-table", "=binary-table").replace("=reordering-table", "=orders")
-    )
+        table.unlink()
+        feature.options["path"] = binary
+    ini.save(ini.path)
+    # A user's file has no tab, which saving puts where Moses's filter would stumble.
+    return write(ini.path, Path(ini.path).read_text().replace("\t", " "))
+
+
+def scored_translations(moses, folder, text):
+    """Each line's translation with its total score, which shows a wrong weight or a missing reordering score."""
+    best = succeed(moses, "-f", "moses.ini", "-n-best-list", "-", "1", stdin=text, cwd=folder)
+    rows = [line.split("|||") for line in best.splitlines()]
+    return [(fields[1].strip(), float(fields[3])) for fields in rows]
+
+
+def nearly(scored):
+    """Moses prints six digits, and adds the scores of two tables in another order than those of one."""
+    return [(text, pytest.approx(score, abs=0.01)) for text, score in scored]
 
 
 def added_feature(line, weights=""):
