@@ -147,16 +147,22 @@ class Conversation:
 
 def _announce_slow_start(ini: MosesIni) -> None:
     size = 0.0
-    for feature in ini.features:
-        is_table = feature.kind in (*TEXT_TABLES, "LexicalReordering") and "path" in feature.options
-        if is_table and not ini.is_binarised(feature) and ini.places_of(feature.options["path"]):
-            file = text_file(ini, feature)
-            size += file.stat().st_size / (1 if file.suffix == ".gz" else _UNPACKED_RATIO)
+    for table in _text_tables(ini):
+        size += table.stat().st_size / (1 if table.suffix == ".gz" else _UNPACKED_RATIO)
     if size > _SLOW_TO_LOAD:
         log.info(
             "waiting for Moses, which takes minutes to read such large text tables; "
             "with mtconn-rewrite --binarise it starts in seconds"
         )
+
+
+def _text_tables(ini: MosesIni) -> Iterator[Path]:
+    """Those that Moses will read. It prefers a compact reordering table to the text beside it."""
+    for feature in ini.features:
+        if feature.kind in (*TEXT_TABLES, "LexicalReordering") and feature.options.get("path"):
+            for path in ini.places_of(feature.options["path"])[:1]:
+                if not Path(f"{path}.minlexr").exists() and not ini.is_binarised(feature):
+                    yield text_file(ini, feature)
 
 
 def _complaints(said: Path) -> list[str]:

@@ -52,9 +52,9 @@ def test_xml_works_with_the_untouched_model(moses):
 def test_lattices_survive_empty_lines_and_quotes(moses):
     succeed("mtconn-rewrite", DEMO / "model/moses.ini", "tagged", "--lattice")
     # A model of fixed confidence, since the decoder may overrule an unsure arc.
-    text = succeed("mtconn-tag", "--model", TINY, "--format", "lattice", stdin=f"\n  \nit's a\\b\n{INPUT}")
+    text = succeed("mtconn-tag", "--model", TINY, "--format", "lattice", stdin=f"\n  \nit's a\\b .\n{INPUT}")
     output = succeed(moses, "-f", "tagged/moses.ini", stdin=text).splitlines()
-    assert [line.strip() for line in output[:3]] == ["", "", "it's a\\b"]
+    assert [line.strip() for line in output[:3]] == ["", "", "it's a\\b ."]
     assert len(output) == 3 + INPUT.count("\n")
     assert output[3].startswith(("puisque", "car"))
     assert output[4].startswith(OPENINGS[1])
