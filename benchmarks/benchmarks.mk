@@ -5,7 +5,7 @@ REPORTS = build/reports
 .PHONY: bench bench-moses experiment experiment-de
 
 bench: | $(VENV)/installed-dev
-	python -m benchmarks.speed build/speed
+	python -m benchmarks.speed build/speed $(if $(PARTS),--parts $(PARTS)) $(if $(SYSTEM),--system $(SYSTEM))
 
 bench-moses: | $(VENV)/installed
 	python -m benchmarks.main_job build/learning $(METHODS)

@@ -27,16 +27,19 @@ def systems(work: Path) -> dict[str, Path]:
     """The moses.ini of the model with each kind of table. The binary ones share a compact reordering table."""
     ini = MosesIni(MODEL / "moses.ini")
     phrases, reordering, language = (feature for feature in ini.features if "path" in feature.options)
-    texts = ini.file_of(phrases), ini.file_of(reordering)
+    phrase_text = ini.file_of(phrases)
+    reordering_text = ini.file_of(reordering)
     run("build_binary", "{} {}", ini.file_of(language), work / "lm")
-    run("processLexicalTableMin", "-in {} -out {}", texts[1], work / "reordering")
+    run("processLexicalTableMin", "-in {} -out {}", reordering_text, work / "reordering")
     language.options["path"] = str(work / "lm")
     files = {}
     for kind in ("PhraseDictionaryMemory", *BINARISERS):
-        paths = (work / kind, work / "reordering") if kind in BINARISERS else texts
-        if kind in BINARISERS:
-            run(*BINARISERS[kind], texts[0], paths[0])
-        phrases.kind, phrases.options["path"], reordering.options["path"] = kind, *map(str, paths)
+        is_binary = kind in BINARISERS
+        if is_binary:
+            run(*BINARISERS[kind], phrase_text, work / kind)
+        phrases.kind = kind
+        phrases.options["path"] = str(work / kind if is_binary else phrase_text)
+        reordering.options["path"] = str(work / "reordering" if is_binary else reordering_text)
         files[kind.removeprefix("PhraseDictionary")] = work / f"{kind}.ini"
         ini.save(work / f"{kind}.ini")
     return files
@@ -45,7 +48,8 @@ def systems(work: Path) -> dict[str, Path]:
 def row(ini: Path, options: str, name: str, folder: Path, full: Path) -> list[object]:
     seconds = cost(shell("mtconn-rewrite {} {} ", ini, folder) + options).cpu_seconds
     megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-    output, links = folder / "output", folder / "links"
+    output = folder / "output"
+    links = folder / "links"
     decode = shell("{} -f {} -alignment-output-file {}", find_program("moses"), folder / "moses.ini", links)
     cost(shell("mtconn-tag --model {} {} | ", folder, MODEL / f"{name}.en") + decode + shell(" > {}", output))
     same = sum(own == other for own, other in read_parallel(output, full / "output"))
@@ -62,7 +66,8 @@ def main() -> None:
     work = args.work.absolute()
     work.mkdir(parents=True)
     inis = systems(work)
-    own, other = (shell("--corpus {}", MODEL / f"{name}.en") for name in (args.text, args.other))
+    own = shell("--corpus {}", MODEL / f"{args.text}.en")
+    other = shell("--corpus {}", MODEL / f"{args.other}.en")
     trials = [
         ("Memory", "full rewriting", ""),
         ("Memory", "--overlay", "--overlay"),

@@ -60,7 +60,8 @@ def main() -> None:
     args = parser.parse_args()
     if not os.environ.get("MOSES_ROOT"):
         parser.error("set MOSES_ROOT to the Moses folder that holds bin/ and scripts/")
-    moses_root, system = Path(os.environ["MOSES_ROOT"]).resolve(), args.system.resolve()
+    moses_root = Path(os.environ["MOSES_ROOT"]).resolve()
+    system = args.system.resolve()
     args.work.mkdir(parents=True, exist_ok=True)
     os.chdir(args.work)
     prepare(system, moses_root)

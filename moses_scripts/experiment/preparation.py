@@ -42,15 +42,7 @@ class PreparedTexts(NamedTuple):
 
 def prepare(steps: Steps, moses: MosesCommands, config: Config) -> PreparedTexts:
     """With the shipped tags, a test set keeps only its lines with a connective. The tuning set keeps all."""
-    actions = [
-        *_tokenising(moses, config.train, config.languages),
-        *_learning_casing(moses),
-        *_truecasing(moses, config.train, Path()),
-        Call(_keep_trainable),
-    ]
-    if missing := [name for name, texts in config.held_out.items() if not texts]:
-        actions.append(Call(_hold_out, (missing, config.uses_shipped_tags)))
-    train = steps.run("prepare-train", [*config.train.sources, *config.train.targets], *actions)
+    train = prepare_training(steps, moses, config)
 
     def held_out(name: str, texts: Texts | None) -> Path:
         if not texts:
@@ -72,6 +64,19 @@ def prepare(steps: Steps, moses: MosesCommands, config: Config) -> PreparedTexts
     # This depends on the links themselves and not on their step, so that a new test set needs no new training.
     corpus = steps.run("corpus", [train, links / train.name], *copies)
     return PreparedTexts(train, corpus, steps.run("held-out", [links], Call(_gather, (sets, links))))
+
+
+def prepare_training(steps: Steps, moses: MosesCommands, config: Config) -> Path:
+    """Tokenise and truecase the training texts, and take out the lines of any set that the user did not give."""
+    actions = [
+        *_tokenising(moses, config.train, config.languages),
+        *_learning_casing(moses),
+        *_truecasing(moses, config.train, Path()),
+        Call(_keep_trainable),
+    ]
+    if missing := [name for name, texts in config.held_out.items() if not texts]:
+        actions.append(Call(_hold_out, (missing, config.uses_shipped_tags)))
+    return steps.run("prepare-train", [*config.train.sources, *config.train.targets], *actions)
 
 
 def _check_tuning_set(folder: Path) -> None:
