@@ -1,6 +1,7 @@
 """The commands that run Moses or stand in for it: mtconn-translate, mtconn-decode and mtconn-experiment."""
 
 import argparse
+import gc
 
 import moses_scripts
 from mtconn.cli.common import add_languages, add_streams, add_timeout, command, make_parser, options_for, show
@@ -31,6 +32,8 @@ def translate_command() -> None:
     args = parser.parse_intermixed_args()
     translator = moses_scripts.Translator(args.folder, **options_for(moses_scripts.Translator, args))
     translator.translate_file(args.input, args.output, lines=args.lines, format=args.format)
+    # At its exit, Python would search all that was loaded for cycles, which shows in the time of one sentence.
+    gc.freeze()
 
 
 @command
