@@ -246,7 +246,7 @@ def with_weights(folder: Path, model: Path, tuned: Path) -> None:
 
 def _proportions(moses_ini: Path) -> dict[tuple[str, int], float]:
     """Each weight that can be tuned, as a share of them all. Scaling them together changes no translation."""
-    weights = {}
+    weights: dict[tuple[str, int], float] = {}
     for name, values in MosesIni(moses_ini).tunable_weights().items():
         weights |= {(name, place): value for place, value in enumerate(values)}
     total = sum(map(abs, weights.values())) or 1
