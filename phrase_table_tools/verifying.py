@@ -61,7 +61,8 @@ def verify_folder(
     new phrase table, by its feature's name.
     """
     ini = MosesIni(draft / "moses.ini")
-    with tempfile.TemporaryDirectory(prefix="mtconn-") as name:
+    # Moses can read the path of the draft, while that of TMPDIR may hold a space.
+    with tempfile.TemporaryDirectory(dir=draft) as name:
         scratch = Path(name)
         _cut_down(ini, draft, final, new_words, scratch)
         if twins:
@@ -99,7 +100,6 @@ def _cut_down(ini: MosesIni, draft: Path, final: Path, new_words: Mapping[str, l
         elif feature.kind == "ProbingPT" and probing.is_readable(ini.file_of(feature)):
             # Otherwise Moses reads all of it at the start.
             feature.options["load"] = "lazy"
-    ini.link_unreadable_paths(scratch)
     ini.save(scratch / "moses.ini")
 
 

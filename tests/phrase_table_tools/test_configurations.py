@@ -183,6 +183,11 @@ def test_moses_finds_a_model_that_it_cannot_load(tiny, edit, cause):
     assert_refused(system(edits=[edit]), f"Moses cannot load the new model .*{cause}", model=tiny)
 
 
+def test_the_check_works_where_temporary_files_have_a_space(tiny, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(write("my files/other", "").parent.absolute()))
+    assert rewrite_model(system(), "tagged", model=tiny).added
+
+
 def test_the_check_loads_no_whole_table(moses, tiny):
     many = [f"w{number:06} ||| x ||| 1 1 1 1 ||| 0-0" for number in range(100_000)]
     ini = system([*lines(DEMO / "model/phrase-table"), *many])

@@ -202,9 +202,22 @@ def test_a_shell_inside_the_folder_is_told_to_enter_it_again():
     assert f"run: cd {Path('tagged').resolve()}" in result.stderr.decode()
 
 
-def test_a_slip_in_a_lexicon_stops_the_run():
-    lexicon = write("own.tsv", ["connective\ttranslation\tsenses", "whlie\talors que\tCONTRAST"])
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("whlie,alors que,CONTRAST,", "line 2: 'whlie' looks like a slip for 'while'"),
+        ("while,alors que,CONTRSAT,", "line 2: unknown sense CONTRSAT; write CONTRAST"),
+        ("while,alors que,,CONTRSAT=0.5", "unknown tag CONTRSAT in the row for while, alors que; write CONTRAST"),
+    ],
+)
+def test_a_slip_in_a_lexicon_stops_the_run(row, message):
+    lexicon = write("own.csv", ["connective,translation,senses,weights", row])
     before = contents()
-    message = fail("mtconn-rewrite", "model/moses.ini", "tagged", "--model", TINY, "--target", lexicon)
-    assert "line 2: 'whlie' looks like a slip for 'while'" in message
+    assert message in fail("mtconn-rewrite", "model/moses.ini", "tagged", "--model", TINY, "--target", lexicon)
     assert contents() == before
+
+
+def test_the_folders_lexicon_gives_the_same_tables_as_the_shipped_one():
+    rewrite_model("model/moses.ini", "shipped")
+    rewrite_model("model/moses.ini", "copied", target="shipped/lexicon.tsv")
+    assert lines("copied/phrase-table.gz") == lines("shipped/phrase-table.gz")
