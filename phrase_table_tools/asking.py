@@ -35,7 +35,10 @@ _QUOTED_CHARACTERS = 200
 
 
 class Asker:
-    """`moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched."""
+    """Reads one binarised table.
+
+    `moses` is the folder of Moses or its decoder. Without it, MOSES_ROOT and PATH are searched.
+    """
 
     def __init__(self, ini: MosesIni, feature: Feature, moses: StrPath | None, scratch: Path) -> None:
         self._ini = ini
@@ -75,7 +78,9 @@ class Asker:
         other = self._delimiter.join([_UNKNOWN] * len(self._inputs))
 
         def sentence(pair: bytes) -> bytes:
-            source, target, *_ = [*split_fields(pair), self._delimiter.join("x" * len(self._outputs))]
+            source, *targets = split_fields(pair)
+            # Some tables are keyed on the source alone, and then any target will do.
+            target = targets[0] if targets else self._delimiter.join("x" * len(self._outputs))
             return to_bytes(template.format(other, f'<pair translation="{target}">{source}</pair>'))
 
         # Moses does not start without a phrase table.
@@ -116,7 +121,7 @@ class Asker:
     def _n_best(
         self, features: list[str], keys: Iterable[bytes], text: Callable[[bytes], bytes], size: int, options: list[str]
     ) -> Iterator[tuple[bytes, list[list[str]]]]:
-        """Each key with the fields of its text's best translations, by a system that has only these features."""
+        """Decode each key's `text` with only these features. Gives the key, and the fields of its n-best lines."""
         sections: dict[str, Iterable[object]] = {
             "input-factors": self._inputs,
             "output-factors": self._outputs,
@@ -129,7 +134,10 @@ class Asker:
         asked = self._scratch / "asked"
         sent = self._scratch / "sent"
         said = self._scratch / "said"
-        write_lines(ini, [str(line) for name, values in sections.items() for line in (f"[{name}]", *values)])
+        ini_lines = []
+        for name, values in sections.items():
+            ini_lines += [f"[{name}]", *map(str, values)]
+        write_lines(ini, ini_lines)
         with asked.open("wb") as key_file, sent.open("wb") as text_file:
             for chunk in in_chunks(keys):
                 key_file.write(join_block(chunk))
@@ -151,6 +159,7 @@ class Asker:
 
 
 def _logs(fields: list[str]) -> list[float]:
+    """The asked table's scores on a line of an n-best list."""
     items = fields[2].partition("Asked=")[2].split()
     end = next((index for index, item in enumerate(items) if item.endswith("=")), None)
     return list(map(float, items[:end]))

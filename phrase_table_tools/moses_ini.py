@@ -110,7 +110,7 @@ class MosesIni:
 
     @cached_property
     def working_folder(self) -> Path:
-        """Where Moses must run, as it opens relative paths from there: beside moses.ini, unless more lead from here."""
+        """Where Moses must run for its relative paths: beside moses.ini, or here if more of them are found here."""
         paths = [feature.options["path"] for feature in self.features if feature.options.get("path")]
         return max(self.folder, Path.cwd(), key=lambda folder: sum(_is_there(folder / path) for path in paths))
 
@@ -127,7 +127,7 @@ class MosesIni:
         return self.features[-1]
 
     def is_binarised(self, feature: Feature) -> bool:
-        """Of a reordering table, only its files tell."""
+        """A reordering table has the same line either way, so it counts as binarised if it has no text file."""
         if feature.kind != "LexicalReordering":
             return feature.kind in BINARY_TABLES
         places = self.places_of(feature.options["path"]) if feature.options.get("path") else []
@@ -259,7 +259,7 @@ class MosesIni:
         write_lines(path, self._lines)
 
     def _defeats_the_filter(self, feature: Feature) -> bool:
-        """It would empty the tables for lattices, and stops at a binary reordering table, whose path names no file."""
+        """Moses's filter would empty the tables for lattices, and stops at a binary reordering table."""
         if self.takes_lattices:
             return feature.kind in (*TEXT_TABLES, "LexicalReordering")
         path = feature.options.get("path", "") if feature.kind == "LexicalReordering" else ""

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from mtconn.classifier.storage import FOLDER_MODEL, load_model, model_of_folder
 from mtconn.errors import MtconnError
@@ -21,10 +22,17 @@ from phrase_table_tools.moses_ini import BINARY_TABLES, TEXT_TABLES, Feature, Mo
 
 # Two lines, since mert-moses.pl drops the first of a file.
 _EXPLANATION = "# mtconn-translate finds the tags of these tables by the next line."
-_NOTE = re.compile(r"# mtconn folder: (\S+) ([0-9a-f]+)")
+_NOTE = re.compile(r"# mtconn folder: (?P<folder>\S+) (?P<fingerprint>[0-9a-f]+)")
 _OWN_TABLE = re.compile(r"phrase-table(\.\d+)?(\.gz|\.minphr)?")
 _FILTERED_TABLE = re.compile(r"phrase-table\.[\d,]*-")
 _TAGGED_ENTRY = re.compile(rb"\n([^ _|\n]+)_[^ a-z|\n]+ \|\|\|")
+
+
+class _Move(NamedTuple):
+    """Where a rewritten folder was written, and where it is now."""
+
+    old: Path
+    new: Path
 
 
 def note_folder(ini: MosesIni, final: Path, fingerprint: str) -> None:
@@ -34,14 +42,13 @@ def note_folder(ini: MosesIni, final: Path, fingerprint: str) -> None:
 def follow_move(ini: MosesIni) -> None:
     """Make a moses.ini that was moved or copied with its folder name that folder's files. The file stays as it is."""
     move = _move_of(ini)
-    if not move or move[0] == move[1]:
+    if not move or move.old == move.new:
         return
-    old, new = move
 
     def moved(value: str, _line: int) -> str:
         # A file outside the folder, such as the language model, may have moved along with it.
-        if Path(value).is_absolute() and (Path(value).is_relative_to(old) or not ini.places_of(value)):
-            path = os.path.normpath(new / os.path.relpath(value, old))
+        if Path(value).is_absolute() and (Path(value).is_relative_to(move.old) or not ini.places_of(value)):
+            path = os.path.normpath(move.new / os.path.relpath(value, move.old))
             return path if ini.places_of(path) else value
         return value
 
@@ -59,7 +66,10 @@ def tagged_folder(ini: MosesIni) -> Path | None:
     is_noted = bool(ini.comment(_NOTE))
     # Only a text table shows whether it has tags, and a filtered one may have kept none.
     is_opaque = len(texts) < len(tables) or (is_noted and bool(filtered))
-    leads = [*_noted_folders(ini), *(lead for folder in filtered for lead in _before_filtering(folder))]
+    # The folders that may have the model, the likeliest first.
+    leads = _noted_folders(ini)
+    for filtered_folder in filtered:
+        leads += _before_filtering(filtered_folder)
     leads += [table.parent for table in tables]
     # A binarised baseline may keep its file in a rewritten folder, but not under the name of the folder's own.
     if is_noted or not is_opaque or Path(ini.path).name == "moses.ini":
@@ -89,18 +99,18 @@ def _fingerprint(folder: Path) -> str:
         return ""
 
 
-def _move_of(ini: MosesIni) -> tuple[Path, Path] | None:
-    """Where the rewritten folder that holds this file was written, and where it is now."""
+def _move_of(ini: MosesIni) -> _Move | None:
+    """None unless a rewritten folder holds this file."""
     here = real_path(ini.folder)
     if note := ini.comment(_NOTE):
-        holders = [folder for folder in (here, *here.parents) if _fingerprint(folder) == note[2]]
-        return (Path(note[1]), holders[0]) if holders else None
+        holders = [folder for folder in (here, *here.parents) if _fingerprint(folder) == note["fingerprint"]]
+        return _Move(Path(note["folder"]), holders[0]) if holders else None
     if model_of_folder(here) and (here / "moses.ini").is_file():
         for feature in _phrase_tables(MosesIni(here / "moses.ini")):
             table = Path(feature.options.get("path", ""))
             is_baseline = ini.places_of(str(table)) and not model_of_folder(table.parent)
             if table.is_absolute() and _OWN_TABLE.fullmatch(table.name) and not is_baseline:
-                return table.parent, here
+                return _Move(table.parent, here)
     return None
 
 
@@ -109,12 +119,15 @@ def _noted_folders(ini: MosesIni) -> list[Path]:
     note = ini.comment(_NOTE)
     if not note:
         return []
-    places = [Path(note[1]), *real_path(ini.path).parents, *sorted(Path(note[1]).parent.glob("*/"))]
-    return [place for place in places if _fingerprint(place) == note[2]]
+    places = [Path(note["folder"]), *real_path(ini.path).parents, *sorted(Path(note["folder"]).parent.glob("*/"))]
+    return [place for place in places if _fingerprint(place) == note["fingerprint"]]
 
 
 def _before_filtering(filtered: Path) -> Iterator[Path]:
-    """The filter's `info` names the moses.ini that it read, as seen from wherever it ran."""
+    """The folders of the tables that were filtered.
+
+    The filter's file `info` names the moses.ini that it read, but not the folder from which that path counts.
+    """
     info = filtered / "info"
     name = next(iter(read_lines(info)), "") if info.is_file() else ""
     for path in (place / name for place in (*filtered.parents, Path.cwd())):
@@ -127,7 +140,7 @@ def _before_filtering(filtered: Path) -> Iterator[Path]:
 
 
 def _hold_tags(tables: list[Path], folder: Path | None) -> bool:
-    """Whether there is a one-word entry for a tagged word: one of a folder's model, or else a usual connective."""
+    """Whether a table has a one-word entry with a tag, for a word of the folder's model or else a usual connective."""
     words = (load_model(folder).writable if folder else default_tag_set()).tags_by_word
     blocks = (block for table in tables if table.is_file() for block in read_blocks(table) if b"_" in block)
     return any(to_text(word) in words for block in blocks for word in _TAGGED_ENTRY.findall(b"\n" + block))

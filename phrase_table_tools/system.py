@@ -105,19 +105,20 @@ def steps_by_path(ini: MosesIni) -> list[list[Step]]:
 
 
 def add_path(ini: MosesIni, steps: list[Step], like: int | None = None) -> None:
-    """Add a decoding path, with the settings of the path `like`, or else as one that comes after all others."""
+    """Add a decoding path with the settings of path number `like`. Without that, it is used only if all others fail."""
     number = len(steps_by_path(ini))
     if not ini.section("mapping"):
         ini.extend("mapping", [_DEFAULT_STEP])
     ini.extend("mapping", [f"{number} {kind} {index}" for kind, index in steps])
     for section, (usual, last) in _SECTIONS_BY_PATH.items():
         if given := list(ini.section(section).values()):
-            values = [*given, *[usual] * number][:number]
+            padded = given + [usual] * number
+            values = padded[:number]
             ini.set_section(section, [*values, last if like is None else values[like]])
 
 
 def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
-    """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
+    """For each decoding path, its indices into `tables`. A table outside [mapping], as in a group, counts as a path."""
     numbered = numbered_tables(ini)
     paths = []
     for steps in steps_by_path(ini):

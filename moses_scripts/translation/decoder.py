@@ -94,6 +94,7 @@ class Decoder:
         readable.link_unreadable_paths(scratch)
         readable.save(ini)
         _announce_slow_start(self._ini)
+        # The shell keeps Moses's messages and its status, so that a failure can be explained.
         script = 'exec 2> "$1"; "$2" -f "$3" -v 0; status=$?; echo $status > "$4"; exit $status'
         moses = shlex.join(["sh", "-c", script, "sh", *map(str, [said, self._program, ini, status])])
         command = f"cd {shlex.quote(str(self._ini.working_folder))} && exec {moses}"

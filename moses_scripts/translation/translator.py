@@ -96,7 +96,7 @@ class Translator:
     def translate_file(
         self, source: TextInput, output: StrPath, *, lines: bool = False, format: str | None = None
     ) -> None:
-        """`translate` for a file of any size or for `-`, with a decoder of its own. Its suffix may give the format."""
+        """`translate` for a file of any size or for `-`. It starts its own decoder, so it waits for no other call."""
         protect_inputs([output], [source, *self._files])
         with self._prepared(source, lines, format) as batches:
             requests = ((batch.passages, self._writer.write(batch.pieces)) for batch in batches)
