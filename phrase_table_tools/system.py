@@ -48,7 +48,7 @@ _NEED_A_SENTENCE = ("GlobalLexicalModel", "GlobalLexicalModelUnlimited", "OpSequ
 
 
 def word_tables(ini: MosesIni, text_tables: StrPath | None) -> tuple[Tables, Tables]:
-    """The phrase tables and the reordering tables. A binarised one has the text of its like in `text_tables`."""
+    """The phrase tables and the reordering tables. A binarised one takes its text from `text_tables`."""
     phrases: Tables = []
     reorderings: Tables = []
     for feature in ini.features:
@@ -105,19 +105,20 @@ def steps_by_path(ini: MosesIni) -> list[list[Step]]:
 
 
 def add_path(ini: MosesIni, steps: list[Step], like: int | None = None) -> None:
-    """Add a decoding path, with the settings of the path `like`, or else as one that comes after all others."""
+    """Add a decoding path with the settings of path number `like`. Without that, it is used only if all others fail."""
     number = len(steps_by_path(ini))
     if not ini.section("mapping"):
         ini.extend("mapping", [_DEFAULT_STEP])
     ini.extend("mapping", [f"{number} {kind} {index}" for kind, index in steps])
     for section, (usual, last) in _SECTIONS_BY_PATH.items():
         if given := list(ini.section(section).values()):
-            values = [*given, *[usual] * number][:number]
+            padded = given + [usual] * number
+            values = padded[:number]
             ini.set_section(section, [*values, last if like is None else values[like]])
 
 
 def decoding_paths(ini: MosesIni, tables: list[Feature]) -> list[list[int]]:
-    """Indices into `tables`, by decoding path. One that [mapping] leaves out, as in a group, is a path of its own."""
+    """For each decoding path, its indices into `tables`. A table outside [mapping], as in a group, counts as a path."""
     numbered = numbered_tables(ini)
     paths = []
     for steps in steps_by_path(ini):
@@ -164,7 +165,8 @@ def layout_of(ini: MosesIni, feature: Feature, file: TableFile, column: int | No
 
 def factor_places(ini: MosesIni, table: Feature, reordering: Feature, option: str) -> list[int] | None:
     """Where a phrase table has the factors that a reordering table uses; None if it lacks one."""
-    held, wanted = ini.numbers(table, option), ini.numbers(reordering, option)
+    held = ini.numbers(table, option)
+    wanted = ini.numbers(reordering, option)
     if not set(wanted) <= set(held):
         return None
     return [held.index(factor) for factor in wanted]
@@ -202,8 +204,7 @@ def take_lattices(ini: MosesIni) -> None:
             raise bad_line(ini.path, feature.line, f"Moses aborts on a lattice with {feature.kind}; drop --lattice")
     ini.set_section("inputtype", [LATTICE_INPUT])
     if not any(feature.kind == "InputFeature" for feature in ini.features):
-        # Tuning scales the weights to any sum, and leaves out the penalty for unknown words.
-        tuned = [own for name, own in ini.weights().items() if not name.startswith("UnknownWordPenalty")]
-        weight = LATTICE_WEIGHT * (sum(abs(value) for own in tuned for value in own) or 1)
+        total = sum(abs(value) for values in ini.tunable_weights().values() for value in values)
+        weight = LATTICE_WEIGHT * (total or 1)
         ini.extend("feature", [_INPUT_FEATURE])
         ini.extend("weight", [f"InputFeature0= {weight:.4g}"])

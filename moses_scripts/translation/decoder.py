@@ -19,6 +19,7 @@ from mtconn.io.children import exchange
 from mtconn.io.lines import StrPath
 from phrase_table_tools.moses_ini import BINARY_TABLES, TEXT_TABLES, MosesIni
 from phrase_table_tools.programs import complaints_in, find_program
+from phrase_table_tools.system import text_file
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -49,7 +50,8 @@ class Decoder:
         self._timeout = timeout
         if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise MtconnError(f"timeout is {timeout!r}; give a number of seconds above 0")
-        self._program = self._server = None
+        self._program = None
+        self._server = None
         if server is not None:
             if moses:
                 raise MtconnError("--server takes the place of --moses; give only one of them")
@@ -92,6 +94,7 @@ class Decoder:
         readable.link_unreadable_paths(scratch)
         readable.save(ini)
         _announce_slow_start(self._ini)
+        # The shell keeps Moses's messages and its status, so that a failure can be explained.
         script = 'exec 2> "$1"; "$2" -f "$3" -v 0; status=$?; echo $status > "$4"; exit $status'
         moses = shlex.join(["sh", "-c", script, "sh", *map(str, [said, self._program, ini, status])])
         command = f"cd {shlex.quote(str(self._ini.working_folder))} && exec {moses}"
@@ -145,12 +148,22 @@ class Conversation:
 
 def _announce_slow_start(ini: MosesIni) -> None:
     size = 0.0
-    for feature in ini.features:
-        if feature.kind in (*TEXT_TABLES, "LexicalReordering"):
-            for file in filter(Path.is_file, ini.places_of(feature.options.get("path", ""))[:1]):
-                size += file.stat().st_size / (1 if file.suffix == ".gz" else _UNPACKED_RATIO)
+    for table in _text_tables(ini):
+        size += table.stat().st_size / (1 if table.suffix == ".gz" else _UNPACKED_RATIO)
     if size > _SLOW_TO_LOAD:
-        log.info("waiting for Moses, which takes minutes to read such large text tables; see mtconn-rewrite --binarise")
+        log.info(
+            "waiting for Moses, which takes minutes to read such large text tables; "
+            "with mtconn-rewrite --binarise it starts in seconds"
+        )
+
+
+def _text_tables(ini: MosesIni) -> Iterator[Path]:
+    """Those that Moses will read. It prefers a compact reordering table to the text beside it."""
+    for feature in ini.features:
+        if feature.kind in (*TEXT_TABLES, "LexicalReordering") and feature.options.get("path"):
+            for path in ini.places_of(feature.options["path"])[:1]:
+                if not Path(f"{path}.minlexr").exists() and not ini.is_binarised(feature):
+                    yield text_file(ini, feature)
 
 
 def _complaints(said: Path) -> list[str]:
