@@ -2,17 +2,18 @@
 
 REPORTS = build/reports
 
-.PHONY: bench bench-moses experiment experiment-de
+.PHONY: bench bench-judged experiment experiment-de
 
 bench: | $(VENV)/installed-dev
 	python -m benchmarks.speed build/speed $(if $(PARTS),--parts $(PARTS)) $(if $(SYSTEM),--system $(SYSTEM))
 
-bench-moses: | $(VENV)/installed
-	python -m benchmarks.main_job build/learning $(METHODS)
+# Needs MOSES_ROOT and the judge extra. AGAINST names a git revision to compare with.
+bench-judged: | $(VENV)/installed-dev
+	python -m benchmarks.judged $(if $(METHODS),--methods $(METHODS)) $(if $(TARGETS),--targets $(TARGETS)) \
+		$(if $(SET),--set $(SET)) $(if $(AGAINST),--against $(AGAINST))
 
 experiment: | $(VENV)/installed-dev
 	mtconn-experiment examples/europarl.toml
-	python -m benchmarks.experiment_errors build/europarl
 
 experiment-de: | $(VENV)/installed-dev
 	mtconn-experiment examples/german.toml

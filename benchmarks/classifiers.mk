@@ -4,7 +4,8 @@ GUM_REPORTS = pt-folds pt-paper pt-full-folds pt-oracle pt-plus-folds pt-dev pt-
 
 .PHONY: bench-classifiers
 
-bench-classifiers: $(addprefix $(REPORTS)/, $(GUM_REPORTS) eu-folds)
+bench-classifiers: $(addprefix $(REPORTS)/, $(GUM_REPORTS) eu-folds) $(GUM)
+	python -m benchmarks.everyday $(GUM)
 
 $(addprefix $(REPORTS)/, $(GUM_REPORTS)): $(GUM) $(TED_MDB) build/labels/meanwhile.tsv
 $(REPORTS)/pt-plus-folds: build/translations/gum.fr

@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from benchmarks.command_cost import cost
-from benchmarks.common import MODEL, sense_errors
+from benchmarks.common import MODEL
 from moses_scripts.experiment.steps import shell
 from mtconn.io.display import table
 from mtconn.io.lines import read_lines, read_parallel
 from phrase_table_tools.moses_ini import MosesIni
 from phrase_table_tools.programs import find_program
 
-HEADER = ["tables", "entries from", "CPU seconds", "folder, MB", "lines as from full rewriting", "sense errors"]
+HEADER = ["tables", "entries from", "CPU seconds", "folder, MB", "lines as from full rewriting"]
 # Each kind of phrase table, with the arguments of the tool that makes it.
 BINARISERS = {
     "ProbingPT": ("CreateProbingPT", "--input-pt {} --output-dir {} --num-scores 4"),
@@ -49,12 +49,11 @@ def row(ini: Path, options: str, name: str, folder: Path, full: Path) -> list[ob
     seconds = cost(shell("mtconn-rewrite {} {} ", ini, folder) + options).cpu_seconds
     megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
     output = folder / "output"
-    links = folder / "links"
-    decode = shell("{} -f {} -alignment-output-file {}", find_program("moses"), folder / "moses.ini", links)
+    decode = shell("{} -f {}", find_program("moses"), folder / "moses.ini")
     cost(shell("mtconn-tag --model {} {} | ", folder, MODEL / f"{name}.en") + decode + shell(" > {}", output))
     same = sum(own == other for own, other in read_parallel(output, full / "output"))
     lines = len(list(read_lines(output)))
-    return [seconds, megabytes, f"{same} of {lines}", sense_errors(name, output, links).cells()[0]]
+    return [seconds, megabytes, f"{same} of {lines}"]
 
 
 def main() -> None:

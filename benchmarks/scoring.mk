@@ -1,9 +1,6 @@
 # The figures in docs/results.md.
 
-.PHONY: bench-checker bench-scoring
-
-bench-checker: | $(VENV)/installed
-	python -m benchmarks.checker
+.PHONY: bench-scoring
 
 bench-scoring: | $(VENV)/installed
 	python -m benchmarks.scoring_cost build/scoring

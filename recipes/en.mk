@@ -1,5 +1,5 @@
 # How `en` is built. Like `eu`, it learns from no text with non-commercial terms.
-.PHONY: model-en
+.PHONY: model-en en-thresholds
 
 NEWS_TEXTS = $(DATA)/en-de/newstest201[5-9].en.gz $(patsubst %,$(DATA)/en-zh/%.en.gz,wmt newscomm un tico19)
 EN_FRAMES = $(patsubst %,build/labels/frames-%.tsv,europarl news tatoeba)
@@ -10,6 +10,10 @@ models: model-en
 
 model-en: build/labels/en.tsv
 	mtconn-train $< --recipe en --thresholds recipes/en-thresholds.tsv --no-report -o $(MODELS)/en.mtconn
+
+# Needs MOSES_ROOT and the judge extra. Run model-en before it, and again after it.
+en-thresholds:
+	python -m recipes.judged_thresholds recipes/en-thresholds.tsv
 
 build/labels/en.tsv: $(EN_FRAMES) $(EN_GIVEN) build/labels/teacher-en.tsv recipes/en_labels.py
 	python -m recipes.en_labels $@ --frames $(EN_FRAMES) --given $(EN_GIVEN) --taught build/labels/teacher-en.tsv

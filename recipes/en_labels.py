@@ -32,7 +32,7 @@ REPEATS = 3
 # A clause of the first word keeps its sense when another takes its place.
 STAND_INS = [
     ("because", "since", "CAUSE-CLAUSE", 1200),
-    ("because", "as", "CAUSE-CLAUSE", 1200),
+    ("because", "as", "CAUSE-CLAUSE", 400),
     ("whereas", "while", "CONTRAST-CLAUSE", 200),
     ("although", "while", "CONCESSION-CLAUSE", 200),
 ]

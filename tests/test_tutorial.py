@@ -54,7 +54,8 @@ def test_the_tutorial():
             else:
                 output += succeed(*plain[1].split())
     assert lines("document.fr") == FRENCH != lines("baseline.txt")
-    assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "puisque"]
+    assert "Car la route" in lines("corrected.fr")[0]
+    assert [lines(name)[0].split()[0] for name in ("baseline.fr", "output.fr")] == ["depuis", "car"]
     assert "0 of 6" in output
     assert "since,37,42,CAUSE-CLAUSE,TEMPORAL" in Path("suspects.csv").read_text()
     assert "since_CAUSE-CLAUSE" in sources(lines("learnt/phrase-table.gz"))
@@ -72,4 +73,5 @@ def test_the_first_screen_with_a_binarised_and_served_model(moses):
     shutil.copy(DEMO / "document.txt", "corpus.en")
     commands = "".join(blocks(TUTORIAL, "sh").partition("changes.html")[:2])
     in_bash("ip link set lo up\n" + commands.replace(" &\n", f" &{WAIT}"), moses.parent, ["unshare", "-rn"])
-    assert lines("document.fr") == FRENCH != lines("baseline.txt")
+    assert lines("document.fr") == FRENCH
+    assert "3 of 5 lines changed" in Path("changes.html").read_text()

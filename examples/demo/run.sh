@@ -18,7 +18,6 @@ step() {
 }
 
 step "mtconn-rewrite model/moses.ini tagged/"
-step "mtconn-translate model/ --languages en fr < document.txt > baseline.fr"
+step "mtconn-diff --model tagged/ --source document.txt"
 step "mtconn-translate tagged/ < document.txt > document.fr"
 step "cat document.fr"
-step "mtconn-diff --model tagged/ --source document.txt baseline.fr document.fr"

@@ -45,7 +45,7 @@ _FRAMING = ("neighbours", "word-classes", "frame", "cues", "verb-groups", "claus
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {
-    "en": Recipe(framed_tag_set().inventory.connectives, _FRAMING, calibrated=False, rounds=150),
+    "en": Recipe(framed_tag_set().inventory.connectives, _FRAMING, design="separate", rounds=150),
     "eu": Recipe(_EU, _LIGHT, design="separate"),
     "pt": Recipe(AMBIGUOUS.connectives, _LIGHT),
     "pt-full": Recipe(AMBIGUOUS.connectives, _FULL),

@@ -1,0 +1,30 @@
+"""How the labels of `en` are joined from frames and senses."""
+
+import pytest
+
+from mtconn.lexicon.labels import LabelRow
+from mtconn.text.tokens import Sentence
+from recipes.en_labels import TAG_SET, borrowed, tag_of
+
+
+def parsed(line, frame, french=""):
+    sentence = Sentence.of(line)
+    return LabelRow(1, sentence, TAG_SET.inventory.find(sentence.words)[0], frame, french)
+
+
+@pytest.mark.parametrize(("given", "french"), [("CAUSE", ""), (None, "puisque")])
+def test_a_known_sense_overrules_the_parsers_frame(given, french):
+    assert tag_of(parsed("we left since the shop closed", "NOUN", french), given) == "CAUSE-CLAUSE"
+
+
+def test_a_translation_with_two_senses_decides_nothing():
+    assert tag_of(parsed("he slept while she drove", "CLAUSE", "tandis que")) in (None, "CONTRAST-CLAUSE")
+    assert tag_of(parsed("he slept while she drove", "CLAUSE", "alors que")) is None
+
+
+def test_since_borrows_causal_clauses_and_no_temporal_ones():
+    rows = [
+        parsed("we left because it rained", "CAUSE-CLAUSE"),
+        parsed("we left after it rained", "TIME-CLAUSE"),
+    ]
+    assert [row.sense for row in borrowed(rows) if row.span.connective == "since"] == ["CAUSE-CLAUSE"]
