@@ -5,7 +5,6 @@ or from the teacher, in that order.
 """
 
 import argparse
-import random
 from collections.abc import Iterable, Iterator
 
 from mtconn.lexicon.labels import LabelRow, read_labels, write_labels
@@ -31,8 +30,8 @@ OF_ANY_SENSE = {(word, frame) for word in ("while", "whilst") for frame in ("ING
 REPEATS = 3
 # A clause of the first word keeps its sense when another takes its place.
 STAND_INS = [
-    ("because", "since", "CAUSE-CLAUSE", 1200),
-    ("because", "as", "CAUSE-CLAUSE", 400),
+    ("because", "since", "CAUSE-CLAUSE", 4000),
+    ("because", "as", "CAUSE-CLAUSE", 1200),
     ("whereas", "while", "CONTRAST-CLAUSE", 200),
     ("although", "while", "CONCESSION-CLAUSE", 200),
 ]
@@ -105,10 +104,11 @@ def with_word(row: LabelRow, word: str, tag: str | None) -> LabelRow:
 
 def borrowed(rows: list[LabelRow]) -> Iterator[LabelRow]:
     """Clauses of words that have one sense, given to those that have several. "Whilst" gets all of "while"."""
-    chance = random.Random(0)
     for lender, word, tag, count in STAND_INS:
         clauses = [row for row in rows if row.span.connective == lender and frame_of(row.sense) == "CLAUSE"]
-        for row in chance.sample(clauses, min(count, len(clauses))):
+        # The corpora have few short, everyday sentences with these senses.
+        clauses.sort(key=lambda row: len(row.sentence.words))
+        for row in clauses[:count]:
             yield with_word(row, word, tag)
     for row in rows:
         if row.span.connective == "while":

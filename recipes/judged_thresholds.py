@@ -1,32 +1,53 @@
-"""Stop writing the tags of `en` that do not pay on the judged tuning set: judged_thresholds.py THRESHOLDS
+"""Raise the thresholds of `en`'s tags where that pays on the judged tuning set: judged_thresholds.py THRESHOLDS
 
-The sheet keeps its rows, and gains a `never` for each such tag.
+The sheet keeps its rows, and gains one for each such tag that has none.
 """
 
 import sys
-from collections import Counter
+from collections import defaultdict
+from typing import NamedTuple
 
 from benchmarks.judged import read_changes
 from benchmarks.whole_system import METHODS, WholeSystem
+from mtconn.classifier.storage import load_model
 from mtconn.evaluation.items import BETTER, WORSE
-from mtconn.io.lines import read_lines
-from mtconn.io.outputs import write_lines
+from mtconn.lexicon.house_rules import NEVER, HouseRule, write_rules
 
 # A harmful change costs a reader more than a good one gains.
-COST_OF_HARM = 1.5
-# A smaller loss than this may be chance.
-LEAST_LOSS = 2
+WORTH = {BETTER: 1, WORSE: -1.5}
+# A smaller saving than this may be chance.
+LEAST_SAVING = 2.5
+THRESHOLDS = (0.7, 0.8, 0.9, NEVER)
+
+
+class Use(NamedTuple):
+    """A tag on a line that changed, and what that change was worth."""
+
+    confidence: float
+    worth: float
+
+
+def saving(uses: list[Use], threshold: float) -> float:
+    return -sum(use.worth for use in uses if use.confidence < threshold)
 
 
 def main(path: str) -> None:
     folder = WholeSystem("fr", "tuning").translated("default", METHODS["default"])
-    worth = {BETTER: 1, WORSE: -COST_OF_HARM}
-    gains: dict[tuple[str, str], float] = Counter()
+    uses_of = defaultdict(list)
     for change in read_changes(folder):
-        for tag in {(each["connective"], each["tag"]) for each in change["connectives"] if each["tag"]}:
-            gains[tag] += worth.get(change["judged"], 0)
-    rows = [f"{word}\t{tag}\tnever" for (word, tag), gain in sorted(gains.items()) if gain <= -LEAST_LOSS]
-    write_lines(path, [*read_lines(path), *rows])
+        for each in change["connectives"]:
+            if each["tag"]:
+                use = Use(each["confidence"], WORTH.get(change["judged"], 0))
+                uses_of[each["connective"], each["tag"]].append(use)
+
+    rules = list(load_model("en").read_rules(path).rules)
+    settled = {(rule.connective, rule.tag) for rule in rules}
+    for (word, tag), uses in sorted(uses_of.items()):
+        savings = {threshold: saving(uses, threshold) for threshold in THRESHOLDS}
+        best = max(savings, key=savings.__getitem__)
+        if savings[best] >= LEAST_SAVING and (word, tag) not in settled:
+            rules.append(HouseRule(word, tag=tag, threshold=best))
+    write_rules(path, rules)
 
 
 if __name__ == "__main__":

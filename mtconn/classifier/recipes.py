@@ -46,7 +46,7 @@ _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {
     "en": Recipe(framed_tag_set().inventory.connectives, _FRAMING, design="separate", rounds=150),
-    "eu": Recipe(_EU, _LIGHT, design="separate"),
+    "eu": Recipe(_EU, (*_LIGHT, "verb-groups"), design="separate"),
     "pt": Recipe(AMBIGUOUS.connectives, _LIGHT),
     "pt-full": Recipe(AMBIGUOUS.connectives, _FULL),
     "pt-plus": Recipe(AMBIGUOUS.connectives, (*_FULL, "translation")),
