@@ -18,6 +18,8 @@ DEFAULT_JUDGE = "google-t5/t5-small"
 SAME = "same"
 # A smaller gain or loss than this is no difference.
 MARGIN = 2.0
+# What a translation gains over an empty one. No model is asked, since it may find silence likelier than bad prose.
+GAIN_OVER_NOTHING = 100.0
 
 _DEFAULT_PAIRS = (("en", "fr"), ("en", "de"), ("en", "ro"))
 # Further digits depend on which sentences share a batch.
@@ -71,7 +73,9 @@ class Judge:
         check_list("changes", changes)
         parts_of_changes = [list(self._changed_parts(_checked(change))) for change in changes]
         different_parts = list(dict.fromkeys(part for parts in parts_of_changes for part in parts))
-        gains = dict(zip(different_parts, self._model.gains(different_parts), strict=True))
+        gains = {part: _gain_if_empty(part) for part in different_parts}
+        for_the_model = [part for part, gain in gains.items() if gain is None]
+        gains.update(zip(for_the_model, self._model.gains(for_the_model), strict=True))
         return [_judgement([gains[part] for part in parts]) for parts in parts_of_changes]
 
     def _changed_parts(self, paragraph: Rivals) -> Iterator[Rivals]:
@@ -94,6 +98,17 @@ def _checked(change: object) -> Rivals:
     if not isinstance(change, tuple | list) or not is_triple or not all(isinstance(text, str) for text in change):
         raise MtconnError(f"a change is {repr(change)[:60]}; give three strings: source, baseline and changed")
     return Rivals(*change)
+
+
+def _gain_if_empty(part: Rivals) -> float | None:
+    """None unless one of the two translations has lost all of the source's words."""
+    if not _has_words(part.source) or _has_words(part.baseline) == _has_words(part.changed):
+        return None
+    return GAIN_OVER_NOTHING if _has_words(part.changed) else -GAIN_OVER_NOTHING
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _judgement(gains_of_parts: list[float | None]) -> Judgement:

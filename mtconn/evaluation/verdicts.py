@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import exp, lgamma, log
 
 from mtconn.errors import MtconnError, check_type
 from mtconn.evaluation.comparison import Comparison
@@ -45,8 +44,12 @@ def sign_test(better: int, worse: int) -> float | None:
     if count < 2:
         return None
     # SciPy's test would add half a second to the start.
-    logs = (lgamma(count + 1) - lgamma(own + 1) - lgamma(count - own + 1) for own in range(min(better, worse) + 1))
-    return min(1.0, 2 * sum(exp(ways - count * log(2)) for ways in logs))
+    ways = 1
+    as_uneven = 0
+    for fewer in range(min(better, worse) + 1):
+        as_uneven += ways
+        ways = ways * (count - fewer) // (fewer + 1)
+    return min(1.0, 2 * as_uneven / (1 << count))
 
 
 def judge_lines(comparison: Comparison, system: int, lines: Sequence[int], judge: Judge) -> list[Judgement]:

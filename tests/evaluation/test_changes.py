@@ -9,9 +9,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from mtconn import Comparison, MtconnError, Tagger, evaluate, write_page
+from mtconn.classifier.linear import LinearClassifier
 from mtconn.evaluation.changes import SourceConnective, diff_translations
 from mtconn.evaluation.suspects import check_connectives
-from tests.support import tiny_model, write
+from tests.support import DEMO, lines, tiny_model, write
 from tests.support.commands import fail, succeed
 from tests.support.comparisons import compare
 
@@ -82,11 +83,18 @@ def test_eval_checks_plain_text_with_no_reference():
 def test_a_diff_lists_the_changed_lines_with_their_tags(comparison):
     report = diff_translations(comparison)
     assert [change.line for change in report.changes] == [1, 2, 3, 4]
-    assert report.changes[2].connectives == [SourceConnective("while", 0, 5, "CONTRAST", 0.9, (0, 11), (0, 10))]
+    row = "while → tandis que / tandis qu', CONTRAST=1"
+    assert report.changes[2].connectives == [
+        SourceConnective("while", 0, 5, "CONTRAST", 0.9, (0, 11), (0, 10), verdict="equal", lexicon_row=row)
+    ]
+    assert report.changes[1].connectives[0].telling_words == ["1990"]
     assert str(report).split("\n\n")[2:] == [
         "line 3\n  [[while CONTRAST 0.90]] it rains .\n- [-pendant-] que ça tombe .\n+ {+tandis+} que ça tombe .",
-        "line 4\n  it rains .\n- il pleut .\n+ il pleut {+fort+} .",
-        "4 of 5 lines changed from baseline to system 1, 3 of them with a connective",
+        "line 4, no tag\n  it rains .\n- il pleut .\n+ il pleut {+fort+} .",
+        "4 of 5 lines changed from baseline to system 1.\n"
+        "The lexicon can speak for 3 of them (2 suit their tags better, 0 worse), and not for 0.\n"
+        "It is the list that made the changes, so that is no verdict: add --judge, or read them.\n"
+        "Counted apart: 1 with no tag, which Moses changed by chance, or which differ for another cause.",
     ]
 
 
@@ -187,7 +195,7 @@ def opened(browser, comparison, report):
         page.on(event, lambda happened: events.append(happened))
     page.goto(Path("page.html").resolve().as_uri())
     assert len(events) == 1
-    return page, page.locator("#changes tbody tr:visible")
+    return page, page.locator("#changes tbody tr:first-child:visible")
 
 
 def test_the_diff_page_filters_by_connective_and_confidence(browser, comparison):
@@ -216,6 +224,42 @@ def test_the_eval_page_has_the_same_marks_and_filters_by_verdict(browser, tiny):
     assert "<img src=x onerror=alert(1)> <script>" in rows.inner_text()
 
 
+def test_a_correction_on_the_page_changes_the_next_translation(browser, tiny):
+    document = write("document.txt", ["The price rose in the north, since the road was closed."])
+    earlier_rule = "while,,,never,,"
+    write("earlier.csv", ["connective,context,tag,threshold,prefer,never", earlier_rule])
+    rewrite = "mtconn-rewrite", DEMO / "model/moses.ini", "tagged", "--model", tiny, "--rules"
+    succeed(*rewrite, "earlier.csv")
+    assert "puisque la route" in succeed("mtconn-translate", "tagged", document)
+
+    succeed("mtconn-diff", "--model", "tagged", "--source", document, "--html", "page.html")
+    page = browser.new_page()
+    page.goto(Path("page.html").resolve().as_uri())
+    choice = page.locator(".correction select")
+    assert choice.locator("option").all_inner_texts() == ["CAUSE", "TEMPORAL", "leave bare"]
+    choice.press("ArrowDown")
+    assert page.locator("#corrected").inner_text() == "Corrections: 1. Earlier rules: 1."
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save rules.csv").click()
+    saving.value.save_as(saving.value.suggested_filename)
+    assert lines("rules.csv")[2:] == [earlier_rule, 'since,"in the north, since the road was",TEMPORAL,,,']
+
+    succeed(*rewrite, "rules.csv")
+    assert "depuis la route" in succeed("mtconn-translate", "tagged", document)
+
+
+def test_the_page_names_the_rule_that_set_a_tag_and_can_replace_it(browser, tiny):
+    write("earlier.csv", ["connective,context,tag", "since,since it rains,TEMPORAL"])
+    succeed("mtconn-rewrite", DEMO / "model/moses.ini", "tagged", "--model", tiny, "--rules", "earlier.csv")
+    comparison = Comparison(["Since it rains, we stay."], None, [["Car oui."], ["Depuis oui."]], model="tagged")
+    page, _ = opened(browser, comparison, diff_translations(comparison))
+    assert "set by the rule for “since it rains”" in page.locator(".correction").inner_text()
+    page.select_option(".correction select", label="leave bare")
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save rules.csv").press("Enter")
+    assert lines(saving.value.path())[2:] == ["since,since it rains,NONE,,,"]
+
+
 def test_the_checkers_page_lists_every_suspect_with_its_translation(browser, tiny):
     comparison = Comparison(["since 1990 ."] * 25, None, [[f"car <b> {n} ." for n in range(25)]], model=tiny)
     page, _ = opened(browser, comparison, check_connectives(comparison))
@@ -233,6 +277,7 @@ def test_each_sentence_of_a_document_is_labelled_after_the_one_before(tiny, monk
         return [[] for _ in lines]
 
     monkeypatch.setattr(Tagger, "label_all", remember_context)
+    monkeypatch.setattr(LinearClassifier, "needs", frozenset({"context"}), raising=False)
     source = ["Not yet.", "It rains. We stay. He left since."]
     diff_translations(Comparison(source, None, [["Non.", "Oui."], ["Pas.", "Si."]], model=tiny))
     assert read == list(pairwise(["", "Not yet .", "It rains .", "We stay .", "He left since ."]))

@@ -116,7 +116,7 @@ def test_the_bootstrap_is_sacrebleus(monkeypatch, seed):
 
 
 def test_equal_scores_are_not_significantly_different():
-    assert evaluate(compare([("comme", "car", "puisque")] * 3)).systems[1].overall.bleu.p_value == 1
+    assert evaluate(compare([("comme", "car", "puisque")] * 9)).systems[1].overall.bleu.p_value == 1
 
 
 @needs_data
@@ -233,7 +233,7 @@ def linked(reference, baseline, system, **options):
 def test_word_match_looks_for_the_references_own_word(reference, output, matches):
     baseline, system = (each.overall.word_match for each in linked(reference, "z", output).systems)
     assert baseline == WordMatch(1, 0, 0, None)
-    assert system == WordMatch(1, matches, 100 * matches, Delta(matches, 1 - matches, 0, 1.0))
+    assert system == WordMatch(1, matches, 100 * matches, Delta(matches, 1 - matches, 0, None))
 
 
 def test_word_match_needs_no_lexicon():
@@ -254,7 +254,7 @@ def test_the_same_sentence_is_never_better_for_its_links():
     comparison = Comparison(
         ["since it rains"], line, [line, line], reference_alignment=["0-0"], alignments=[["0-1"], ["0-0"]]
     )
-    assert evaluate(comparison).systems[1].overall.word_match.delta == Delta(0, 1, 0, 1.0)
+    assert evaluate(comparison).systems[1].overall.word_match.delta == Delta(0, 1, 0, None)
 
 
 @pytest.mark.parametrize("links", [{}, {"reference_alignment": ["0-0"] * 6}, {"alignments": [["0-0"] * 6] * 2}])
@@ -264,7 +264,6 @@ def test_without_links_the_report_says_what_word_match_needs(links):
     assert "give --reference-alignment" in str(report)
 
 
-@pytest.mark.skipif(not find_spec("thot"), reason="sil-thot is not installed")
 def test_missing_links_can_be_learnt():
     nouns = {"cats": "chats", "dogs": "chiens", "birds": "oiseaux", "cows": "vaches"}
     source = ["hello", *(f"since {noun}" for noun in nouns)]
@@ -459,8 +458,8 @@ def test_a_source_given_twice_is_refused():
 def test_the_table_shows_each_score():
     rows = str(evaluate(compare(CASES[:1] * 9))).splitlines()
     cells = [[cell.strip() for cell in row.split("|")[1:-1]] for row in rows]
-    assert rows[1] == "9 lines, 9 connectives"
-    assert dict(zip(cells[4], cells[7], strict=True)) == {
+    assert rows[2] == "9 lines, 9 connectives"
+    assert dict(zip(cells[5], cells[8], strict=True)) == {
         "system": "system",
         "BLEU": "100.00",
         "mean": "100.00",
@@ -474,4 +473,4 @@ def test_the_table_shows_each_score():
         "sign p": "0.004",
         "tags": "0",
     }
-    assert ["since", *cells[7][:-1]] in cells
+    assert ["since", *cells[8][:-1]] in cells

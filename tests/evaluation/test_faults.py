@@ -47,8 +47,8 @@ def test_faults_are_counted_by_frame_and_leave_the_papers_scores_alone(model):
     report = evaluate(Comparison([AFTER] * 3, [RIGHT] * 3, outputs, model=model))
     baseline, system = report.systems
     assert baseline.overall.faults == Faults(3, 3, 100, None)
-    assert system.frames == {"after TIME-CLAUSE": Faults(2, 1, 50, Delta(1, 2, 0, 1.0))}
-    assert (system.overall.delta, system.overall.act.cases) == (Delta(0, 0, 0, 1.0), [0] * 6)
+    assert system.frames == {"after TIME-CLAUSE": Faults(2, 1, 50, Delta(1, 2, 0, None))}
+    assert (system.overall.delta, system.overall.act.cases) == (Delta(0, 0, 0, None), [0] * 6)
     assert "after TIME-CLAUSE" in str(report)
 
 
@@ -56,9 +56,16 @@ def test_a_diff_shows_frames_and_which_faults_came_and_went():
     report = diff_translations(Comparison([AFTER] * 2, None, [[WRONG, RIGHT], [RIGHT, WRONG]]))
     mended, broken, summary = str(report).split("\n\n")
     assert "[[after TIME-CLAUSE" in mended
-    assert mended.endswith("after: mended (wrong frame)")
-    assert broken.endswith("after: new fault (wrong frame)")
-    assert summary.endswith("faults mended: 1, new: 1")
+    assert mended.endswith("after: by the lexicon, mended (wrong frame)")
+    assert broken.endswith("after: by the lexicon, a new fault (wrong frame)")
+    assert "can speak for 2 of them (1 suit their tags better, 1 worse), and not for 0" in summary
+
+
+@pytest.mark.parametrize("output", ["Il a démissionné, la banque avait perdu.", ""])
+def test_a_dropped_connective_is_no_mend(output):
+    report = diff_translations(Comparison([AFTER], None, [[WRONG], [output]]))
+    assert "mended" not in str(report)
+    assert "can speak for 0 of them, and not for 1" in str(report)
 
 
 def test_a_lexicon_without_frames_is_checked_by_senses():
@@ -70,11 +77,11 @@ def test_a_lexicon_without_frames_is_checked_by_senses():
 @pytest.mark.parametrize(
     ("cases", "opening"),
     [
-        (CASES[:1] * 9, "system is better than baseline by faults (9 mended, 0 new), ΔConnectives (9 better, 0 worse)"),
-        (CASES[2:3] * 9, "system is worse than baseline by faults (0 mended, 9 new), ΔConnectives (0 better, 9 worse)"),
-        (CASES[:3], "system is not distinguishable from baseline by faults (2 mended, 1 new), "),
-        (CASES[1:2] * 9, "(9 better, 0 worse), but not distinguishable by BLEU (75.98 against 75.98)."),
+        (CASES[:1] * 9, "system is better than baseline by BLEU (100.00 against 75.98)."),
+        (CASES[2:3] * 9, "system is worse than baseline by BLEU (75.98 against 100.00)."),
+        (CASES[:3], "system is not distinguishable from baseline by BLEU (84.06 against 84.06)."),
+        (CASES[1:2] * 9, "system is not distinguishable from baseline by BLEU (75.98 against 75.98)."),
     ],
 )
-def test_a_report_opens_with_its_verdict(cases, opening):
-    assert opening in str(evaluate(compare(cases))).splitlines()[0]
+def test_a_report_opens_with_a_verdict_that_does_not_rest_on_the_lexicon(cases, opening):
+    assert str(evaluate(compare(cases))).splitlines()[0] == opening

@@ -104,7 +104,7 @@ def test_a_first_version_key_scores_as_it_did():
     key = ["# mtconn judging key 1", "item\tline\tconnective\tsystem\tautomatic"]
     write("key", key + [f"s-{n}\t{n}\tsince\tA\tequal" for n in range(3)])
     report = score_judging_sheets([write("sheet", ["item,better", "s-0,A", "s-1,same", "s-2,"])], "key")
-    assert (report.items, report.unjudged, report.overall) == (3, 1, Delta(1, 1, 0, 1.0))
+    assert (report.items, report.unjudged, report.overall) == (3, 1, Delta(1, 1, 0, None))
 
 
 @pytest.mark.parametrize(

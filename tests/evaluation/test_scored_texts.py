@@ -9,6 +9,7 @@ from mtconn import Comparison, MtconnError, evaluate
 from tests.support import write
 from tests.support.commands import fail
 from tests.support.comparisons import ARGUMENTS, CASES, compare, score
+from tests.support.rewriting import SPANISH_PROSE
 
 SOURCE = "since it rains , we stay ."
 FRENCH = "puisque la pluie tombe , nous restons ."
@@ -140,8 +141,14 @@ def test_an_identifier_in_the_source_is_no_tag():
     assert (comparison.source.lines[0], comparison.warnings) == (line, [])
 
 
-SPANISH = "Puesto que la carretera está cerrada, tomamos el tren con nuestros amigos."
-LONG_FRENCH = "Puisque la route est fermée, nous prenons le train avec nos amis."
+# A text is refused for its language only if it has plenty of different words.
+SPANISH = " ".join(SPANISH_PROSE.split())
+LONG_FRENCH = (
+    "Puisque la route est fermée, nous prenons le train avec nos amis, qui habitent dans un petit village de montagne "
+    "où les commerces ont presque tous disparu pendant ce long hiver, mais personne ne sait encore quand arriveront "
+    "les aides promises aux familles, dont beaucoup réclament aussi des écoles neuves, de meilleurs chemins et "
+    "quelques autobus nocturnes pour leurs jeunes, toujours obligés de chercher du travail vers des villes lointaines."
+)
 ENGLISH = "Since the road is closed, we take the train with our friends."
 
 

@@ -122,12 +122,12 @@ def test_a_misspelt_column_is_not_ignored():
 
 def test_training_on_three_labels_stops_and_points_to_the_rules():
     labels = [
-        "sentence\tconnective\tsense",
-        "pins are forbidden as they damage the clothes .\tas\tCAUSE-CLAUSE",
-        "we left as it was late .\tas\tCAUSE-CLAUSE",
-        "it is closed since 1990 .\tsince\tTIME-NOUN",
+        "sense,before,connective,after",
+        "CAUSE-CLAUSE,pins are forbidden,as,they damage the clothes .",
+        "CAUSE-CLAUSE,we left,as,it was late .",
+        "TIME-NOUN,it is closed,since,1990 .",
     ]
-    message = fail("mtconn-train", write("fix.tsv", labels), "--recipe", "en", "-o", "fix.mtconn")
+    message = fail("mtconn-train", write("fix.csv", labels), "--recipe", "en", "-o", "fix.mtconn")
     assert "with 3 labels" in message
     assert "mtconn-rewrite --rules" in message
     assert not Path("fix.mtconn").exists()
