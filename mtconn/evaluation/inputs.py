@@ -15,7 +15,7 @@ from mtconn.evaluation.texts import Text, mismatches, sample_of
 from mtconn.io.lines import StrPath, TextInput, in_chunks, in_step, is_path, read_lines, read_saved_lines
 from mtconn.io.scratch import Scratch, View, mapped
 from mtconn.text.documents import EITHER, FORMATS, DocumentReader, as_line, format_of
-from mtconn.text.forms import SAMPLE_LINES, refuse_structured, refuse_xml
+from mtconn.text.forms import SAMPLE_LINES, refuse_structured
 from mtconn.text.tokens import is_factored, without_factors
 
 _FIELD_SEPARATOR = "|||"
@@ -66,7 +66,6 @@ class InputReader:
     def source(self, given: TextInput) -> Text:
         """Whatever `mtconn-translate` takes is a source, even a table or numbered lines."""
         text = self._read("the source", given, read_saved_lines)
-        refuse_structured(given if is_path(given) else text.name, text.lines[:SAMPLE_LINES])
         self._forms = set(_other_forms(text)) & {_COLUMNS, _NUMBERED}
         return self._sentences(text, None)
 
@@ -116,7 +115,7 @@ class InputReader:
     def _sentences(self, text: Text, alignment: TextInput | None) -> Text:
         name = text.name
         lines = text.lines
-        refuse_xml(name, lines[:SAMPLE_LINES])
+        refuse_structured(name, lines[:SAMPLE_LINES])
         for form in _other_forms(text):
             if form not in self._forms:
                 raise MtconnError(f"{name} {form}")

@@ -213,7 +213,7 @@ def test_the_diff_page_filters_by_connective_and_confidence(browser, comparison)
 
 
 def test_the_eval_page_has_the_same_marks_and_filters_by_verdict(browser, tiny):
-    comparison = compare(tail="&lt;img src=x onerror=alert(1)&gt; <script> .", model=tiny)
+    comparison = compare(tail="&lt;img src=x onerror=alert(1)&gt; <script> .", model=tiny, languages=("en", "fr"))
     page, rows = opened(browser, comparison, evaluate(comparison))
     assert rows.count() == 5
     assert "2 of 4 (50.0%)" in page.locator(".scores").first.inner_text()

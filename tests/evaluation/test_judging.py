@@ -97,7 +97,7 @@ def test_the_majority_decides_and_a_tie_is_equal():
     write_judging_sheet(compare(), "sheet.csv", "key.tsv")
     against, one, two = fill("0.csv", prefers_other), fill("1.csv", prefers_causal), fill("2.csv", prefers_causal)
     assert score_judging_sheets([against, one, two], "key.tsv").overall == Delta(3, 2, 1, 0.625)
-    assert score_judging_sheets([against, one], "key.tsv").overall == Delta(0, 6, 0, 1.0)
+    assert score_judging_sheets([against, one], "key.tsv").overall == Delta(0, 6, 0, None)
 
 
 def test_a_first_version_key_scores_as_it_did():

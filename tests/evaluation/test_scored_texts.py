@@ -85,13 +85,10 @@ def test_ordinary_sentences_are_left_alone(line):
         (["((('since',1,1),),)"] * 3, "a word lattice"),
         (["0-0 1-1"] * 3, "word links"),
         (["-12.5 car il pleut"] * 3, "score before each sentence"),
-        (["0 car", "1 car", "2 car"], "a number before each sentence"),
-        (["1", "00:00:01,000 --> 00:00:02,000", "car"], "a subtitle file"),
         (['msgid "since"', 'msgstr "car"', ""], "gettext"),
         (["# text = car", "1\tcar" + "\t_" * 8, ""], "CoNLL"),
         (["Translating: since", "car", "car"], "Moses's log"),
         (["since ||| car"] * 3, "fields with"),
-        (["doc-1\tcar il pleut"] * 3, "column"),
     ],
 )
 def test_other_forms_are_refused_by_name(side, lines, form):
@@ -99,6 +96,24 @@ def test_other_forms_are_refused_by_name(side, lines, form):
     texts[side] = lines
     with pytest.raises(MtconnError, match=form):
         Comparison(texts[0], texts[1], texts[2:])
+
+
+@pytest.mark.parametrize(
+    ("lines", "form"),
+    [(["0 car", "1 car", "2 car"], "a number before each sentence"), (["doc-1\tcar il pleut"] * 3, "column")],
+)
+def test_a_translation_may_have_numbers_or_columns_only_if_its_source_has(lines, form):
+    with pytest.raises(MtconnError, match=form):
+        Comparison([SOURCE] * 3, lines, [[FRENCH] * 3])
+    with pytest.raises(MtconnError, match=form):
+        Comparison([SOURCE] * 3, [FRENCH] * 3, [lines])
+    source = [line.replace("car", "since") for line in lines]
+    assert len(Comparison(source, None, [lines])) == 3
+
+
+def test_subtitles_can_be_compared():
+    source = ["1", "00:00:01,000 --> 00:00:02,000", SOURCE]
+    assert len(Comparison(source, None, [[*source[:2], FRENCH]])) == 3
 
 
 @pytest.mark.parametrize(
