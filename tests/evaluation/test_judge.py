@@ -138,7 +138,9 @@ def test_a_sentence_that_is_too_long_is_not_judged(judge):
     assert "1 better, 0 worse, 0 the same, 1 too long to judge" in str(report)
 
 
-@pytest.mark.parametrize("baseline", [RIGHT_CAUSAL, WRONG_CAUSAL, "train le pris avons nous", pytest.param(TOO_LONG, id="long")])
+@pytest.mark.parametrize(
+    "baseline", [RIGHT_CAUSAL, WRONG_CAUSAL, "train le pris avons nous", pytest.param(TOO_LONG, id="long")]
+)
 def test_an_empty_translation_is_worse_than_any_other(judge, baseline):
     lost, found = judge.compare([(CAUSAL, baseline, ""), (CAUSAL, " ", baseline)])
     assert (lost.verdict, found.verdict) == ("worse", "better")
