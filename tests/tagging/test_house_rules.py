@@ -123,15 +123,15 @@ def test_a_misspelt_column_is_not_ignored():
 @pytest.mark.parametrize(
     "senses",
     [
-        ("NONE", "NONE", "NONE"),
+        ("CAUSE-CLAUSE", "TIME-CLAUSE", "NONE"),
         pytest.param(
-            ("CAUSE-CLAUSE", "CAUSE-CLAUSE", "TIME-NOUN"),
+            ("CAUSE-CLAUSE", "CAUSE-CLAUSE", "CAUSE-CLAUSE"),
             marks=pytest.mark.xfail(strict=True, reason="it writes a model that gives every use of a word one tag"),
         ),
     ],
 )
 def test_training_on_three_labels_stops_and_points_to_the_rules(senses):
-    uses = ["pins are forbidden,as,they damage the clothes .", "we left,as,it was late .", "it is closed,since,1990 ."]
+    uses = ["pins are forbidden,as,they damage the clothes .", "we left,as,night fell .", "he works,as,a cook ."]
     labels = ["sense,before,connective,after", *(f"{sense},{use}" for sense, use in zip(senses, uses, strict=True))]
     message = fail("mtconn-train", write("fix.csv", labels), "--recipe", "en", "-o", "fix.mtconn")
     assert "with 3 labels" in message
