@@ -97,14 +97,14 @@ def test_the_majority_decides_and_a_tie_is_equal():
     write_judging_sheet(compare(), "sheet.csv", "key.tsv")
     against, one, two = fill("0.csv", prefers_other), fill("1.csv", prefers_causal), fill("2.csv", prefers_causal)
     assert score_judging_sheets([against, one, two], "key.tsv").overall == Delta(3, 2, 1, 0.625)
-    assert score_judging_sheets([against, one], "key.tsv").overall == Delta(0, 6, 0, 1.0)
+    assert score_judging_sheets([against, one], "key.tsv").overall == Delta(0, 6, 0, None)
 
 
 def test_a_first_version_key_scores_as_it_did():
     key = ["# mtconn judging key 1", "item\tline\tconnective\tsystem\tautomatic"]
     write("key", key + [f"s-{n}\t{n}\tsince\tA\tequal" for n in range(3)])
     report = score_judging_sheets([write("sheet", ["item,better", "s-0,A", "s-1,same", "s-2,"])], "key")
-    assert (report.items, report.unjudged, report.overall) == (3, 1, Delta(1, 1, 0, 1.0))
+    assert (report.items, report.unjudged, report.overall) == (3, 1, Delta(1, 1, 0, None))
 
 
 @pytest.mark.parametrize(
