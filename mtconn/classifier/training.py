@@ -44,6 +44,7 @@ from mtconn.text.tokens import Sentence, as_moses_input
 log = logging.getLogger(__name__)
 
 _DEFAULT_FOLDS = 5
+_FEWEST_LABELS = 10
 _USES_TRIED = 200
 _DOCUMENTS_FOR_ONE_HELD_OUT = 10
 _TOP_SENSES = {"COMPARISON", "CONTINGENCY", "EXPANSION", "TEMPORAL"}
@@ -119,16 +120,17 @@ class Training:
 
     def _check_that_it_tags(self, model: Model) -> None:
         """A model must tag some of the very uses that it learnt from, with the thresholds that it is given."""
-        sample = Reservoir(_USES_TRIED, [*self._at(self._learnable), *self._extra]).sample()
+        mend = "give it many more, or correct a shipped model with a few house rules: mtconn-rewrite --rules"
+        learnt = [*self._at(self._learnable), *self._extra]
+        if len(learnt) < _FEWEST_LABELS:
+            raise MtconnError(f"with {len(learnt)} labels, a model cannot tell one use from another; {mend}")
+        sample = Reservoir(_USES_TRIED, learnt).sample()
         for use, answer in zip(sample, model.classifier.predict([use.occurrence for use in sample]), strict=True):
             sense = best_class(answer)
             tag = model.tag_set.tag_for(use.span.connective, sense)
             if tag and answer[sense] >= threshold_for(model.thresholds, use.span.connective, tag):
                 return
-        raise MtconnError(
-            f"with {len(self._examples):,} labels, this model would tag nothing; give it many more, "
-            "or correct a shipped model with a few house rules: mtconn-rewrite --rules"
-        )
+        raise MtconnError(f"with {len(self._examples):,} labels, this model would tag nothing; {mend}")
 
     def report(
         self, folds: int | None = None, ablate: bool = False, *, on: str | None = None, by_genre: bool = False

@@ -124,10 +124,7 @@ def test_a_misspelt_column_is_not_ignored():
     "senses",
     [
         ("CAUSE-CLAUSE", "TIME-CLAUSE", "NONE"),
-        pytest.param(
-            ("CAUSE-CLAUSE", "CAUSE-CLAUSE", "CAUSE-CLAUSE"),
-            marks=pytest.mark.xfail(strict=True, reason="it writes a model that gives every use of a word one tag"),
-        ),
+        ("CAUSE-CLAUSE", "CAUSE-CLAUSE", "CAUSE-CLAUSE"),
     ],
 )
 def test_training_on_three_labels_stops_and_points_to_the_rules(senses):
