@@ -20,6 +20,8 @@ TAG_SET = framed_tag_set()
 WEIGHTS = {(each.connective, each.forms[0]): each.weights for each in load_lexicon("fr").translations}
 # A French word shows a sense only if no other sense gives it this much weight.
 RIVAL_WEIGHT = 0.3
+# The lexicon gives each of these to one sense of "while", but French also uses it for others.
+OF_SEVERAL_SENSES = {"alors que", "alors même que", "tandis que", "tout en", "tout en étant"}
 # The frame that stands in for one that a word has no tag for.
 NEAREST_FRAME = {"ING": "PHRASE", "PHRASE": "NOUN"}
 # The labels that were made for `eu` name time otherwise. Its SIMULTANEITY before a clause is a weak contrast.
@@ -33,7 +35,7 @@ STAND_INS = [
     ("because", "since", "CAUSE-CLAUSE", 4000),
     ("because", "as", "CAUSE-CLAUSE", 1200),
     ("whereas", "while", "CONTRAST-CLAUSE", 200),
-    ("although", "while", "CONCESSION-CLAUSE", 200),
+    ("although", "while", "CONCESSION-CLAUSE", 600),
 ]
 
 
@@ -91,6 +93,8 @@ def sense_in_french(row: LabelRow) -> str | None:
     word = row.span.connective
     if len(set(map(sense_of, TAG_SET.tags_of(word)))) < 2:
         return None
+    if word in ("while", "whilst") and row.translation in OF_SEVERAL_SENSES:
+        return None
     weights = WEIGHTS.get((word, row.translation), {})
     senses = {sense_of(tag) for tag, weight in weights.items() if weight >= RIVAL_WEIGHT}
     return senses.pop() if len(senses) == 1 else None
@@ -106,6 +110,9 @@ def borrowed(rows: list[LabelRow]) -> Iterator[LabelRow]:
     """Clauses of words that have one sense, given to those that have several. "Whilst" gets all of "while"."""
     for lender, word, tag, count in STAND_INS:
         clauses = [row for row in rows if row.span.connective == lender and frame_of(row.sense) == "CLAUSE"]
+        if tag == "CONCESSION-CLAUSE":
+            # Concessive "while" nearly always opens its sentence.
+            clauses = [row for row in clauses if row.span.start == 0]
         # The corpora have few short, everyday sentences with these senses.
         clauses.sort(key=lambda row: len(row.sentence.words))
         for row in clauses[:count]:

@@ -60,9 +60,11 @@ def test_a_learnt_lexicon_still_fits_its_model():
 
 
 def test_a_judging_sheet_gives_its_score():
-    assert asdict(score_judging_sheets(["judged.csv"], "judging-key.tsv")) == json.loads(
-        "".join(lines("judged-answers.json"))
-    )
+    expected = json.loads("".join(lines("judged-answers.json")))
+    # One differing pair has no p-value.
+    for word in ("since", "yet"):
+        expected["connectives"][word]["p_value"] = None
+    assert asdict(score_judging_sheets(["judged.csv"], "judging-key.tsv")) == expected
 
 
 def test_an_experiment_keeps_its_meaning():

@@ -130,14 +130,12 @@ def test_no_document_is_on_both_sides_of_a_fold():
 
 
 def test_training_is_repeatable_and_stores_thresholds():
-    thresholds = write("t.tsv", "connective,threshold\nsince,never")
+    thresholds = write("t.tsv", "connective,threshold\nsince,0.7")
     for name in "ab":
         Training(labels()).save(name, thresholds)
     assert Path("a").read_bytes() == Path("b").read_bytes()
-    assert [Tagger("a", threshold=value).tag("so since red") for value in (None, 0)] == [
-        "so since red",
-        "so since_CAUSE red",
-    ]
+    assert Tagger("a").model.thresholds == {"since": 0.7}
+    assert Tagger("a").tag("so since red") == "so since_CAUSE red"
 
 
 def test_a_model_of_format_1_gives_the_answers_that_it_always_gave():
@@ -154,7 +152,7 @@ def test_shipped_models_are_small_and_hold_no_pickle(name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 4}, "format 4 is newer"),
+        ({"version": 5}, "format 5 is newer"),
         ({"groups": ["prosody"]}, "needs the feature group 'prosody'"),
         ({"senses": []}, "damaged"),
         ({"padding": 97}, "more than 96 MiB"),

@@ -21,7 +21,7 @@ def entry(source, target, links="0-0"):
         ("he resigned after the bank had lost its licence .", "TIME-CLAUSE"),
         ("he resigned after the vote .", "TIME-NOUN"),
         ("we cut costs while raising wages .", "TIME-ING"),
-        ("although small , the flat is bright .", "CONCESSION-PHRASE"),
+        ("the flat , although very small , is bright .", "CONCESSION-PHRASE"),
         ("the match was cancelled because of the rain .", "CAUSE-NOUN"),
         ("she works as a nurse .", "ROLE-NOUN"),
     ],
