@@ -16,7 +16,7 @@ from moses_scripts.experiment.steps import Call, Steps, shell
 from moses_scripts.experiment.systems import Experiment
 from moses_scripts.experiment.truecasing import truecase
 from mtconn.classifier.storage import model_file
-from mtconn.io.lines import read_lines, read_parallel, shipped_file
+from mtconn.io.lines import read_lines, read_parallel, shipped_or_own
 from mtconn.io.outputs import write_lines
 from mtconn.tagging.formats import XML_MODE
 from phrase_table_tools.moses_ini import MosesIni
@@ -44,7 +44,7 @@ _TAG_OR_OPTION = re.compile(r'_[A-Z]{3}|translation="')
 class Method(NamedTuple):
     """A shipped `model`, and the flags of each program. Without `rewriting`, Moses runs the system as it came.
 
-    With a git `revision`, the model and the commands are those of that revision.
+    With a git `revision`, the model and the commands are those of that revision. `lexicon` replaces the shipped one.
     """
 
     model: str = "en"
@@ -52,6 +52,7 @@ class Method(NamedTuple):
     tagging: str = ""
     decoding: str = ""
     revision: str | None = None
+    lexicon: Path | None = None
 
 
 METHODS = {
@@ -113,9 +114,9 @@ class WholeSystem:
             inputs = [code]
             prefix = shell("PYTHONPATH={} ", code)
         else:
-            inputs = [model_file(method.model), shipped_file(self.target, "lexicon") or source]
+            inputs = [model_file(method.model), method.lexicon or shipped_or_own(self.target, "lexicon")]
             prefix = ""
-        options = shell("--model {} --target {}", method.model, self.target)
+        options = shell("--model {} --target {}", method.model, method.lexicon or self.target)
         rewriting = []
         ini = self.model() / "moses.ini"
         if method.rewriting is not None:

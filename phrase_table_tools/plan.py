@@ -1,23 +1,21 @@
 """From the user's model, lexicon and method to the rules of a rewriting, and the model that fits its result."""
 
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from mtconn.classifier.model import Model
 from mtconn.classifier.storage import DEFAULT_MODEL, FRAMED_MODEL, default_model_for, load_model
-from mtconn.errors import MtconnError, check_choice, describe
+from mtconn.errors import MtconnError, check_choice
 from mtconn.io.lines import StrPath
 from mtconn.lexicon.house_rules import check_translations
-from mtconn.lexicon.lexicon import Lexicon, choose_lexicon
+from mtconn.lexicon.lexicon import Lexicon, choose_lexicon, is_lexicon_file, refuse_misspelt_tags
 from mtconn.text.languages import LanguagePair, check_language
-from mtconn.text.tags import STANDARD_SENSES, TagSet, default_tag_set, frame_of
+from mtconn.text.tags import TagSet, default_tag_set
 from phrase_table_tools.entries import Layout
 from phrase_table_tools.rules import Rules
 from phrase_table_tools.table_file import TableFile
 
 METHODS = ("reweight", "paper")
-_SLIP_SIMILARITY = 0.8
 _LEARN = "or give --model, with a model that mtconn-learn made for these languages"
 
 
@@ -40,8 +38,8 @@ def make_plan(
     # The paper's method knows only senses.
     if not name and (method == "paper" or default_model_for(lexicon) == DEFAULT_MODEL):
         model = load_model(DEFAULT_MODEL)
-    if target:
-        _refuse_misspelt_tags(target, lexicon, model)
+    if target and is_lexicon_file(target):
+        refuse_misspelt_tags(target, {tag for _, tag in model.tag_set.pairs})
     if sheet:
         house_rules = model.read_rules(sheet)
         check_translations(house_rules, lexicon, model.tag_set)
@@ -66,18 +64,6 @@ def _lexicon_for(model: Model, target: StrPath | None, file: TableFile, layout: 
     lexicon = choose_lexicon(target, LanguagePair(model.language), model.lexicon, targets).required()
     check_language(f"the target side of {file.name}", targets, lexicon.languages.target, f"mend --target, {_LEARN}")
     return lexicon
-
-
-def _refuse_misspelt_tags(name: StrPath, lexicon: Lexicon, model: Model) -> None:
-    """A weight for `CAUSE-CLASE` would count for nothing. One for a tag of some other model is no slip."""
-    own_tags = sorted({tag for _, tag in model.tag_set.pairs})
-    for translation in lexicon.translations:
-        for tag in translation.weights:
-            if tag in own_tags or tag in STANDARD_SENSES or frame_of(tag):
-                continue
-            if nearest := get_close_matches(tag, own_tags, n=1, cutoff=_SLIP_SIMILARITY):
-                row = f"{translation.connective}, {translation.forms[0]}"
-                raise MtconnError(f"{describe(name)}: unknown tag {tag} in the row for {row}; write {nearest[0]}")
 
 
 def _with_default_tags(own: TagSet) -> list[TagSet]:

@@ -5,6 +5,7 @@ The sheet keeps its rows, and gains one for each such tag that has none.
 
 import sys
 from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.judged import read_changes
@@ -19,6 +20,8 @@ WORTH = {BETTER: 1, WORSE: -1.5}
 LEAST_SAVING = 2.5
 THRESHOLDS = (0.7, 0.8, 0.9, NEVER)
 
+WordAndTag = tuple[str, str]
+
 
 class Use(NamedTuple):
     """A tag on a line that changed, and what that change was worth."""
@@ -31,15 +34,19 @@ def saving(uses: list[Use], threshold: float) -> float:
     return -sum(use.worth for use in uses if use.confidence < threshold)
 
 
-def main(path: str) -> None:
-    folder = WholeSystem("fr", "tuning").translated("default", METHODS["default"])
+def judged_uses(folder: Path) -> dict[WordAndTag, list[Use]]:
+    """`folder` is that of a method's translation."""
     uses_of = defaultdict(list)
     for change in read_changes(folder):
         for each in change["connectives"]:
             if each["tag"]:
                 use = Use(each["confidence"], WORTH.get(change["judged"], 0))
                 uses_of[each["connective"], each["tag"]].append(use)
+    return uses_of
 
+
+def main(path: str) -> None:
+    uses_of = judged_uses(WholeSystem("fr", "tuning").translated("default", METHODS["default"]))
     rules = list(load_model("en").read_rules(path).rules)
     settled = {(rule.connective, rule.tag) for rule in rules}
     for (word, tag), uses in sorted(uses_of.items()):

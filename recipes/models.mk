@@ -7,7 +7,7 @@ TED_MDB = build/data/ted-mdb/English
 GUM_TRAINING = $(GUM) --format gum --extra build/labels/meanwhile.tsv
 TEACHER_TEXTS = $(patsubst %,$(DATA)/en-zh/%.en.gz,wmt newscomm ted_eval ted_sample) $(DATA)/en-de/newstest201[5-9].en.gz
 
-.PHONY: models model-pt model-pt-full model-pt-plus model-pdtb100 word-classes lexicon-fr lexicon-de
+.PHONY: models model-pt model-pt-full model-pt-plus model-pdtb100 word-classes lexicon-fr lexicon-de weights-fr weights-de
 
 models: model-eu model-eu-wide model-pt model-pt-full model-pt-plus model-pdtb100 model-zh
 
@@ -50,11 +50,15 @@ word-classes: | $(VENV)/installed-dev
 		$(patsubst %,$(DATA)/%.en.gz,en-zh/wmt en-zh/newscomm en-zh/ted_sample en-fr/europarl-2009)
 
 # Recounts a lexicon's translations, and shows what it does not cover.
-lexicon-fr: build/data/europarl.en.gz build/data/europarl.fr.gz
-lexicon-de: build/data/de-corpus.en.gz build/data/de-corpus.de.gz
+lexicon-fr weights-fr: build/data/europarl.en.gz build/data/europarl.fr.gz
+lexicon-de weights-de: build/data/de-corpus.en.gz build/data/de-corpus.de.gz
 lexicon-fr lexicon-de: lexicon-%: | $(VENV)/installed
 	mtconn-spot --raw $^ --target $* -o /dev/null --counted-lexicon build/$*.tsv
 	mv build/$*.tsv mtconn/data/lexicons/
+
+# Sets a lexicon's weights from the corpus and the judged tuning set. Needs MOSES_ROOT and the judge extra.
+weights-fr weights-de: weights-%: | $(VENV)/installed-dev
+	python -m recipes.judged_weights $* $^
 
 build/data/europarl.%.gz:
 	mkdir -p $(@D) && cat $(DATA)/en-fr/europarl-20*.$*.gz > $@

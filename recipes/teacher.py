@@ -17,6 +17,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import torch
+
 from mtconn.classifier.fitting import fit
 from mtconn.classifier.recipes import RECIPES, FineTuning, Recipe
 from mtconn.classifier.training import fine_tune, labelled_by
@@ -158,9 +160,12 @@ def teach_en(output: str, frames: str, given_files: str) -> None:
         group.append(use)
 
     learnt = [*labelled, *at_most(PLAIN_CASES, plain, by_tag=True)]
-    teacher = fine_tune(list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None))
     asked = [*doubted, *at_most(MOST_ASKED_OF_A_WORD, undecided, by_tag=False)]
-    taught = zip(asked, labelled_by(teacher, map(cropped, asked)), strict=True)
+    # Half precision is about three times as fast on a recent CPU. Its cache would keep the weights of the first step.
+    with torch.autocast("cpu", cache_enabled=False):
+        teacher = fine_tune(list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None))
+        answers = list(labelled_by(teacher, map(cropped, asked)))
+    taught = zip(asked, answers, strict=True)
     write_labels(output, (LabelRow(int(use.document), use.sentence, use.span, answer.label) for use, answer in taught))
 
 

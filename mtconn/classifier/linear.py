@@ -63,7 +63,8 @@ class _Table:
 
     def weights_of(self, numbers: Numbers) -> NDArray[np.float32]:
         rows = self._numbers.searchsorted(numbers)
-        return self._matrix.take(np.where(self._numbers[rows] == numbers, rows, -1), axis=0)
+        is_known = self._numbers[rows] == numbers
+        return self._matrix.take(np.where(is_known, rows, -1), axis=0)
 
 
 @dataclass
@@ -101,8 +102,10 @@ class LinearClassifier:
         return header, {WEIGHTS_FILE: b"".join(matrices)}
 
     def _answers(self, batch: Batch) -> list[Probabilities]:
-        bias = Column.of([BIAS] * len(batch.occurrences))
-        features = stacked([bias, *(column for name in self.groups for column in GROUPS[name].extract(batch))])
+        columns = [Column.of([BIAS] * len(batch.occurrences))]
+        for name in self.groups:
+            columns += GROUPS[name].extract(batch)
+        features = stacked(columns)
         numbers = self._numbered(features.values.tolist()).take(features.codes)
         by_connective = defaultdict(list)
         for position, occurrence in enumerate(batch.occurrences):
@@ -123,7 +126,8 @@ class LinearClassifier:
         profile = self.profiles[connective]
         used, places = distinct(numbers, len(self._numbers) + 1)
         weights = np.zeros((len(used), 1 + len(profile.senses)))
-        for scope in (connective, SHARED) if profile.shares_weights else (connective,):
+        scopes = [connective, SHARED] if profile.shares_weights else [connective]
+        for scope in scopes:
             if scope in self.weights:
                 weights += self._tables[scope].weights_of(used)
         parts = np.array_split(places, 1 + places.shape[1] // _ADDED_AT_ONCE, axis=1)
@@ -146,7 +150,11 @@ class LinearClassifier:
 
 def probabilities_of(scores: Scores, always_connective: bool = False) -> Scores:
     """For each row of scores, the probability of each sense, and last that of no connective."""
-    is_connective = np.ones((len(scores), 1)) if always_connective else (1 + np.tanh(scores[:, :1] / 2)) / 2
+    log_odds = scores[:, :1]
+    # This is the logistic function, written so that it cannot overflow.
+    is_connective = (1 + np.tanh(log_odds / 2)) / 2
+    if always_connective:
+        is_connective = np.ones_like(log_odds)
     return np.hstack([is_connective * softmax(scores[:, 1:]), 1 - is_connective])
 
 
@@ -160,7 +168,8 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
     weights = {}
     for scope, features in header["features"].items():
         # Connectives that share weights have the same senses.
-        owners = [profiles[scope]] if scope != SHARED else [each for each in profiles.values() if each.shares_weights]
+        sharing = [profile for profile in profiles.values() if profile.shares_weights]
+        owners = sharing if scope == SHARED else [profiles[scope]]
         (width,) = {1 + len(profile.senses) for profile in owners}
         own, numbers = np.split(numbers, [len(features) * width])
         weights[scope] = Weights(list(map(str, features)), own.reshape(len(features), width))
@@ -172,8 +181,12 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
 
 
 def _profile(fields: Mapping[str, Any]) -> Profile:
-    profile = Profile(list(map(str, fields["senses"])), bool(fields["always_connective"]), float(fields["trust"]))
-    profile.shares_weights = bool(fields.get("shares_weights", True))
+    profile = Profile(
+        senses=list(map(str, fields["senses"])),
+        always_connective=bool(fields["always_connective"]),
+        trust=float(fields["trust"]),
+        shares_weights=bool(fields.get("shares_weights", True)),
+    )
     if not (profile.classes and 0 <= profile.trust <= 1):
         raise ValueError("a connective's profile is inconsistent")
     return profile

@@ -6,27 +6,21 @@ import lzma
 import zipfile
 import zlib
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from mtconn.classifier.linear import BIAS, STORED_FLOAT, WEIGHTS_FILE, LinearClassifier, Profile, Weights
-from mtconn.classifier.model import Classifier, Model, read_floats
-from mtconn.classifier.recipes import ANY_LANGUAGE_GROUPS
+from mtconn.classifier.migrations import Header, Members, migrated
+from mtconn.classifier.model import Classifier, Model
 from mtconn.errors import MtconnError, newer_format
 from mtconn.io.lines import StrPath, is_path, shipped_file, shipped_or_own
 from mtconn.io.outputs import write_file
 from mtconn.lexicon.house_rules import HouseRule
-from mtconn.lexicon.lexicon import UNLISTED, Lexicon, Translation
+from mtconn.lexicon.lexicon import Lexicon, Translation
 from mtconn.text.connectives import GAP
 from mtconn.text.languages import LanguagePair
-from mtconn.text.tags import NOT_CONNECTIVE, TagSet, default_tag_set, framed_tag_set
+from mtconn.text.tags import NOT_CONNECTIVE, TagSet, framed_tag_set
 
 # Version 4 adds house rules, and thresholds for single tags.
 FORMAT_VERSION = 4
-_FIRST_OF_TODAYS_LAYOUT = 3
 # The model of plain `mtconn-tag`.
 DEFAULT_MODEL = "eu"
 # That of `mtconn-rewrite`.
@@ -40,8 +34,6 @@ _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSE
 _CONTENT_DAMAGE = (ModuleNotFoundError, KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 # However short its name, a feature takes some 150 bytes in memory.
 _MOST_FEATURES = 1_500_000
-Header = dict[str, Any]
-Members = dict[str, bytes]
 
 
 def save_model(model: Model, path: StrPath) -> None:
@@ -58,10 +50,12 @@ def save_model(model: Model, path: StrPath) -> None:
     }
     encoded = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
     _check_size(path, _HEADER, len(encoded), _HEADER_LIMIT)
-    _check_size(path, "weights", sum(map(len, arrays.values())), _ARRAY_LIMITS[model.classifier.kind])
-    _check_features(path, {_HEADER: encoded, **arrays})
+    array_bytes = sum(map(len, arrays.values()))
+    _check_size(path, "weights", array_bytes, _ARRAY_LIMITS[model.classifier.kind])
+    members = {_HEADER: encoded, **arrays}
+    _check_features(path, members)
     with write_file(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for name, content in {_HEADER: encoded, **arrays}.items():
+        for name, content in members.items():
             # An encoder's weights hardly compress, and would take seconds to unpack.
             compression = zipfile.ZIP_STORED if name.endswith(".safetensors") else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(name), content, compression)
@@ -89,7 +83,9 @@ def model_of_folder(folder: Path) -> Path | None:
         return folder / FOLDER_MODEL
     # A rewritten folder of format 1 holds no model, and knows the default tags.
     summary = folder / "summary.md"
-    return model_file(DEFAULT_MODEL) if summary.is_file() and b"entries added" in summary.read_bytes() else None
+    if summary.is_file() and b"entries added" in summary.read_bytes():
+        return model_file(DEFAULT_MODEL)
+    return None
 
 
 def load_model(name: StrPath) -> Model:
@@ -105,25 +101,33 @@ def load_model(name: StrPath) -> Model:
 
 def _read(archive: zipfile.ZipFile, path: Path) -> Model:
     header, members = _read_parts(archive, path)
-    if header["version"] < _FIRST_OF_TODAYS_LAYOUT:
-        header, members = _migrated(header, members)
+    header, members = migrated(header, members)
     module = importlib.import_module(f"mtconn.classifier.{header['classifier']['kind']}")
     try:
         classifier: Classifier = module.unpack(header["classifier"], members)
     except NotImplementedError as missing:
         raise MtconnError(f"{path}: needs {missing}; upgrade mtconn") from None
-    senses = {name: {tag: tuple(map(str, own)) for tag, own in tags.items()} for name, tags in header["tags"].items()}
+    tag_set = _unpacked_tags(header["tags"], classifier.language)
     lexicon = _unpacked_lexicon(header["lexicon"], classifier.language) if header["lexicon"] else None
-    model = Model(TagSet(classifier.language, senses), classifier, header["thresholds"], lexicon, _rules(header))
-    for connective in (*senses, *model.every_sense.connectives, *(lexicon.tag_set.connectives if lexicon else ())):
-        if not all(part.strip() for part in connective.split(GAP)):
-            raise ValueError("a connective without a name")
-    if not model.connectives or not all(threshold >= 0 for threshold in model.thresholds.values()):
-        raise ValueError("no connectives, or a threshold that is no probability")
+    model = Model(tag_set, classifier, header["thresholds"], lexicon, _rules(header))
+    _check_whole(model)
     return model
 
 
-def _read_parts(archive: zipfile.ZipFile, path: Path) -> tuple[Any, dict[str, bytes]]:
+def _check_whole(model: Model) -> None:
+    connectives = [*model.tag_set.connectives, *model.every_sense.connectives]
+    if model.lexicon:
+        connectives += model.lexicon.tag_set.connectives
+    for connective in connectives:
+        if not all(part.strip() for part in connective.split(GAP)):
+            raise ValueError("a connective without a name")
+    if not model.connectives:
+        raise ValueError("no connectives")
+    if not all(threshold >= 0 for threshold in model.thresholds.values()):
+        raise ValueError("a threshold that is no probability")
+
+
+def _read_parts(archive: zipfile.ZipFile, path: Path) -> tuple[Header, Members]:
     """The header and the other files, each read only if its size is within the limits."""
     _check_size(path, _HEADER, archive.getinfo(_HEADER).file_size, _HEADER_LIMIT)
     encoded = _member(archive, _HEADER)
@@ -135,7 +139,8 @@ def _read_parts(archive: zipfile.ZipFile, path: Path) -> tuple[Any, dict[str, by
     if kind not in _ARRAY_LIMITS:
         raise MtconnError(f"{path}: needs a classifier of the kind {kind!r}; upgrade mtconn")
     arrays = [member for member in archive.infolist() if member.filename != _HEADER]
-    _check_size(path, "weights", sum(member.file_size for member in arrays), _ARRAY_LIMITS[kind])
+    array_bytes = sum(member.file_size for member in arrays)
+    _check_size(path, "weights", array_bytes, _ARRAY_LIMITS[kind])
     members = {member.filename: _member(archive, member.filename) for member in arrays}
     _check_features(path, members)
     return header, members
@@ -152,12 +157,20 @@ def _check_size(path: StrPath, part: str, size: int, limit: int) -> None:
         raise MtconnError(f"{path}: more than {limit} MiB of {part}; train it with fewer features")
 
 
-def _check_features(path: StrPath, members: dict[str, bytes]) -> None:
+def _check_features(path: StrPath, members: Members) -> None:
     """Count them before they are parsed: the header's by their commas, and those of a text file by its lines."""
     for name, content in members.items():
         is_listing = name == _HEADER or name.endswith(".txt")
-        if is_listing and content.count(b"," if name == _HEADER else b"\n") > _MOST_FEATURES:
+        separator = b"," if name == _HEADER else b"\n"
+        if is_listing and content.count(separator) > _MOST_FEATURES:
             raise MtconnError(f"{path}: more than {_MOST_FEATURES:,} features; train it with fewer")
+
+
+def _unpacked_tags(packed: Header, language: str) -> TagSet:
+    senses = {}
+    for connective, tags in packed.items():
+        senses[connective] = {tag: tuple(map(str, own)) for tag, own in tags.items()}
+    return TagSet(language, senses)
 
 
 def _packed_lexicon(lexicon: Lexicon) -> Header:
@@ -193,80 +206,3 @@ def _rules(header: Header) -> tuple[HouseRule, ...]:
         threshold = None if threshold is None else float(threshold)
         rules.append(HouseRule(str(connective), str(context), str(tag), threshold, str(prefer), str(never)))
     return tuple(rules)
-
-
-def _migrated(header: Header, members: Members) -> tuple[Header, Members]:
-    """A model of format 1 or 2 as the parts of today's. Parts that do not fit raise one of _CONTENT_DAMAGE."""
-    if header["version"] == 1:
-        header = _from_format_1(header)
-    classifier = header["classifier"]
-    if classifier["kind"] == "linear":
-        classifier, members = _with_own_columns(classifier, members)
-    elif classifier["kind"] == "learnt":
-        classifier, members = _as_linear(classifier, members)
-    if lexicon := header["lexicon"]:
-        # English stood for a language that the user had not named.
-        language = None if lexicon["language"] == classifier["language"] else lexicon["language"]
-        listed, ratios = lexicon["translations"], header["ratios"]
-        translations = _weighted(listed, ratios) if ratios else listed
-        lexicon = {"language": language, "translations": translations}
-    return header | {"classifier": classifier, "lexicon": lexicon}, members
-
-
-def _from_format_1(header: Header) -> Header:
-    """That was a linear classifier alone, with a threshold in each profile. Only English had a tag set."""
-    profiles, language = header["connectives"], header["language"]
-    senses = {name: profile["senses"] for name, profile in profiles.items()}
-    return {
-        "tags": (default_tag_set() if language == "en" else TagSet.of_senses(language, senses)).senses,
-        "thresholds": {name: profile.get("threshold", 0) for name, profile in profiles.items()},
-        "lexicon": None,
-        "classifier": header | {"kind": "linear"},
-    }
-
-
-def _with_own_columns(classifier: Header, members: Members) -> tuple[Header, Members]:
-    """Every feature had a column for each sense of the whole model."""
-    senses = classifier["senses"]
-    matrix = read_floats(members[WEIGHTS_FILE], STORED_FLOAT).reshape(-1, 1 + len(senses))
-    parts = []
-    for scope, features in classifier["features"].items():
-        rows, matrix = np.split(matrix, [len(features)])
-        own = classifier["connectives"][scope]["senses"] if scope else senses
-        parts.append(rows[:, [0, *(1 + senses.index(sense) for sense in own)]].tobytes())
-    return classifier | {"clusters": {}}, {WEIGHTS_FILE: b"".join([*parts, matrix.tobytes()])}
-
-
-def _as_linear(classifier: Header, members: Members) -> tuple[Header, Members]:
-    """A learnt classifier scored "no connective" as one more sense, in half precision, with its bias first."""
-    if classifier["version"] != 1:
-        raise ValueError("an unknown version of the learnt classifier")
-    features = iter(members["features.txt"].decode().split("\n"))
-    numbers = read_floats(members["weights.f16"], "<f2")
-    profiles, weights = {}, {}
-    for name, word in classifier["words"].items():
-        profiles[name] = Profile(word["classes"], always_connective=True)
-        own, numbers = np.split(numbers, [(word["features"] + 1) * len(word["classes"])])
-        matrix = np.pad(own.reshape(-1, len(word["classes"])), [(0, 0), (1, 0)])
-        weights[name] = Weights([BIAS, *islice(features, word["features"])], matrix)
-    if len(numbers):
-        raise ValueError("weights that belong to no connective")
-    linear = LinearClassifier(
-        classifier["language"], ANY_LANGUAGE_GROUPS, profiles, weights, classifier["word_classes"]
-    )
-    header, members = linear.pack()
-    return header | {"kind": linear.kind}, members
-
-
-def _weighted(translations: list[Header], ratios: dict[str, dict[str, dict[str, float]]]) -> list[Header]:
-    """`ratios` listed every spelling once more, the most telling first, with its weight under each tag."""
-    listed = {(fields["connective"], form): fields for fields in translations for form in fields["forms"]}
-    weighted = {}
-    for connective, phrases in ratios.items():
-        for phrase, weights in phrases.items():
-            senseless = {"connective": connective, "forms": [phrase or UNLISTED], "senses": [], "weak": 0, "count": 0}
-            fields = listed.get((connective, phrase), senseless)
-            others = {tag: weight for tag, weight in weights.items() if tag not in fields["senses"]}
-            if fields["senses"] or others:
-                weighted[connective, fields["forms"][0]] = fields | {"weights": others}
-    return list(weighted.values())

@@ -107,9 +107,10 @@ class Training:
     def save(self, path: StrPath, thresholds: StrPath | None = None) -> None:
         """Train on all but the test split, and write the model with the thresholds of a file."""
         protect_inputs([path], [*self._inputs, thresholds])
-        classifier = self._encoder if self.fine_tuning else self._learn(self._at(self._learnable), self.recipe)
-        target = self.baseline.target if self.baseline else None
-        lexicon = choose_lexicon(target, LanguagePair(classifier.language)).required() if target else None
+        classifier = self._classifier
+        lexicon = None
+        if self.baseline and self.baseline.target:
+            lexicon = choose_lexicon(self.baseline.target, LanguagePair(classifier.language)).required()
         model = Model(_tag_set_for(classifier, self.treebank), classifier, lexicon=lexicon)
         if thresholds:
             model = replace(model, thresholds=model.read_thresholds(thresholds))
@@ -125,7 +126,8 @@ class Training:
         if len(learnt) < _FEWEST_LABELS:
             raise MtconnError(f"with {len(learnt)} labels, a model cannot tell one use from another; {mend}")
         sample = Reservoir(_USES_TRIED, learnt).sample()
-        for use, answer in zip(sample, model.classifier.predict([use.occurrence for use in sample]), strict=True):
+        answers = model.classifier.predict([use.occurrence for use in sample])
+        for use, answer in zip(sample, answers, strict=True):
             sense = best_class(answer)
             tag = model.tag_set.tag_for(use.span.connective, sense)
             if tag and answer[sense] >= threshold_for(model.thresholds, use.span.connective, tag):
@@ -151,38 +153,46 @@ class Training:
         if by_genre:
             genres = [genre_of(example.document) for example in self._at(self._learnable)]
             report.genres = genre_reports(genres, predictions)
-        for group in self.recipe.groups if ablate else ():
-            others = tuple(other for other in self.recipe.groups if other != group)
-            for name, groups in ((f"without {group}", others), (f"{group} alone", (group,))):
+        if ablate:
+            for name, groups in _ablations(self.recipe.groups):
                 predictions = self._held_out(rounds, replace(self.recipe, groups=groups))
                 report.ablations[name] = scores_of(predictions, report.missed)
         return report
 
     def score(self, model: Model, on: str | None = None) -> ClassifierReport:
         """A trained model's scores `on` a split. The default is the test split, or everything if there is none."""
-        whole = _Validation("Whole corpus (the commonest class is its own)", [Round(self._learnable, self._learnable)])
-        method, rounds, splits = self._validation(None, on) if on or self._indices(TEST) else whole
+        if on or self._indices(TEST):
+            method, rounds, splits = self._on_split(on or TEST)
+        else:
+            everything = Round(self._learnable, self._learnable)
+            method, rounds, splits = _Validation("Whole corpus (the commonest class is its own)", [everything])
         self._annotate(model.classifier.needs)
-        return self._report(method, held_out_predictions(self._examples, rounds, lambda _: model.classifier), splits)
+        predictions = held_out_predictions(self._examples, rounds, lambda _: model.classifier)
+        return self._report(method, predictions, splits)
 
     def _validation(self, count: int | None, on: str | None) -> _Validation:
+        examples = self._at(self._learnable)
+        documents = [example.document for example in examples]
         if count is not None:
             check_count("folds", count, least=2)
-            return self._by_folds([example.document for example in self._at(self._learnable)], count, "document")
+            return self._by_folds(documents, count, "document")
         if on or self._indices(TEST):
             return self._on_split(on or TEST)
         if self.fine_tuning:
-            held_out = _for_calibration(self._at(self._learnable))
-            scored = [index for index in self._learnable if self._examples[index].document in held_out]
-            if not scored:
-                raise MtconnError("one document leaves none to score the encoder on; add more, or use --no-report")
-            learnt = sorted(set(self._learnable).difference(scored))
-            return _Validation("Documents held out for calibration", [Round(learnt, scored)], ())
-        documents = [example.document for example in self._at(self._learnable)]
+            return self._on_calibration_documents()
         if len(set(documents)) >= _DEFAULT_FOLDS:
             return self._by_folds(documents, _DEFAULT_FOLDS, "document")
-        sentences = [" ".join(example.sentence.words) for example in self._at(self._learnable)]
-        return self._by_folds(sentences, max(2, min(_DEFAULT_FOLDS, len(set(sentences)))), "sentence")
+        sentences = [" ".join(example.sentence.words) for example in examples]
+        possible_folds = min(_DEFAULT_FOLDS, len(set(sentences)))
+        return self._by_folds(sentences, max(2, possible_folds), "sentence")
+
+    def _on_calibration_documents(self) -> _Validation:
+        held_out = _for_calibration(self._at(self._learnable))
+        scored = [index for index in self._learnable if self._examples[index].document in held_out]
+        if not scored:
+            raise MtconnError("one document leaves none to score the encoder on; add more, or use --no-report")
+        learnt = sorted(set(self._learnable).difference(scored))
+        return _Validation("Documents held out for calibration", [Round(learnt, scored)], ())
 
     def _on_split(self, split: str) -> _Validation:
         check_choice("split", split, (DEV, TEST))
@@ -210,11 +220,12 @@ class Training:
     def _held_out(self, rounds: list[Round], recipe: Recipe) -> list[Prediction]:
         if self.fine_tuning and len(rounds) == 1:
             # The encoder that `save` writes has learnt from neither split, so one long run serves both.
-            return held_out_predictions(self._examples, rounds, lambda _: self._encoder)
+            return held_out_predictions(self._examples, rounds, lambda _: self._classifier)
         return held_out_predictions(self._examples, rounds, partial(self._learn, recipe=recipe))
 
     @cached_property
-    def _encoder(self) -> Classifier:
+    def _classifier(self) -> Classifier:
+        """Learnt from all but the test split."""
         return self._learn(self._at(self._learnable), self.recipe)
 
     def _learn(self, examples: list[LabelledOccurrence], recipe: Recipe) -> Classifier:
@@ -237,8 +248,10 @@ class Training:
         self._annotated |= missing
         sentences = self._sentences() if missing else []
         if "parse" in missing:
-            for sentence in () if self.oracle else sentences:
-                sentence.tree = None
+            if not self.oracle:
+                # The treebank's own trees would flatter the scores.
+                for sentence in sentences:
+                    sentence.tree = None
             add_trees(sentences, self.recipe.language)
         if "translation" in missing:
             baseline = self.baseline or BaselineTranslations()
@@ -250,7 +263,15 @@ class Training:
 
     def _sentences(self) -> list[Sentence]:
         examples = [example for example in (*self._examples, *self._extra) if example.split != UNUSED]
-        return list({id(example.sentence): example.sentence for example in examples}.values())
+        each_once = {id(example.sentence): example.sentence for example in examples}
+        return list(each_once.values())
+
+
+def _ablations(groups: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """For each feature group, all the others, and then the group alone."""
+    for group in groups:
+        yield f"without {group}", tuple(other for other in groups if other != group)
+        yield f"{group} alone", (group,)
 
 
 def score_model(
@@ -265,7 +286,8 @@ def score_model(
     model = load_model(name)
     if treebank.format == "labels":
         _common_language(treebank.paths, model.language)
-    top_level = set(chain.from_iterable(model.classifier.classes.values())) <= {*_TOP_SENSES, NOT_CONNECTIVE}
+    classes = set(chain.from_iterable(model.classifier.classes.values()))
+    top_level = classes <= {*_TOP_SENSES, NOT_CONNECTIVE}
     recipe = Recipe(model.connectives, (), top_level=top_level, language=model.language)
     return Training(treebank, recipe, baseline=baseline, context=context).score(model, on)
 
@@ -300,7 +322,9 @@ def _for_calibration(examples: list[LabelledOccurrence]) -> set[str]:
     """The documents that an encoder holds out, as it is too slow for folds: the dev split, or else one in ten."""
     held_out = {example.document for example in examples if example.split == DEV}
     documents = list(dict.fromkeys(example.document for example in examples))
-    return held_out if 0 < len(held_out) < len(documents) else set(documents[1::_DOCUMENTS_FOR_ONE_HELD_OUT])
+    if 0 < len(held_out) < len(documents):
+        return held_out
+    return set(documents[1::_DOCUMENTS_FOR_ONE_HELD_OUT])
 
 
 def _with_own_words(recipe: Recipe, corpus: LabelledCorpus) -> Recipe:
@@ -317,7 +341,8 @@ def _with_own_words(recipe: Recipe, corpus: LabelledCorpus) -> Recipe:
     labelled = {label.span.connective for path in corpus.paths for label in read_labels(path) if label.sense}
     if language != default.language:
         return replace(recipe, connectives=tuple(sorted(labelled)))
-    return replace(recipe, connectives=(*recipe.connectives, *sorted(labelled.difference(AMBIGUOUS.connectives))))
+    new_words = sorted(labelled.difference(AMBIGUOUS.connectives))
+    return replace(recipe, connectives=(*recipe.connectives, *new_words))
 
 
 def _common_language(paths: Sequence[StrPath], language: str | None = None) -> str | None:
@@ -340,4 +365,5 @@ def _tag_set_for(classifier: Classifier, corpus: LabelledCorpus) -> TagSet:
     if any(map(frame_of, chain.from_iterable(classifier.classes.values()))):
         return framed_tag_set()
     labelled = corpus.examples(Inventory(classifier.classes)).examples if corpus.format == "labels" else []
-    return default_tag_set().extended({name: own for name, own in label_counts(labelled).items() if len(own) > 1})
+    ambiguous = {name: senses for name, senses in label_counts(labelled).items() if len(senses) > 1}
+    return default_tag_set().extended(ambiguous)

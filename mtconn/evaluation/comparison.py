@@ -77,7 +77,9 @@ class Comparison:
             raise MtconnError(f"{given_source.name} is empty; there is nothing to score")
         for text in translations:
             check_in_step(given_source, text, everywhere=text in self.systems)
-        self.files: list[TextInput | None] = [*reader.paths, target, model_file(model) if is_path(model) else None]
+        self.files: list[TextInput | None] = [*reader.paths, target]
+        if is_path(model):
+            self.files.append(model_file(model))
         self.warnings = reader.warnings
 
         self._tag_set = self.model.tag_set if self.model else self.lexicon.tag_set
@@ -85,8 +87,9 @@ class Comparison:
         self.given_source = given_source
         self.source = self._bare(given_source)
         self.source.tokenised |= any(text.links for text in translations)
-        for text in (self.source, *translations):
-            text.language = self.languages.source if text is self.source else self.languages.target
+        self.source.language = self.languages.source
+        for text in translations:
+            text.language = self.languages.target
         framed = self._framed_words()
         # Whether the model finds frames, and the lexicon says which translations suit them.
         self.has_frames = bool(framed)
@@ -125,15 +128,19 @@ class Comparison:
 
         An identifier such as `error_CAUSE` is no tag if the source or a reference has it too.
         """
+        outputs = enumerate(self.systems[system].lines)
+        return sum(self._leaks_in(output, line) for line, output in outputs if "_" in output)
+
+    def _leaks_in(self, output: str, line: int) -> int:
+        expected = set()
+        for text in (self.source, *self.references):
+            expected |= {match[0].lower() for match in _suffixed_words(text.lines[line])}
+        source_words = set(_WORD.findall(self.source.lines[line].lower()))
         count = 0
-        for line, output in enumerate(self.systems[system].lines):
-            if "_" in output:
-                given = [text.lines[line] for text in (self.source, *self.references)]
-                expected = {match[0].lower() for text in given for match in _suffixed_words(text)}
-                source_words = set(_WORD.findall(given[0].lower()))
-                for match in _suffixed_words(output):
-                    is_tag = self._tag_set.count_in(match[0]) or match["word"].lower() in source_words
-                    count += bool(is_tag) and match[0].lower() not in expected
+        for match in _suffixed_words(output):
+            is_tag = self._tag_set.count_in(match[0]) or match["word"].lower() in source_words
+            if is_tag and match[0].lower() not in expected:
+                count += 1
         return count
 
     def _bare(self, source: Text) -> Text:
@@ -179,11 +186,11 @@ class Comparison:
         if self.model and (self.model.lexicon or language != "en"):
             return self.model.inventory
         if self.model:
-            return Inventory(
-                self._words_with_senses().union(self.model.connectives), language, self.model.inventory.hiding
-            )
-        names = self._words_with_senses().union(framed) or listed_connectives(language).connectives
-        return Inventory(names, language, framed_tag_set().inventory.hiding if framed else ())
+            words = self._words_with_senses().union(self.model.connectives)
+            return Inventory(words, language, self.model.inventory.hiding)
+        words = self._words_with_senses().union(framed)
+        hiding = framed_tag_set().inventory.hiding if framed else ()
+        return Inventory(words or listed_connectives(language).connectives, language, hiding)
 
     def _review(self, trusts_languages: bool) -> None:
         """Refuse texts in the wrong language, and warn of whatever else makes the scores mislead."""
@@ -197,8 +204,10 @@ class Comparison:
         if not self.items:
             self.warnings.append(f"{self.source.name} has no {self.languages.source} connective to score")
         for system in self.systems:
-            if system is not standard and system.language and (found := other_language(system.lines, system.language)):
-                self.warnings.append(f"the language of {system.name} looks like {found}; is it a translation?")
+            if system is not standard and system.language:
+                found = other_language(system.lines, system.language)
+                if found:
+                    self.warnings.append(f"the language of {system.name} looks like {found}; is it a translation?")
             self.warnings += mismatches(standard, system)
         self.warnings = list(dict.fromkeys(self.warnings))
         for warning in self.warnings:
@@ -227,7 +236,8 @@ def _lexicon_for(model: Model | None, target: StrPath | None, languages: Sequenc
     """`text` is in the target language."""
     if not model:
         return choose_lexicon(target, LanguagePair.parse(languages), None, text.sample)
-    return model.with_rules(choose_lexicon(target, model.languages_with(languages), model.lexicon, text.sample))
+    lexicon = choose_lexicon(target, model.languages_with(languages), model.lexicon, text.sample)
+    return model.with_rules(lexicon)
 
 
 def _several(reference: Any) -> Sequence[TextInput]:

@@ -2,9 +2,10 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,7 @@ class Bleu:
 
 
 def bleu_metric(comparison: Comparison) -> BLEU:
-    placeholders = [[""] for _ in comparison.references]
+    placeholders = _placeholders(comparison)
     language = comparison.reference.language or ""
     try:
         tokeniser = "char" if language in _WITHOUT_SPACES_OR_TOKENISER else None
@@ -49,6 +50,11 @@ def bleu_metric(comparison: Comparison) -> BLEU:
     except RuntimeError:
         log.warning("warning: BLEU counts characters; for words, run: pip install 'sacrebleu[%s]'", language)
         return BLEU(tokenize="char", references=placeholders)
+
+
+def _placeholders(comparison: Comparison) -> list[list[str]]:
+    """sacrebleu's signature gives the number of references, so it must see that many."""
+    return [[""] for _ in comparison.references]
 
 
 def bleu_counts(comparison: Comparison, metric: BLEU) -> Counts:
@@ -63,32 +69,56 @@ def bleu_counts(comparison: Comparison, metric: BLEU) -> Counts:
 
 def bleu_of(counts: Counts) -> float:
     output_length, reference_length, *by_order = counts.tolist()
-    matches, totals = by_order[:_BLEU_ORDERS], by_order[_BLEU_ORDERS:]
+    matches = by_order[:_BLEU_ORDERS]
+    totals = by_order[_BLEU_ORDERS:]
     return BLEU.compute_bleu(matches, totals, output_length, reference_length, smooth_method="exp").score
 
 
 def bleu_scores(counts: Counts) -> list[Bleu]:
-    """Each system's BLEU, with the paired bootstrap of Koehn (2004) against the first.
-
-    These are sacrebleu's resamples, one at a time. Its `PairedTest` holds them all: 1.2 GB for 17,000 lines.
-    """
-    chance, lines = np.random.default_rng(bootstrap_seed()), counts.shape[1]
-    by_line = counts.astype(np.float64)
-    times_drawn = (np.bincount(chance.integers(lines, size=lines), minlength=lines) for _ in range(RESAMPLES))
-    resampled = np.array([list(map(bleu_of, (times @ by_line).astype(np.int32))) for times in times_drawn]).T
+    """Each system's BLEU, with the paired bootstrap of Koehn (2004) against the first."""
+    resampled = _resampled_bleu(counts)
     scores = list(map(bleu_of, counts.sum(axis=1)))
     results = []
     for system, score in enumerate(scores):
-        differences = np.abs(resampled[system] - resampled[0])
-        as_large = int(np.sum(differences - differences.mean() > abs(score - scores[0])))
-        # The strict comparison would make equal scores look significantly different.
-        p_value = 1.0 if score == scores[0] else (as_large + 1) / (RESAMPLES + 1)
-        changed_lines = np.count_nonzero((counts[system] != counts[0]).any(axis=1))
-        # No resample of so few changes can go the other way, so any difference would look certain.
-        is_testable = system > 0 and lines >= _FEWEST_TESTED and not 0 < changed_lines < _FEWEST_TESTED
+        p_value = None
+        if system > 0 and _can_be_tested(counts[system], counts[0]):
+            p_value = _p_value(score - scores[0], resampled[system] - resampled[0])
         mean, interval = estimate_ci(resampled[system])
-        results.append(Bleu(score, float(mean), float(interval), p_value if is_testable else None))
+        results.append(Bleu(score, float(mean), float(interval), p_value))
     return results
+
+
+def _resampled_bleu(counts: Counts) -> NDArray[np.float64]:
+    """A row of scores for each system.
+
+    These are sacrebleu's resamples, one at a time. Its `PairedTest` holds them all: 1.2 GB for 17,000 lines.
+    """
+    chance = np.random.default_rng(bootstrap_seed())
+    lines = counts.shape[1]
+    by_line = counts.astype(np.float64)
+    resamples = []
+    for _ in range(RESAMPLES):
+        drawn = chance.integers(lines, size=lines)
+        times_drawn = np.bincount(drawn, minlength=lines)
+        by_system = (times_drawn @ by_line).astype(np.int32)
+        resamples.append(list(map(bleu_of, by_system)))
+    return np.array(resamples).T
+
+
+def _can_be_tested(own: Counts, baseline: Counts) -> bool:
+    """Where a handful of lines changed, no resample can go the other way, so any difference would look certain."""
+    changed_lines = np.count_nonzero((own != baseline).any(axis=1))
+    has_a_handful = 0 < changed_lines < _FEWEST_TESTED
+    return len(own) >= _FEWEST_TESTED and not has_a_handful
+
+
+def _p_value(difference: float, resampled_differences: NDArray[np.float64]) -> float:
+    # The strict comparison below would make equal scores look significantly different.
+    if difference == 0:
+        return 1.0
+    sizes = np.abs(resampled_differences)
+    larger = int(np.sum(sizes - sizes.mean() > abs(difference)))
+    return (larger + 1) / (RESAMPLES + 1)
 
 
 def bootstrap_seed() -> int | None:
@@ -103,7 +133,10 @@ def chrf_counts(comparison: Comparison) -> Counts:
 
     `CHRF` gives no caller a line's counts, and for a whole text it holds every n-gram: 1.3 GB for 17,000 lines.
     """
-    ngrams_of = lru_cache(1 + len(comparison.references))(partial(extract_all_char_ngrams, max_order=CHRF.CHAR_ORDER))
+
+    @lru_cache(maxsize=1 + len(comparison.references))
+    def ngrams_of(line: str) -> list[Counter[str]]:
+        return extract_all_char_ngrams(line, CHRF.CHAR_ORDER)
 
     def count(output: str, reference: str) -> list[int]:
         counts = []
@@ -112,9 +145,10 @@ def chrf_counts(comparison: Comparison) -> Counts:
             counts += [own.total() if expected else 0, expected.total(), (own & expected).total()]
         return counts
 
-    return _count_lines(
-        comparison, lambda output, references: max((count(output, each) for each in references), key=chrf_of)
-    )
+    def count_for_best(output: str, references: Sequence[str]) -> list[int]:
+        return max((count(output, reference) for reference in references), key=chrf_of)
+
+    return _count_lines(comparison, count_for_best)
 
 
 def chrf_of(counts: Sequence[int]) -> float:
@@ -122,13 +156,18 @@ def chrf_of(counts: Sequence[int]) -> float:
     orders = [counts[start : start + 3] for start in range(0, len(counts), 3) if counts[start]]
     precision = sum(matches / own for own, _, matches in orders)
     recall = sum(matches / expected for _, expected, matches in orders)
+    if not recall:
+        return 0.0
     weight = CHRF.BETA**2
-    return 100 * (1 + weight) * precision * recall / (weight * precision + recall) / len(orders) if recall else 0.0
+    f_score = (1 + weight) * precision * recall / (weight * precision + recall)
+    # Precision and recall are sums over the orders, so this takes their mean.
+    return 100 * f_score / len(orders)
 
 
 def signatures(comparison: Comparison, bleu: BLEU) -> tuple[str, str]:
     """Of BLEU and of chrF. They name any difference in spelling that was evened out, as sacrebleu would count it."""
-    of_bleu, of_chrf = bleu.get_signature(), CHRF(references=[[""] for _ in comparison.references]).get_signature()
+    of_bleu = bleu.get_signature()
+    of_chrf = CHRF(references=_placeholders(comparison)).get_signature()
     of_bleu.update("bs", RESAMPLES)
     of_bleu.update("seed", str(bootstrap_seed()).lower())
     if uneven := comparison.reference.uneven:

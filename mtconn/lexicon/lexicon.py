@@ -6,7 +6,7 @@ A person writes one as a sheet, or `mtconn-learn` counts one in a corpus. Both a
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
@@ -24,9 +24,11 @@ from mtconn.text.languages import DEFAULT_TARGET, LanguagePair, language_code, l
 from mtconn.text.links import Links
 from mtconn.text.tags import (
     COMPOSITE,
+    STANDARD_SENSES,
     SenseReader,
     TagSet,
     default_tag_set,
+    frame_of,
     framed_tag_set,
     sheet_notes,
     source_language,
@@ -103,7 +105,9 @@ class Translation:
     def spelling_before(self, word: str, language: str | None) -> str:
         """*avant d'* before a vowel, and *avant de* before anything else."""
         is_elided = allows_elision(language, word)
-        return min(self.free_forms or self.forms, key=lambda form: form.endswith("'") != is_elided)
+        forms = self.free_forms or self.forms
+        fitting = (form for form in forms if form.endswith("'") == is_elided)
+        return next(fitting, forms[0])
 
 
 class Hit(NamedTuple):
@@ -145,8 +149,11 @@ class Lexicon:
     @cached_property
     def senses(self) -> dict[str, list[str]]:
         """The senses of each word that has any. Words with weights alone are for a model that has their tags."""
-        senses = {name: {sense for each in own for sense in each.senses} for name, own in self._listed.items()}
-        return {name: sorted(own) for name, own in senses.items() if own}
+        senses = {}
+        for connective, translations in self._listed.items():
+            if own := {sense for each in translations for sense in each.senses}:
+                senses[connective] = sorted(own)
+        return senses
 
     @cached_property
     def inventory(self) -> Inventory:
@@ -162,7 +169,8 @@ class Lexicon:
         """Every listed translation of a connective among a target sentence's `plain_words`."""
         if connective not in self._finders:
             return []
-        listed, found = self._listed[connective], self._finders[connective].find(words)
+        listed = self._listed[connective]
+        found = self._finders[connective].find(words)
         return [Hit(listed[order], start, end - context, order) for start, end, (order, context) in found]
 
     def weights(
@@ -199,8 +207,11 @@ class Lexicon:
 
     def weighted(self, tag_set: TagSet) -> set[tuple[str, str]]:
         """The connectives and tags for which it has a translation."""
-        listed = (each for own in self._listed.values() for each in own)
-        return {(each.connective, tag) for each in listed for tag, weight in each.weights_in(tag_set).items() if weight}
+        pairs = set()
+        for each in chain.from_iterable(self._listed.values()):
+            weights = each.weights_in(tag_set)
+            pairs |= {(each.connective, tag) for tag in weights if weights[tag]}
+        return pairs
 
     def has_preference(self, connective: str, tag: str) -> bool:
         """Whether `preferring` has put one of its translations before the others, or it has no other."""
@@ -332,7 +343,7 @@ def choose_lexicon(
     if target is not None and not is_path(target):
         raise MtconnError(f"target is {target!r}; give a language code or a lexicon file")
     code = language_code(target)
-    if target is not None and (code is None or (Path(target).is_file() and not shipped_file(code, "lexicon"))):
+    if target is not None and is_lexicon_file(target):
         lexicon = load_lexicon(target)
         if languages.source not in (None, lexicon.source_language):
             raise MtconnError(
@@ -349,6 +360,14 @@ def choose_lexicon(
     if languages.source in (None, "en") and shipped_file(code, "lexicon"):
         return load_lexicon(code)
     return Lexicon([], LanguagePair(languages.source or "en", code))
+
+
+def is_lexicon_file(target: StrPath) -> bool:
+    """Whether a `target` names a file. A shipped language's code never does."""
+    code = language_code(target)
+    if code is None:
+        return True
+    return Path(target).is_file() and not shipped_file(code, "lexicon")
 
 
 def _into(lexicon: Lexicon, target: str | None) -> Lexicon:
@@ -408,6 +427,16 @@ def _weights(row: SheetRow) -> dict[str, float]:
             raise row.error(f"{item!r} is no weight; write a tag, perhaps with a number up to 1: CAUSE=0.2")
         weights[weight[1]] = float((weight[2] or "1").replace(",", "."))
     return weights
+
+
+def refuse_misspelt_tags(path: StrPath, own_tags: Collection[str]) -> None:
+    """A weight for `CAUSE-CLASE` would count for nothing. One for a tag of some other model is no slip."""
+    for row in LEXICON.read(path):
+        for tag in _weights(row):
+            if tag in own_tags or tag in STANDARD_SENSES or frame_of(tag):
+                continue
+            if nearest := get_close_matches(tag, sorted(own_tags), n=1, cutoff=_MISSPELLING_SIMILARITY):
+                raise row.error(f"unknown tag {tag}; write {nearest[0]}, the nearest known one")
 
 
 def _flag(row: SheetRow, column: str) -> bool:

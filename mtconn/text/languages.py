@@ -19,6 +19,7 @@ _OPENING_CHARACTERS = 4000
 # About 50 different words, which are judged a dozen at a time.
 _FEWEST_BYTES = 350
 _STRETCH_CHARACTERS = 90
+_FEWEST_CHARACTERS_OF_A_HINT = 40
 # So many of a language's connectives show it, and spare the time of loading the identifier.
 _TELLING_CONNECTIVES = 5
 _SURE = 0.7
@@ -141,7 +142,11 @@ def likely_language(lines: Iterable[str], default: str) -> str:
     leader = max([default, *connectives], key=connectives.__getitem__)
     if connectives[leader] >= _TELLING_CONNECTIVES:
         return leader
-    language, probability = _identifier().classify(_different_words(opening))
+    words = _different_words(opening)
+    language, probability = _identifier().classify(words)
+    # A few words of French look like Latin, so they can show only a language that has a word list here.
+    if len(words) < _FEWEST_CHARACTERS_OF_A_HINT and language not in listed_languages():
+        return default
     is_shown = probability >= _SURE or connectives[language] > connectives[default]
     return str(language) if is_shown and language != _NO_LANGUAGE else default
 

@@ -207,7 +207,7 @@ def test_a_shell_inside_the_folder_is_told_to_enter_it_again():
     [
         ("whlie,alors que,CONTRAST,", "line 2: 'whlie' looks like a slip for 'while'"),
         ("while,alors que,CONTRSAT,", "line 2: unknown sense CONTRSAT; write CONTRAST"),
-        ("while,alors que,,CONTRSAT=0.5", "unknown tag CONTRSAT in the row for while, alors que; write CONTRAST"),
+        ("while,alors que,,CONTRSAT=0.5", "line 2: unknown tag CONTRSAT; write CONTRAST"),
     ],
 )
 def test_a_slip_in_a_lexicon_stops_the_run(row, message):

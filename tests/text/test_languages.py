@@ -3,7 +3,7 @@
 import pytest
 
 from mtconn import MtconnError
-from mtconn.text.languages import in_language, other_language
+from mtconn.text.languages import in_language, likely_language, other_language
 
 GERMAN = [
     "Weil die Straße gesperrt war, haben wir gestern den letzten Zug genommen.",
@@ -46,3 +46,15 @@ def test_a_whole_text_shows_its_language():
 def test_a_stream_is_refused_however_it_arrives(chunks):
     with pytest.raises(MtconnError, match="the language of a looks like de, not en; mend it"):
         list(in_language("a", chunks, "en", "mend it", iter))
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("quorum est", "fr"),
+        ("weil die Straße gesperrt war", "de"),
+        ("siccome la strada era chiusa, abbiamo preso il treno della sera", "it"),
+    ],
+)
+def test_a_few_words_show_no_rare_language(text, language):
+    assert likely_language([text], "fr") == language

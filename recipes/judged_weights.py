@@ -1,0 +1,113 @@
+"""Set a shipped lexicon's weights by evidence: judged_weights.py LANGUAGE ENGLISH TRANSLATION
+
+The corpus proposes weights for each of `en`'s tags. The judged tuning set then chooses, tag by tag, among those,
+the lexicon's own, and none, which leaves the word bare. A translation that a tag does not offer is never added:
+the corpus cannot show that Moses would write *bien que* without its subjunctive.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.whole_system import Method, WholeSystem
+from mtconn import Bitext, Tagger
+from mtconn.io.display import table
+from mtconn.io.lines import in_chunks, shipped_or_own
+from mtconn.lexicon.lexicon import Lexicon, Translation, linked_hit, load_lexicon
+from mtconn.text.links import Pair, align
+from recipes.judged_thresholds import LEAST_SAVING, WordAndTag, judged_uses
+
+# The corpus says nothing of a translation with fewer uses than this.
+FEWEST_USES = 10
+LEAST_WEIGHT = 0.01
+ALIGNER_SAMPLE = 30_000
+
+# For each word and tag, the weight of each of its translations.
+Weights = dict[WordAndTag, dict[Translation, float]]
+
+
+def linked_pairs(corpus: Bitext, lexicon: Lexicon, tagger: Tagger) -> Iterator[Pair]:
+    rows = corpus.held_rows(lexicon.languages)
+    wanted = ((number, row) for number, row in rows if tagger.model.inventory.may_occur(row[0]))
+    return align(corpus.pairs(lexicon.languages, wanted), ALIGNER_SAMPLE)
+
+
+def tags_by_translation(corpus: Bitext, lexicon: Lexicon) -> dict[Translation, Counter[str]]:
+    """How often `en` gives each tag to a word that has this translation."""
+    tagger = Tagger("en", threshold=0)
+    counts: dict[Translation, Counter[str]] = defaultdict(Counter)
+    for pairs in in_chunks(linked_pairs(corpus, lexicon, tagger)):
+        lines = [" ".join(pair.source.tokens) for pair in pairs]
+        for pair, decisions in zip(pairs, tagger.label_all(lines, raw=False), strict=True):
+            for decision in decisions:
+                linked = [target for source, target in pair.links if decision.start <= source < decision.end]
+                hit = linked_hit(lexicon.hits(decision.connective, pair.target.words), linked)
+                if hit and decision.tag:
+                    counts[hit.translation][decision.tag] += 1
+    return counts
+
+
+def counted_weights(counts: Mapping[Translation, Counter[str]]) -> Weights:
+    """A tag's share of a translation's uses, on a scale where its most telling translation has 1."""
+    shares: Weights = defaultdict(dict)
+    for translation, tags in counts.items():
+        for tag, weight in translation.weights.items():
+            if weight and tags.total() >= FEWEST_USES:
+                shares[translation.connective, tag][translation] = tags[tag] / tags.total()
+    weights: Weights = {}
+    for word_and_tag, own in shares.items():
+        if highest := max(own.values()):
+            weights[word_and_tag] = {each: max(LEAST_WEIGHT, round(own[each] / highest, 2)) for each in own}
+    return weights
+
+
+def no_weights(lexicon: Lexicon, word: str, tag: str) -> dict[Translation, float]:
+    return {each: 0.0 for each in lexicon.translations if each.connective == word and tag in each.weights}
+
+
+def with_weights(lexicon: Lexicon, weights: Weights) -> Lexicon:
+    translations = []
+    for each in lexicon.translations:
+        own = {tag: weights.get((each.connective, tag), {}).get(each, old) for tag, old in each.weights.items()}
+        translations.append(replace(each, weights=own))
+    return Lexicon(translations, lexicon.languages)
+
+
+def worth_of_tags(folder: Path) -> dict[WordAndTag, float]:
+    return {word_and_tag: sum(use.worth for use in uses) for word_and_tag, uses in judged_uses(folder).items()}
+
+
+def choice(own_worth: float, counted_worth: float) -> str:
+    """The lexicon's own weights stay unless another choice is clearly better."""
+    savings = {"counted": counted_worth - own_worth, "none": -own_worth}
+    best = max(savings, key=savings.__getitem__)
+    return best if savings[best] >= LEAST_SAVING else "own"
+
+
+def main(language: str, english: str, translation: str) -> None:
+    lexicon = load_lexicon(language)
+    counted = counted_weights(tags_by_translation(Bitext(english, translation, raw=True), lexicon))
+    proposal = Path(f"build/counted-{language}.tsv").absolute()
+    with_weights(lexicon, counted).save(proposal)
+
+    system = WholeSystem(language, "tuning")
+    own_worth = worth_of_tags(system.translated("default", Method()))
+    counted_worth = worth_of_tags(system.translated("counted", Method(lexicon=proposal)))
+    chosen: Weights = {}
+    rows = []
+    for (word, tag), own in sorted(own_worth.items()):
+        other = counted_worth.get((word, tag), 0) if (word, tag) in counted else own
+        best = choice(own, other)
+        if best == "counted":
+            chosen[word, tag] = counted[word, tag]
+        elif best == "none":
+            chosen[word, tag] = no_weights(lexicon, word, tag)
+        rows.append([f"{word}_{tag}", own, other, best])
+    print(table(["tag", "worth with own weights", "with counted ones", "chosen"], rows, digits=1))
+    with_weights(lexicon, chosen).save(shipped_or_own(language, "lexicon"))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
