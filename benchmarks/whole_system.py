@@ -18,7 +18,9 @@ from moses_scripts.experiment.truecasing import truecase
 from mtconn.classifier.storage import model_file
 from mtconn.io.lines import read_lines, read_parallel, shipped_or_own
 from mtconn.io.outputs import write_lines
+from mtconn.io.scratch import Reservoir
 from mtconn.tagging.formats import XML_MODE
+from mtconn.text.tags import framed_tag_set
 from phrase_table_tools.moses_ini import MosesIni
 
 ROOT = Path(__file__).parents[1]
@@ -27,6 +29,14 @@ SETS = {
     "fr": {"tuning": ["news-test2008", "newstest2009"], "test": ["newstest2010", "newstest2011", "newstest2012"]},
     "de": {"tuning": ["news-test2008"], "test": ["newstest2010", "newstest2012"]},
 }
+# The tuning set has few changes for each tag. The judge needs no reference, so the set "wide" adds other English:
+# training text that the system into this language has not seen.
+WIDE = "wide"
+_WIDE_TEXTS = {
+    "fr": ["en-fr/news-test2008", "en-fr/newstest2009", "en-de/newstest201[5-9]", "en/tatoeba"],
+    "de": ["en-fr/news-test2008", "en-fr/newstest2009", "en-zh/newscomm", "en/tatoeba"],
+}
+_MOST_LINES_OF_A_WIDE_TEXT = 2500
 # These were tuned for the French system. They are fixed, since tuning takes hours and ends differently each time.
 WEIGHTS = [
     "LexicalReordering0= 0.0983 0.0368 0.0554 0.1245 -0.0535 0.0707",
@@ -65,7 +75,7 @@ METHODS = {
 
 
 class WholeSystem:
-    """English into `target`, on the `tuning` or the `test` set. Each method returns the folder of a step."""
+    """English into `target`, on the `tuning`, `wide` or `test` set. Each method returns the folder of a step."""
 
     def __init__(self, target: str, set_name: str) -> None:
         config = read_config(EXPERIMENTS[target])
@@ -76,15 +86,20 @@ class WholeSystem:
         self._experiment = Experiment(config, self._moses, self.steps)
 
     def text(self) -> Path:
-        """`source`, prepared as the corpus was, and the plain `reference`."""
-        sources = self._files("en")
-        references = self._files(self.target)
+        """`source`, prepared as the corpus was, and the plain `reference` if the set has one."""
+        if self.set_name == WIDE:
+            files = [file for name in _WIDE_TEXTS[self.target] for file in sorted(DATA.glob(f"{name}.en.gz"))]
+            gathering = [Call(_gather_connectives, (files, _MOST_LINES_OF_A_WIDE_TEXT))]
+        else:
+            sources = self._files("en")
+            references = self._files(self.target)
+            files = [*sources, *references]
+            gathering = [Call(_concatenate, (sources, "plain")), Call(_concatenate, (references, "reference"))]
         casing = self._experiment.prepared / "casing.source"
         return self.steps.run(
             f"{self.set_name}-text",
-            [*sources, *references, self._experiment.prepared],
-            Call(_concatenate, (sources, "plain")),
-            Call(_concatenate, (references, "reference")),
+            [*files, self._experiment.prepared],
+            *gathering,
             self._moses.tokenise("en", "plain", "tokens"),
             Call(truecase, (casing, "tokens", "source", 1)),
         )
@@ -143,6 +158,16 @@ class WholeSystem:
 
 def _concatenate(folder: Path, files: Sequence[Path], name: str) -> None:
     write_lines(folder / name, chain.from_iterable(map(read_lines, files)))
+
+
+def _gather_connectives(folder: Path, files: Sequence[Path], most_lines: int) -> None:
+    """A sample of each file's lines that have one of `en`'s words."""
+    inventory = framed_tag_set().inventory
+    lines = []
+    for file in files:
+        wanted = (line for line in read_lines(file) if inventory.find(re.findall(r"\w+", line.lower())))
+        lines += Reservoir(most_lines, wanted).sample()
+    write_lines(folder / "plain", lines)
 
 
 def _set_weights(folder: Path, weights: list[str]) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.whole_system import Method, WholeSystem
+from benchmarks.whole_system import WIDE, Method, WholeSystem
 from mtconn import Bitext, Tagger
 from mtconn.io.display import table
 from mtconn.io.lines import in_chunks, shipped_or_own
@@ -92,7 +92,7 @@ def main(language: str, english: str, translation: str) -> None:
     proposal = Path(f"build/counted-{language}.tsv").absolute()
     with_weights(lexicon, counted).save(proposal)
 
-    system = WholeSystem(language, "tuning")
+    system = WholeSystem(language, WIDE)
     own_worth = worth_of_tags(system.translated("default", Method()))
     counted_worth = worth_of_tags(system.translated("counted", Method(lexicon=proposal)))
     chosen: Weights = {}

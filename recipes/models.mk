@@ -50,13 +50,14 @@ word-classes: | $(VENV)/installed-dev
 		$(patsubst %,$(DATA)/%.en.gz,en-zh/wmt en-zh/newscomm en-zh/ted_sample en-fr/europarl-2009)
 
 # Recounts a lexicon's translations, and shows what it does not cover.
-lexicon-fr weights-fr: build/data/europarl.en.gz build/data/europarl.fr.gz
+lexicon-fr: build/data/europarl.en.gz build/data/europarl.fr.gz
 lexicon-de weights-de: build/data/de-corpus.en.gz build/data/de-corpus.de.gz
 lexicon-fr lexicon-de: lexicon-%: | $(VENV)/installed
 	mtconn-spot --raw $^ --target $* -o /dev/null --counted-lexicon build/$*.tsv
 	mv build/$*.tsv mtconn/data/lexicons/
 
 # Sets a lexicon's weights from the corpus and the judged tuning set. Needs MOSES_ROOT and the judge extra.
+weights-fr: build/data/europarl-2010-2011.en.gz build/data/europarl-2010-2011.fr.gz
 weights-fr weights-de: weights-%: | $(VENV)/installed-dev
 	python -m recipes.judged_weights $* $^
 

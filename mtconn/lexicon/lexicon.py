@@ -190,7 +190,10 @@ class Lexicon:
         weights = hit.translation.weights_in(tag_set)
         if hit.translation.verb:
             share = _share_by_verb(hit, span, target, links, self.languages.target)
-            weights |= {tag: weight * share for tag, weight in hit.translation.weights.items()}
+            for tag, weight in hit.translation.weights.items():
+                # Under a clause's tag the entry may end at the subject, as in `before we ||| avant de`.
+                is_open = share == LAST_RESORT and frame_of(tag) == "CLAUSE" and len(links) > len(span.linked(links))
+                weights[tag] = weight if is_open else weight * share
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights

@@ -1,5 +1,6 @@
 """Why a classifier chose a tag: the words without which it would have been least sure."""
 
+from heapq import nlargest
 from math import log
 
 from mtconn.classifier.features.occurrence import Occurrence
@@ -26,11 +27,11 @@ def telling_words(model: Model, line: str, decision: TagDecision) -> list[str]:
         return []
 
     def log_odds(answer: Probabilities) -> float:
-        tag = decision.likeliest_tag
-        own = sum(
-            chance for sense, chance in answer.items() if model.tag_set.tag_for(decision.connective, sense) == tag
-        )
-        return log(max(own, _LEAST_PROBABILITY)) - log(max(1 - own, _LEAST_PROBABILITY))
+        probability = 0.0
+        for sense, chance in answer.items():
+            if model.tag_set.tag_for(decision.connective, sense) == decision.likeliest_tag:
+                probability += chance
+        return log(max(probability, _LEAST_PROBABILITY)) - log(max(1 - probability, _LEAST_PROBABILITY))
 
     sentence = Sentence.of(line)
     nearby = range(max(0, decision.start - _REACH), min(len(sentence.words), decision.end + _REACH))
@@ -39,8 +40,12 @@ def telling_words(model: Model, line: str, decision: TagDecision) -> list[str]:
     for position in positions:
         words = [*sentence.words[:position], _UNKNOWN_WORD, *sentence.words[position + 1 :]]
         variants.append(Sentence(line, words))
-    whole, *others = map(log_odds, classifier.predict([Occurrence(each, decision.span) for each in variants]))
-    losses = sorted(
-        ((whole - other, position) for other, position in zip(others, positions, strict=True)), reverse=True
-    )
-    return [unescape(sentence.tokens[position]) for loss, position in losses[:_MOST_WORDS] if loss >= _LEAST_LOSS]
+    answers = classifier.predict([Occurrence(each, decision.span) for each in variants])
+    whole, *others = map(log_odds, answers)
+    # A word that stands there twice is named once.
+    losses: dict[str, float] = {}
+    for position, other in zip(positions, others, strict=True):
+        word = unescape(sentence.tokens[position])
+        losses[word] = max(losses.get(word, 0), whole - other)
+    greatest = nlargest(_MOST_WORDS, losses, key=losses.__getitem__)
+    return [word for word in greatest if losses[word] >= _LEAST_LOSS]
