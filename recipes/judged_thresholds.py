@@ -5,6 +5,7 @@ The sheet keeps its rows, and gains one for each such tag that has none.
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,24 +25,29 @@ WordAndTag = tuple[str, str]
 
 
 class Use(NamedTuple):
-    """A tag on a line that changed, and what that change was worth."""
+    """A tag on a line that changed, and the judge's verdict. Several tags on one line each have a `share` of it."""
 
     confidence: float
-    worth: float
+    verdict: str | None
+    share: float
+
+
+def worth(uses: Iterable[Use]) -> float:
+    return sum(use.share * WORTH.get(use.verdict or "", 0) for use in uses)
 
 
 def saving(uses: list[Use], threshold: float) -> float:
-    return -sum(use.worth for use in uses if use.confidence < threshold)
+    return -worth(use for use in uses if use.confidence < threshold)
 
 
 def judged_uses(folder: Path) -> dict[WordAndTag, list[Use]]:
     """`folder` is that of a method's translation."""
     uses_of = defaultdict(list)
     for change in read_changes(folder):
-        for each in change["connectives"]:
-            if each["tag"]:
-                use = Use(each["confidence"], WORTH.get(change["judged"], 0))
-                uses_of[each["connective"], each["tag"]].append(use)
+        tagged = [each for each in change["connectives"] if each["tag"]]
+        for each in tagged:
+            use = Use(each["confidence"], change["judged"], 1 / len(tagged))
+            uses_of[each["connective"], each["tag"]].append(use)
     return uses_of
 
 

@@ -1,6 +1,6 @@
 """Set a shipped lexicon's weights by evidence: judged_weights.py LANGUAGE ENGLISH TRANSLATION
 
-The corpus proposes weights for each of `en`'s tags. The judged tuning set then chooses, tag by tag, among those,
+The corpus proposes weights for each of `en`'s tags. The judge, on the wide tuning set, then chooses, tag by tag, among those,
 the lexicon's own, and none, which leaves the word bare. A translation that a tag does not offer is never added:
 the corpus cannot show that Moses would write *bien que* without its subjunctive.
 """
@@ -13,11 +13,12 @@ from pathlib import Path
 
 from benchmarks.whole_system import WIDE, Method, WholeSystem
 from mtconn import Bitext, Tagger
+from mtconn.evaluation.items import BETTER, WORSE
 from mtconn.io.display import table
 from mtconn.io.lines import in_chunks, shipped_or_own
 from mtconn.lexicon.lexicon import Lexicon, Translation, linked_hit, load_lexicon
 from mtconn.text.links import Pair, align
-from recipes.judged_thresholds import LEAST_SAVING, WordAndTag, judged_uses
+from recipes.judged_thresholds import LEAST_SAVING, Use, WordAndTag, judged_uses, worth
 
 # The corpus says nothing of a translation with fewer uses than this.
 FEWEST_USES = 10
@@ -75,15 +76,20 @@ def with_weights(lexicon: Lexicon, weights: Weights) -> Lexicon:
     return Lexicon(translations, lexicon.languages)
 
 
-def worth_of_tags(folder: Path) -> dict[WordAndTag, float]:
-    return {word_and_tag: sum(use.worth for use in uses) for word_and_tag, uses in judged_uses(folder).items()}
+def choice(own: list[Use], counted: list[Use]) -> str:
+    """The lexicon's own weights stay unless another choice is clearly better.
+
+    The judge is harsher than a reader, so a tag goes only if it finds more changes worse than better.
+    """
+    is_counted = worth(counted) - worth(own) >= LEAST_SAVING
+    uses = counted if is_counted else own
+    if share_of(WORSE, uses) - share_of(BETTER, uses) >= LEAST_SAVING:
+        return "none"
+    return "counted" if is_counted else "own"
 
 
-def choice(own_worth: float, counted_worth: float) -> str:
-    """The lexicon's own weights stay unless another choice is clearly better."""
-    savings = {"counted": counted_worth - own_worth, "none": -own_worth}
-    best = max(savings, key=savings.__getitem__)
-    return best if savings[best] >= LEAST_SAVING else "own"
+def share_of(verdict: str, uses: list[Use]) -> float:
+    return sum(use.share for use in uses if use.verdict == verdict)
 
 
 def main(language: str, english: str, translation: str) -> None:
@@ -93,18 +99,18 @@ def main(language: str, english: str, translation: str) -> None:
     with_weights(lexicon, counted).save(proposal)
 
     system = WholeSystem(language, WIDE)
-    own_worth = worth_of_tags(system.translated("default", Method()))
-    counted_worth = worth_of_tags(system.translated("counted", Method(lexicon=proposal)))
+    own_uses = judged_uses(system.translated("default", Method()))
+    counted_uses = judged_uses(system.translated("counted", Method(lexicon=proposal)))
     chosen: Weights = {}
     rows = []
-    for (word, tag), own in sorted(own_worth.items()):
-        other = counted_worth.get((word, tag), 0) if (word, tag) in counted else own
+    for (word, tag), own in sorted(own_uses.items()):
+        other = counted_uses[word, tag] if (word, tag) in counted else own
         best = choice(own, other)
         if best == "counted":
             chosen[word, tag] = counted[word, tag]
         elif best == "none":
             chosen[word, tag] = no_weights(lexicon, word, tag)
-        rows.append([f"{word}_{tag}", own, other, best])
+        rows.append([f"{word}_{tag}", worth(own), worth(other), best])
     print(table(["tag", "worth with own weights", "with counted ones", "chosen"], rows, digits=1))
     with_weights(lexicon, chosen).save(shipped_or_own(language, "lexicon"))
 
