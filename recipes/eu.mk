@@ -1,9 +1,8 @@
 # How `eu` and `eu-wide` are built. They learn from no text with non-commercial terms.
 .PHONY: model-eu model-eu-wide eu-thresholds
 
-EU_LABELS = build/labels/europarl.tsv build/labels/news.tsv build/labels/short.tsv build/labels/since.tsv
-EU_TRAINING = build/labels/europarl.tsv --extra build/labels/news.tsv --extra build/labels/short.tsv \
-	--extra build/labels/since.tsv
+EU_LABELS = $(patsubst %,build/labels/%.tsv,europarl-but-since news short since)
+EU_TRAINING = $(firstword $(EU_LABELS)) $(addprefix --extra ,$(wordlist 2,4,$(EU_LABELS)))
 
 model-eu: $(EU_LABELS)
 	mtconn-train $(EU_TRAINING) --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn
@@ -14,7 +13,10 @@ build/labels/news.tsv: recipes/news-senses.tsv | $(VENV)/installed
 build/labels/short.tsv: build/labels/europarl.tsv build/labels/news.tsv
 	python -m recipes.short_sentences $@ $^
 
-# The labels of `en` have the everyday uses of "since" that Europarl lacks.
+# "Since" comes from the labels of `en`. They have its everyday uses, and a teacher has checked those of Europarl.
+build/labels/europarl-but-since.tsv: build/labels/europarl.tsv
+	awk -F '\t' 'tolower($$4) != "since"' $< > $@
+
 build/labels/since.tsv: build/labels/en.tsv
 	awk -F '\t' -v OFS='\t' '/^(# mtconn|line\t)/; tolower($$4) == "since" { $$2 = $$2 ~ /^CAUSE/ ? "CAUSE" : "TEMPORAL"; print }' $< > $@
 

@@ -1,4 +1,4 @@
-"""Raise the thresholds of `en`'s tags where that pays on the judged tuning set: judged_thresholds.py THRESHOLDS
+"""Raise the thresholds of `en`'s tags where that pays on the wide tuning set: judged_thresholds.py THRESHOLDS
 
 The sheet keeps its rows, and gains one for each such tag that has none.
 """
@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.judged import read_changes
-from benchmarks.whole_system import METHODS, WholeSystem
+from benchmarks.whole_system import METHODS, WIDE, WholeSystem
 from mtconn.classifier.storage import load_model
 from mtconn.evaluation.items import BETTER, WORSE
-from mtconn.lexicon.house_rules import NEVER, HouseRule, write_rules
+from mtconn.lexicon.house_rules import HouseRule, write_rules
 
 # A harmful change costs a reader more than a good one gains.
 WORTH = {BETTER: 1, WORSE: -1.5}
 # A smaller saving than this may be chance.
 LEAST_SAVING = 2.5
-THRESHOLDS = (0.7, 0.8, 0.9, NEVER)
+THRESHOLDS = (0.7, 0.8, 0.9)
 
 WordAndTag = tuple[str, str]
 
@@ -52,7 +52,7 @@ def judged_uses(folder: Path) -> dict[WordAndTag, list[Use]]:
 
 
 def main(path: str) -> None:
-    uses_of = judged_uses(WholeSystem("fr", "tuning").translated("default", METHODS["default"]))
+    uses_of = judged_uses(WholeSystem("fr", WIDE).translated("default", METHODS["default"]))
     rules = list(load_model("en").read_rules(path).rules)
     settled = {(rule.connective, rule.tag) for rule in rules}
     for (word, tag), uses in sorted(uses_of.items()):

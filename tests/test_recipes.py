@@ -2,6 +2,7 @@
 
 import pytest
 
+from mtconn import Tagger
 from mtconn.lexicon.labels import LabelRow
 from mtconn.text.tokens import Sentence
 from recipes.en_labels import TAG_SET, borrowed, tag_of
@@ -29,3 +30,19 @@ def test_since_borrows_causal_clauses_and_no_temporal_ones():
         parsed("we left after it rained", "TIME-CLAUSE"),
     ]
     assert [row.sense for row in borrowed(rows) if row.span.connective == "since"] == ["CAUSE-CLAUSE"]
+
+
+@pytest.mark.parametrize(
+    ("model", "sentence", "tag"),
+    [
+        ("en", "The match was cancelled since the pitch was flooded.", "CAUSE-CLAUSE"),
+        ("en", "As it was late, we went home.", "CAUSE-CLAUSE"),
+        ("en", "Please wait here while I call the doctor.", "TIME-CLAUSE"),
+        ("en", "While I agree with the plan, the price is too high.", "CONCESSION-CLAUSE"),
+        ("en", "When did you leave?", None),
+        ("eu", "The match was cancelled since the pitch was flooded.", "CAUSE"),
+        ("eu", "Please wait here while I call the doctor.", None),
+    ],
+)
+def test_the_shipped_models_know_everyday_senses(model, sentence, tag):
+    assert [decision.tag for decision in Tagger(model).label(sentence)] == [tag]
