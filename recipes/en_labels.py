@@ -8,7 +8,6 @@ import argparse
 from collections.abc import Iterable, Iterator
 
 from mtconn.lexicon.labels import LabelRow, read_labels, write_labels
-from mtconn.lexicon.lexicon import load_lexicon
 from mtconn.text.connectives import ConnectiveSpan
 from mtconn.text.tags import NOT_CONNECTIVE, frame_of, framed_tag_set, sense_of
 from mtconn.text.tokens import Sentence
@@ -17,11 +16,30 @@ from mtconn.text.tokens import Sentence
 Place = tuple[str, int]
 
 TAG_SET = framed_tag_set()
-WEIGHTS = {(each.connective, each.forms[0]): each.weights for each in load_lexicon("fr").translations}
-# A French word shows a sense only if no other sense gives it this much weight.
-RIVAL_WEIGHT = 0.3
-# The lexicon gives each of these to one sense of "while", but French also uses it for others.
-OF_SEVERAL_SENSES = {"alors que", "alors même que", "tandis que", "tout en", "tout en étant"}
+# The French that shows a word's sense. A translation that serves several, as "alors que" does for "while", is not here.
+TELLING_FRENCH = {
+    ("as", "CAUSE"): "car, puisque, parce que, étant donné que, vu que, du fait que, sachant que, dès lors que, "
+    "d'autant que, d'autant plus que",
+    ("as", "DEGREE"): "tant",
+    ("as", "ROLE"): "en tant que, en, en qualité de, à titre de",
+    ("as", "TIME"): "alors que, tandis que, à mesure que, pendant que",
+    ("since", "CAUSE"): "car, puisque, parce que, étant donné que, vu que, sachant que, dès lors que, "
+    "dans la mesure où",
+    ("since", "TIME"): "depuis, depuis que, depuis lors, dès",
+    ("so", "DEGREE"): "si, tant, tellement, autant",
+    ("so", "RESULT"): "donc, ainsi, alors, dès lors, c'est pourquoi, par conséquent, en conséquence, afin que, "
+    "de sorte que, si bien que",
+    ("though", "CONCESSION"): "même si, bien que, quoique, si, alors que, alors même que",
+    ("though", "CONTRAST"): "toutefois, cependant, néanmoins, pourtant, en revanche, or, tout de même, quand même, "
+    "malgré tout",
+    ("while", "CONCESSION"): "si, même si",
+    ("while", "TIME"): "pendant que, tant que, aussi longtemps que, quand",
+    ("whilst", "CONCESSION"): "si, même si",
+    ("whilst", "TIME"): "pendant que, tant que, aussi longtemps que",
+    ("yet", "CONTRAST"): "pourtant, mais, or, toutefois, cependant, néanmoins, alors que, en revanche, malgré tout, "
+    "malgré cela, pour autant",
+    ("yet", "TIME"): "encore, toujours, à ce jour, reste",
+}
 # The frame that stands in for one that a word has no tag for.
 NEAREST_FRAME = {"ING": "PHRASE", "PHRASE": "NOUN"}
 # The labels that were made for `eu` name time otherwise. Its SIMULTANEITY before a clause is a weak contrast.
@@ -89,15 +107,10 @@ def tags_of_frame(word: str, frame: str) -> list[str]:
 
 
 def sense_in_french(row: LabelRow) -> str | None:
-    """None for a translation that serves several senses, such as "alors que", and for a word that has only one."""
-    word = row.span.connective
-    if len(set(map(sense_of, TAG_SET.tags_of(word)))) < 2:
-        return None
-    if word in ("while", "whilst") and row.translation in OF_SEVERAL_SENSES:
-        return None
-    weights = WEIGHTS.get((word, row.translation), {})
-    senses = {sense_of(tag) for tag, weight in weights.items() if weight >= RIVAL_WEIGHT}
-    return senses.pop() if len(senses) == 1 else None
+    for (word, sense), translations in TELLING_FRENCH.items():
+        if word == row.span.connective and row.translation in translations.split(", "):
+            return sense
+    return None
 
 
 def with_word(row: LabelRow, word: str, tag: str | None) -> LabelRow:
