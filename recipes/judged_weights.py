@@ -1,8 +1,8 @@
 """Set a shipped lexicon's weights by evidence: judged_weights.py LANGUAGE ENGLISH TRANSLATION
 
-The corpus proposes weights for each of `en`'s tags. The judge, on the wide tuning set, then chooses, tag by tag, among those,
-the lexicon's own, and none, which leaves the word bare. A translation that a tag does not offer is never added:
-the corpus cannot show that Moses would write *bien que* without its subjunctive.
+The corpus proposes weights for each of `en`'s tags. The judge then chooses, tag by tag and on the wide tuning set,
+among those, the lexicon's own, and none, which leaves the word bare. A weight of 0 always stays:
+the corpus cannot show that Moses would write *comme* where it is not understood as a cause.
 """
 
 import sys
