@@ -1,4 +1,4 @@
-"""Languages: the codes that users give, and the check that a text is in the one that it should be in."""
+"""Language codes, and the check that a text is in the right language."""
 
 import re
 import string
@@ -19,7 +19,7 @@ _OPENING_CHARACTERS = 4000
 # About 50 different words, which are judged a dozen at a time.
 _FEWEST_BYTES = 350
 _STRETCH_CHARACTERS = 90
-_FEWEST_CHARACTERS_OF_A_HINT = 40
+_FEWEST_TO_GUESS = 15
 # So many of a language's connectives show it, and spare the time of loading the identifier.
 _TELLING_CONNECTIVES = 5
 _SURE = 0.7
@@ -132,7 +132,7 @@ def other_language(lines: Iterable[str], expected: str) -> str | None:
 
 
 def likely_language(lines: Iterable[str], default: str) -> str:
-    """The language to assume for a text, however short, where the user named none."""
+    """The language to assume for a text, if the user named none."""
     opening = _opening(lines)
     # In a few words, the identifier takes Chinese for one of its dialects.
     letters = sum(map(str.isalpha, opening))
@@ -144,10 +144,9 @@ def likely_language(lines: Iterable[str], default: str) -> str:
         return leader
     words = _different_words(opening)
     language, probability = _identifier().classify(words)
-    # A few words of French look like Latin, so they can show only a language that has a word list here.
-    if len(words) < _FEWEST_CHARACTERS_OF_A_HINT and language not in listed_languages():
-        return default
-    is_shown = probability >= _SURE or connectives[language] > connectives[default]
+    # A few words of French can look like Latin.
+    is_sure = probability >= _SURE and len(words) >= _FEWEST_TO_GUESS
+    is_shown = is_sure or connectives[language] > connectives[default]
     return str(language) if is_shown and language != _NO_LANGUAGE else default
 
 
