@@ -8,7 +8,7 @@ from mtconn.classifier.storage import DEFAULT_MODEL, FRAMED_MODEL, default_model
 from mtconn.errors import MtconnError, check_choice
 from mtconn.io.lines import StrPath
 from mtconn.lexicon.house_rules import check_translations
-from mtconn.lexicon.lexicon import Lexicon, choose_lexicon, is_lexicon_file, refuse_misspelt_tags
+from mtconn.lexicon.lexicon import Lexicon, choose_lexicon
 from mtconn.text.languages import LanguagePair, check_language
 from mtconn.text.tags import TagSet, default_tag_set
 from phrase_table_tools.entries import Layout
@@ -38,8 +38,8 @@ def make_plan(
     # The paper's method knows only senses.
     if not name and (method == "paper" or default_model_for(lexicon) == DEFAULT_MODEL):
         model = load_model(DEFAULT_MODEL)
-    if target and is_lexicon_file(target):
-        refuse_misspelt_tags(target, {tag for _, tag in model.tag_set.pairs})
+    if target:
+        lexicon.refuse_misspelt_tags({tag for _, tag in model.tag_set.pairs})
     if sheet:
         house_rules = model.read_rules(sheet)
         check_translations(house_rules, lexicon, model.tag_set)

@@ -120,10 +120,16 @@ class Hit(NamedTuple):
 
 
 class Lexicon:
-    """Translations between two `languages`. It is empty, and false, for a pair that has none."""
+    """Translations between two `languages`. It is empty, and false, for a pair that has none.
 
-    def __init__(self, translations: Iterable[Translation], languages: LanguagePair) -> None:
+    `rows` are those of the sheet that it was read from, if any, so that an error can name its line.
+    """
+
+    def __init__(
+        self, translations: Iterable[Translation], languages: LanguagePair, rows: Sequence[SheetRow] = ()
+    ) -> None:
         self.translations = list(translations)
+        self.rows = rows
         self.languages = languages
         self.source_language = languages.source or "en"
         self._listed: dict[str, list[Translation]] = defaultdict(list)
@@ -145,6 +151,18 @@ class Lexicon:
                 "or a model that mtconn-learn made for these languages"
             )
         return self
+
+    def refuse_misspelt_tags(self, own_tags: Collection[str]) -> None:
+        """Refuse a weight for a near miss of one of a model's tags, such as `CAUSE-CLASE`: it would count for nothing.
+
+        A quite different tag is accepted, because the lexicon may serve another model too.
+        """
+        for row in self.rows:
+            for tag in _weights(row):
+                if tag in own_tags or tag in STANDARD_SENSES or frame_of(tag):
+                    continue
+                if nearest := get_close_matches(tag, sorted(own_tags), n=1, cutoff=_MISSPELLING_SIMILARITY):
+                    raise row.error(f"unknown tag {tag}; write {nearest[0]}, the nearest known one")
 
     @cached_property
     def senses(self) -> dict[str, list[str]]:
@@ -346,7 +364,7 @@ def choose_lexicon(
     if target is not None and not is_path(target):
         raise MtconnError(f"target is {target!r}; give a language code or a lexicon file")
     code = language_code(target)
-    if target is not None and is_lexicon_file(target):
+    if target is not None and _is_lexicon_file(target):
         lexicon = load_lexicon(target)
         if languages.source not in (None, lexicon.source_language):
             raise MtconnError(
@@ -365,7 +383,7 @@ def choose_lexicon(
     return Lexicon([], LanguagePair(languages.source or "en", code))
 
 
-def is_lexicon_file(target: StrPath) -> bool:
+def _is_lexicon_file(target: StrPath) -> bool:
     """Whether a `target` names a file. A shipped language's code never does."""
     code = language_code(target)
     if code is None:
@@ -374,7 +392,9 @@ def is_lexicon_file(target: StrPath) -> bool:
 
 
 def _into(lexicon: Lexicon, target: str | None) -> Lexicon:
-    return Lexicon(lexicon.translations, lexicon.languages._replace(target=target)) if target else lexicon
+    if not target:
+        return lexicon
+    return Lexicon(lexicon.translations, lexicon.languages._replace(target=target), lexicon.rows)
 
 
 def load_lexicon(target: StrPath) -> Lexicon:
@@ -393,7 +413,7 @@ def load_lexicon(target: StrPath) -> Lexicon:
     source = source_language(rows[0])
     language = _target_language(rows)
     # Version 1 wrote English for a language that the user had not named.
-    return Lexicon(translations, LanguagePair(source, None if language == source else language))
+    return Lexicon(translations, LanguagePair(source, None if language == source else language), rows)
 
 
 def _target_language(rows: list[SheetRow]) -> str | None:
@@ -430,16 +450,6 @@ def _weights(row: SheetRow) -> dict[str, float]:
             raise row.error(f"{item!r} is no weight; write a tag, perhaps with a number up to 1: CAUSE=0.2")
         weights[weight[1]] = float((weight[2] or "1").replace(",", "."))
     return weights
-
-
-def refuse_misspelt_tags(path: StrPath, own_tags: Collection[str]) -> None:
-    """A weight for `CAUSE-CLASE` would count for nothing. One for a tag of some other model is no slip."""
-    for row in LEXICON.read(path):
-        for tag in _weights(row):
-            if tag in own_tags or tag in STANDARD_SENSES or frame_of(tag):
-                continue
-            if nearest := get_close_matches(tag, sorted(own_tags), n=1, cutoff=_MISSPELLING_SIMILARITY):
-                raise row.error(f"unknown tag {tag}; write {nearest[0]}, the nearest known one")
 
 
 def _flag(row: SheetRow, column: str) -> bool:

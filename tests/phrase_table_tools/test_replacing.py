@@ -217,6 +217,15 @@ def test_a_slip_in_a_lexicon_stops_the_run(row, message):
     assert contents() == before
 
 
+def test_a_lexicon_may_come_through_a_pipe():
+    reader, writer = os.pipe()
+    os.write(writer, b"connective,translation,senses\nwhile,alors que,CONTRAST\n")
+    os.close(writer)
+    rewrite_model("model/moses.ini", "piped", model=TINY, target=f"/dev/fd/{reader}")
+    os.close(reader)
+    assert "alors que" in Path("piped/lexicon.tsv").read_text()
+
+
 def test_the_folders_lexicon_gives_the_same_tables_as_the_shipped_one():
     rewrite_model("model/moses.ini", "shipped")
     rewrite_model("model/moses.ini", "copied", target="shipped/lexicon.tsv")
