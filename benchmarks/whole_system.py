@@ -29,8 +29,8 @@ SETS = {
     "fr": {"tuning": ["news-test2008", "newstest2009"], "test": ["newstest2010", "newstest2011", "newstest2012"]},
     "de": {"tuning": ["news-test2008"], "test": ["newstest2010", "newstest2012"]},
 }
-# The tuning set has few changes for each tag. The judge needs no reference, so the set "wide" adds other English:
-# training text that the system into this language has not seen.
+# The tuning set gives too few changes to decide anything about a single tag, so the set "wide" adds more English.
+# The judge needs no reference, so any training text will do, if that language's Moses system was not trained on it.
 WIDE = "wide"
 _WIDE_TEXTS = {
     "fr": ["en-fr/news-test2008", "en-fr/newstest2009", "en-de/newstest201[5-9]", "en/tatoeba"],

@@ -16,7 +16,9 @@ from mtconn.text.tokens import Sentence
 Place = tuple[str, int]
 
 TAG_SET = framed_tag_set()
-# The French that shows a word's sense. A translation that serves several, as "alors que" does for "while", is not here.
+# For a word and one of its senses, the French translations that show that sense.
+# One that serves several senses of the word, as "alors que" does for "while", is left out.
+# They are not read from the lexicon, because its weights are counted with the model that these labels train.
 TELLING_FRENCH = {
     ("as", "CAUSE"): "car, puisque, parce que, étant donné que, vu que, du fait que, sachant que, dès lors que, "
     "d'autant que, d'autant plus que",

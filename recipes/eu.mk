@@ -1,8 +1,10 @@
 # How `eu` and `eu-wide` are built. They learn from no text with non-commercial terms.
 .PHONY: model-eu model-eu-wide eu-thresholds
 
-EU_LABELS = $(patsubst %,build/labels/%.tsv,europarl-but-since news short since)
-EU_TRAINING = $(firstword $(EU_LABELS)) $(addprefix --extra ,$(wordlist 2,4,$(EU_LABELS)))
+EU_MAIN_LABELS = build/labels/europarl-but-since.tsv
+EU_EXTRA_LABELS = build/labels/news.tsv build/labels/short.tsv build/labels/since.tsv
+EU_LABELS = $(EU_MAIN_LABELS) $(EU_EXTRA_LABELS)
+EU_TRAINING = $(EU_MAIN_LABELS) $(addprefix --extra ,$(EU_EXTRA_LABELS))
 
 model-eu: $(EU_LABELS)
 	mtconn-train $(EU_TRAINING) --thresholds recipes/eu-thresholds.tsv --no-report -o $(MODELS)/eu.mtconn

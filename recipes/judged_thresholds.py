@@ -25,7 +25,10 @@ WordAndTag = tuple[str, str]
 
 
 class Use(NamedTuple):
-    """A tag on a line that changed, and the judge's verdict. Several tags on one line each have a `share` of it."""
+    """A tag on a line that changed, and the judge's verdict on that line.
+
+    The tags of one line divide the verdict equally, so `share` is 0.5 where the line has two.
+    """
 
     confidence: float
     verdict: str | None

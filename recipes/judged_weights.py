@@ -1,8 +1,11 @@
 """Set a shipped lexicon's weights by evidence: judged_weights.py LANGUAGE ENGLISH TRANSLATION
 
-The corpus proposes weights for each of `en`'s tags. The judge then chooses, tag by tag and on the wide tuning set,
-among those, the lexicon's own, and none, which leaves the word bare. A weight of 0 always stays:
-the corpus cannot show that Moses would write *comme* where it is not understood as a cause.
+For each of `en`'s tags, it counts new weights in the corpus. The wide tuning set is then translated with the old
+weights and with the new, and the judge compares both with the baseline. Each tag keeps its old weights, takes the
+new ones, or loses them all, so that its word stays bare.
+
+A weight of 0 is never raised. It marks a translation that people write for the tag but that Moses would misuse,
+and counting a corpus cannot show that.
 """
 
 import sys
@@ -43,7 +46,7 @@ def tags_by_translation(corpus: Bitext, lexicon: Lexicon) -> dict[Translation, C
         lines = [" ".join(pair.source.tokens) for pair in pairs]
         for pair, decisions in zip(pairs, tagger.label_all(lines, raw=False), strict=True):
             for decision in decisions:
-                linked = [target for source, target in pair.links if decision.start <= source < decision.end]
+                linked = decision.span.linked(pair.links)
                 hit = linked_hit(lexicon.hits(decision.connective, pair.target.words), linked)
                 if hit and decision.tag:
                     counts[hit.translation][decision.tag] += 1
@@ -51,7 +54,10 @@ def tags_by_translation(corpus: Bitext, lexicon: Lexicon) -> dict[Translation, C
 
 
 def counted_weights(counts: Mapping[Translation, Counter[str]]) -> Weights:
-    """A tag's share of a translation's uses, on a scale where its most telling translation has 1."""
+    """A translation's weight for a tag is the share of its uses that got that tag.
+
+    Each tag's weights are then scaled, so that the highest is 1.
+    """
     shares: Weights = defaultdict(dict)
     for translation, tags in counts.items():
         for tag, weight in translation.weights.items():
@@ -77,9 +83,9 @@ def with_weights(lexicon: Lexicon, weights: Weights) -> Lexicon:
 
 
 def choice(own: list[Use], counted: list[Use]) -> str:
-    """The lexicon's own weights stay unless another choice is clearly better.
+    """Which weights a tag gets: "own", "counted" or "none". It keeps its own unless another is clearly better.
 
-    The judge is harsher than a reader, so a tag goes only if it finds more changes worse than better.
+    The judge is harsher than a reader. So a tag loses its weights only if the worse changes outnumber the better.
     """
     is_counted = worth(counted) - worth(own) >= LEAST_SAVING
     uses = counted if is_counted else own

@@ -161,7 +161,8 @@ def teach_en(output: str, frames: str, given_files: str) -> None:
 
     learnt = [*labelled, *at_most(PLAIN_CASES, plain, by_tag=True)]
     asked = [*doubted, *at_most(MOST_ASKED_OF_A_WORD, undecided, by_tag=False)]
-    # Half precision is about three times as fast on a recent CPU. Its cache would keep the weights of the first step.
+    # Half precision is faster on a recent CPU. Its cache of converted weights must be off,
+    # or every step of training would use the weights of the first.
     with torch.autocast("cpu", cache_enabled=False):
         teacher = fine_tune(list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None))
         answers = list(labelled_by(teacher, map(cropped, asked)))

@@ -21,6 +21,7 @@ def test_a_known_sense_overrules_the_parsers_frame(given, french):
 def test_a_translation_with_two_senses_decides_nothing():
     assert tag_of(parsed("he slept while she drove", "CLAUSE", "pendant que")) == "TIME-CLAUSE"
     assert tag_of(parsed("he slept while she drove", "CLAUSE", "alors que")) is None
+    assert tag_of(parsed("he slept while she drove", "CLAUSE", "tandis que")) is None
     assert tag_of(parsed("while I agree , I cannot help", "CLAUSE", "tout en")) is None
 
 

@@ -150,11 +150,12 @@ class LinearClassifier:
 
 def probabilities_of(scores: Scores, always_connective: bool = False) -> Scores:
     """For each row of scores, the probability of each sense, and last that of no connective."""
-    log_odds = scores[:, :1]
-    # This is the logistic function, written so that it cannot overflow.
-    is_connective = (1 + np.tanh(log_odds / 2)) / 2
     if always_connective:
-        is_connective = np.ones_like(log_odds)
+        is_connective = np.ones((len(scores), 1))
+    else:
+        log_odds = scores[:, :1]
+        # This is the logistic function, written so that it cannot overflow.
+        is_connective = (1 + np.tanh(log_odds / 2)) / 2
     return np.hstack([is_connective * softmax(scores[:, 1:]), 1 - is_connective])
 
 
@@ -165,10 +166,10 @@ def unpack(header: Mapping[str, Any], members: Mapping[str, bytes]) -> LinearCla
             raise NotImplementedError(f"the feature group {group!r}")
     profiles = {name: _profile(fields) for name, fields in header["connectives"].items()}
     numbers = read_floats(members[WEIGHTS_FILE], STORED_FLOAT)
+    sharing = [profile for profile in profiles.values() if profile.shares_weights]
     weights = {}
     for scope, features in header["features"].items():
         # Connectives that share weights have the same senses.
-        sharing = [profile for profile in profiles.values() if profile.shares_weights]
         owners = sharing if scope == SHARED else [profiles[scope]]
         (width,) = {1 + len(profile.senses) for profile in owners}
         own, numbers = np.split(numbers, [len(features) * width])

@@ -18,7 +18,10 @@ _FIRST_OF_TODAYS_LAYOUT = 3
 
 
 def migrated(header: Header, members: Members) -> tuple[Header, Members]:
-    """Parts that do not fit together raise a KeyError, a ValueError or the like."""
+    """A model file's header and other files, as today's format lays them out.
+
+    A damaged file raises a KeyError, a ValueError or the like, which the loader turns into one message.
+    """
     if header["version"] >= _FIRST_OF_TODAYS_LAYOUT:
         return header, members
     if header["version"] == 1:
@@ -33,7 +36,7 @@ def migrated(header: Header, members: Members) -> tuple[Header, Members]:
 
 
 def _from_format_1(header: Header) -> Header:
-    """That was a linear classifier alone, with a threshold in each profile. Only English had a tag set."""
+    """Format 1 held only a linear classifier, with a threshold for each connective. Only English had a tag set."""
     profiles = header["connectives"]
     if header["language"] == "en":
         tag_set = default_tag_set()
@@ -49,7 +52,10 @@ def _from_format_1(header: Header) -> Header:
 
 
 def _with_own_columns(classifier: Header, members: Members) -> tuple[Header, Members]:
-    """Every feature had a column for each sense of the whole model. It keeps those of its own connective."""
+    """Drop the columns of senses that a connective does not have.
+
+    The old formats gave every feature a column for each sense of the whole model.
+    """
     senses = classifier["senses"]
     unread = read_floats(members[WEIGHTS_FILE], STORED_FLOAT).reshape(-1, 1 + len(senses))
     parts = []

@@ -208,10 +208,13 @@ class Lexicon:
         weights = hit.translation.weights_in(tag_set)
         if hit.translation.verb:
             share = _share_by_verb(hit, span, target, links, self.languages.target)
+            # The entry `before we ||| avant de` has used up the clause's subject, so its verb comes in the next entry.
+            # Under a clause's tag, such an entry keeps its weight although it lacks the verb.
+            has_other_linked_words = len(links) > len(span.linked(links))
+            awaits_its_verb = share == LAST_RESORT and has_other_linked_words
             for tag, weight in hit.translation.weights.items():
-                # Under a clause's tag the entry may end at the subject, as in `before we ||| avant de`.
-                is_open = share == LAST_RESORT and frame_of(tag) == "CLAUSE" and len(links) > len(span.linked(links))
-                weights[tag] = weight if is_open else weight * share
+                keeps_its_weight = awaits_its_verb and frame_of(tag) == "CLAUSE"
+                weights[tag] = weight if keeps_its_weight else weight * share
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights

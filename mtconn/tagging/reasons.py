@@ -6,7 +6,7 @@ from math import log
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.classifier.linear import LinearClassifier
 from mtconn.classifier.model import Model, Probabilities
-from mtconn.tagging.decisions import TagDecision
+from mtconn.tagging.decisions import Policy, TagDecision
 from mtconn.text.tokens import Sentence, unescape
 
 _REACH = 12
@@ -26,11 +26,11 @@ def telling_words(model: Model, line: str, decision: TagDecision) -> list[str]:
     if not isinstance(classifier, LinearClassifier) or classifier.needs - {"clusters"} or not decision.likeliest_tag:
         return []
 
+    tag = decision.likeliest_tag
+    policy = Policy(model.tag_set, thresholds={})
+
     def log_odds(answer: Probabilities) -> float:
-        probability = 0.0
-        for sense, chance in answer.items():
-            if model.tag_set.tag_for(decision.connective, sense) == decision.likeliest_tag:
-                probability += chance
+        probability = policy.decide(decision.span, answer).tag_probabilities.get(tag, 0.0)
         return log(max(probability, _LEAST_PROBABILITY)) - log(max(1 - probability, _LEAST_PROBABILITY))
 
     sentence = Sentence.of(line)

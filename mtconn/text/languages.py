@@ -19,7 +19,7 @@ _OPENING_CHARACTERS = 4000
 # About 50 different words, which are judged a dozen at a time.
 _FEWEST_BYTES = 350
 _STRETCH_CHARACTERS = 90
-_FEWEST_TO_GUESS = 15
+_FEWEST_CHARACTERS = 15
 # So many of a language's connectives show it, and spare the time of loading the identifier.
 _TELLING_CONNECTIVES = 5
 _SURE = 0.7
@@ -142,10 +142,10 @@ def likely_language(lines: Iterable[str], default: str) -> str:
     leader = max([default, *connectives], key=connectives.__getitem__)
     if connectives[leader] >= _TELLING_CONNECTIVES:
         return leader
-    words = _different_words(opening)
-    language, probability = _identifier().classify(words)
+    text = _different_words(opening)
+    language, probability = _identifier().classify(text)
     # A few words of French can look like Latin.
-    is_sure = probability >= _SURE and len(words) >= _FEWEST_TO_GUESS
+    is_sure = probability >= _SURE and len(text) >= _FEWEST_CHARACTERS
     is_shown = is_sure or connectives[language] > connectives[default]
     return str(language) if is_shown and language != _NO_LANGUAGE else default
 

@@ -136,6 +136,7 @@ def test_training_is_repeatable_and_stores_thresholds():
     assert Path("a").read_bytes() == Path("b").read_bytes()
     assert Tagger("a").model.thresholds == {"since": 0.7}
     assert Tagger("a").tag("so since red") == "so since_CAUSE red"
+    assert Tagger("a", threshold=1).tag("so since red") == "so since red"
 
 
 def test_a_model_of_format_1_gives_the_answers_that_it_always_gave():
