@@ -26,7 +26,10 @@ MOST_COPIES = 32
 # Moses matches phrases of up to 20 words by default. Copying takes time with the square of the length.
 _LONGEST_PHRASE = 200
 # The phrases that get a connective put before them: an -ing word, and perhaps one more.
-_ING_PHRASE = re.compile(rb"[a-z]{2,}ing (?:[^ ]+ )?")
+# A passive is left out, as `being attacked ||| attaqué` would become *après avoir attaqué*.
+_ING_PHRASE = re.compile(rb"(?!being )[a-z]{2,}ing (?:[^ ]+ )?")
+# Such a joined entry has only its verb's scores. With them it would beat the entries that training really saw.
+_JOINED_WEIGHT = 0.1
 
 # The connectives in a phrase, as each tag set finds them.
 Spans = list[tuple[TagSet, list[ConnectiveSpan]]]
@@ -140,7 +143,7 @@ class Rules:
             target = escape(translation.spelling_before(words[start], language)).split()
             for filler in ["", *fillers] if entry.length == 1 else [""]:
                 joined = entry.after(f"{mark.connective} {filler}".split(), target, start)
-                yield from tagged_copies(joined, [Reading((mark,))], layout)
+                yield from tagged_copies(joined, [Reading((mark,), _JOINED_WEIGHT)], layout)
 
     def _readings(self, tag_set: TagSet, spans: list[ConnectiveSpan], target: list[str], links: Links) -> list[Reading]:
         readings: list[Reading] = []

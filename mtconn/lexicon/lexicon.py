@@ -145,6 +145,11 @@ class Lexicon:
         return bool(self.translations)
 
     def required(self) -> "Lexicon":
+        if not self and self.languages.target == self.source_language:
+            raise MtconnError(
+                f"the target language is {self.source_language}, which the source should be; "
+                "swap the two sides, or give the right --target"
+            )
         if not self:
             raise MtconnError(
                 f"no lexicon translates {self.languages}; give a lexicon file as --target, "
@@ -210,8 +215,8 @@ class Lexicon:
             share = _share_by_verb(hit, span, target, links, self.languages.target)
             # The entry `before we ||| avant de` has used up the clause's subject, so its verb comes in the next entry.
             # Under a clause's tag, such an entry keeps its weight although it lacks the verb.
-            has_other_linked_words = len(links) > len(span.linked(links))
-            awaits_its_verb = share == LAST_RESORT and has_other_linked_words
+            has_the_subject = any(source >= span.end for source, _ in links)
+            awaits_its_verb = share == LAST_RESORT and has_the_subject
             for tag, weight in hit.translation.weights.items():
                 keeps_its_weight = awaits_its_verb and frame_of(tag) == "CLAUSE"
                 weights[tag] = weight if keeps_its_weight else weight * share

@@ -52,7 +52,10 @@ def test_a_link_outweighs_nearness():
     ("pair", "message"),
     [
         ("since it rained ||| ya que llovía", "no lexicon translates en to es"),
-        ("puisqu' il pleut ||| since it rains", "no lexicon translates en to en"),
+        (
+            "puisqu' il pleut ||| since it rains",
+            "the target language is en, which the source should be; swap the two sides",
+        ),
     ],
 )
 def test_the_wrong_languages_are_refused(pair, message):

@@ -44,7 +44,13 @@ def test_a_connective_is_joined_to_the_verb_form_that_it_governs():
     assert entries(table, "before_TIME-ING raising").keys() == {"avant d&apos; augmenter"}
     assert entries(table, "before_TIME-ING voting").keys() == {"avant de voter"}
     assert entries(table, "after_TIME-ING voting").keys() == {"après avoir voté"}
-    assert "before_TIME-ING voting ||| avant de voter ||| 0.5 0.5 1 0.5 ||| 0-0 0-1 1-2 ||| 2 2 1" in table
+    assert "before_TIME-ING voting ||| avant de voter ||| 0.05 0.5 1 0.5 ||| 0-0 0-1 1-2 ||| 2 2 1" in table
+
+
+def test_a_passive_is_not_joined_to_a_connective_as_if_it_were_active():
+    table = rewritten([*SINCE, entry("being attacked", "attaqué", "1-0"), entry("attacking", "attaqué")])
+    assert entries(table, "after_TIME-ING attacking").keys() == {"après avoir attaqué"}
+    assert not entries(table, "after_TIME-ING being attacked")
 
 
 def test_a_governing_translation_without_its_verb_is_a_last_resort():
@@ -58,6 +64,11 @@ def test_a_clauses_entry_may_leave_its_verb_to_the_next_one():
     assert entries(table, "before_TIME-CLAUSE we")["avant de"].split()[0] == "0.15"
     assert entries(table, "before_TIME-CLAUSE")["avant de"].split()[0] == "1.5e-05"
     assert entries(table, "before_TIME-ING we")["avant de"].split()[0] == "5e-05"
+
+
+def test_a_word_before_the_connective_is_no_subject_of_its_clause():
+    table = rewritten([*SINCE, entry(", before", ", avant de", "0-0 1-1 1-2")])
+    assert entries(table, ", before_TIME-CLAUSE")[", avant de"].split()[0] == "1.5e-05"
 
 
 def test_a_word_without_rows_loses_its_tags_and_a_stray_tag_changes_nothing():
