@@ -10,6 +10,7 @@ from typing import Any
 import sacrebleu
 
 from benchmarks.whole_system import METHODS, SETS, Method, WholeSystem
+from mtconn import Comparison, evaluate
 from mtconn.evaluation.items import BETTER, WORSE
 from mtconn.evaluation.judge import SAME
 from mtconn.evaluation.texts import Text
@@ -39,6 +40,14 @@ def bleu(system: WholeSystem, folder: Path) -> float:
     return float(sacrebleu.corpus_bleu(written, [references]).score)
 
 
+def sense_errors(system: WholeSystem, folders: list[Path]) -> list[str]:
+    """For each folder's output, the connectives that lack the reference's sense, as `mtconn-eval` counts them."""
+    outputs = [folder / "output" for folder in folders]
+    comparison = Comparison(system.text() / "source", system.text() / "reference", outputs, target=system.target)
+    counted = [each.overall.sense_errors for each in evaluate(comparison).systems]
+    return [f"{each.errors} of {each.occurrences - each.not_judged}" for each in counted]
+
+
 def leaked_tags(folder: Path) -> int:
     tag_sets = (framed_tag_set(), default_tag_set("en"))
     return sum(max(tags.count_in(line) for tags in tag_sets) for line in read_lines(folder / "output"))
@@ -58,10 +67,11 @@ def print_report(system: WholeSystem, methods: dict[str, Method]) -> None:
     lines = sum(1 for _ in read_lines(system.text() / "source"))
     print(f"en-{system.target}, {', '.join(SETS[system.target][system.set_name])}: {lines} lines")
     columns = ["changed", "better : worse", "same"]
-    rows = [["baseline", None, None, None, bleu(system, system.baseline()), None]]
-    for name, folder in folders.items():
-        rows.append([name, *counts(read_changes(folder)), bleu(system, folder), leaked_tags(folder)])
-    print(table(["method", *columns, "BLEU", "leaked tags"], rows), end="\n\n")
+    baseline_errors, *errors = sense_errors(system, [system.baseline(), *folders.values()])
+    rows = [["baseline", None, None, None, bleu(system, system.baseline()), baseline_errors, None]]
+    for (name, folder), own_errors in zip(folders.items(), errors, strict=True):
+        rows.append([name, *counts(read_changes(folder)), bleu(system, folder), own_errors, leaked_tags(folder)])
+    print(table(["method", *columns, "BLEU", "sense errors", "leaked tags"], rows), end="\n\n")
     for name, folder in folders.items():
         print(table([f"tag of {name}", *columns], rows_by_tag(read_changes(folder))), end="\n\n", flush=True)
 

@@ -33,7 +33,7 @@ SETS = {
 # The judge needs no reference, so any training text will do, if that language's Moses system was not trained on it.
 WIDE = "wide"
 _WIDE_TEXTS = {
-    "fr": ["en-fr/news-test2008", "en-fr/newstest2009", "en-de/newstest201[5-9]", "en/tatoeba"],
+    "fr": ["en-fr/news-test2008", "en-fr/newstest2009", "en-de/newstest201[5-9]", "en-zh/wmt", "en/tatoeba"],
     "de": ["en-fr/news-test2008", "en-fr/newstest2009", "en-zh/newscomm", "en/tatoeba"],
 }
 _MOST_LINES_OF_A_WIDE_TEXT = 2500

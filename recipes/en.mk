@@ -3,7 +3,8 @@
 
 NEWS_TEXTS = $(DATA)/en-de/newstest201[5-9].en.gz $(patsubst %,$(DATA)/en-zh/%.en.gz,wmt newscomm un tico19)
 EN_FRAMES = $(patsubst %,build/labels/frames-%.tsv,europarl news tatoeba)
-EN_GIVEN = build/labels/news.tsv build/labels/news-frames.tsv build/labels/everyday-frames.tsv
+EN_GIVEN_TAGS = $(patsubst %,build/labels/%-frames.tsv,news everyday doubtful)
+EN_GIVEN = build/labels/news.tsv $(EN_GIVEN_TAGS)
 with-commas = $(shell echo $(1) | tr ' ' ,)
 
 models: model-en
@@ -31,7 +32,7 @@ build/labels/frames-news.tsv: build/data/news.en.gz | $(VENV)/installed-dev
 build/labels/frames-tatoeba.tsv: $(DATA)/en/tatoeba.en.gz | $(VENV)/installed-dev
 	mkdir -p $(@D) && python -m recipes.frames $@ $^
 
-build/labels/news-frames.tsv build/labels/everyday-frames.tsv: build/labels/%: recipes/% | $(VENV)/installed
+$(EN_GIVEN_TAGS): build/labels/%: recipes/% | $(VENV)/installed
 	python -m recipes.news_labels $< $(DATA) $@
 
 build/data/news.en.gz:

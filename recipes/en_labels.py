@@ -42,20 +42,27 @@ TELLING_FRENCH = {
     "malgré cela, pour autant",
     ("yet", "TIME"): "encore, toujours, à ce jour, reste",
 }
+FRENCH_OF_CONTRAST = ("alors que", "tandis que")
 # The frame that stands in for one that a word has no tag for.
 NEAREST_FRAME = {"ING": "PHRASE", "PHRASE": "NOUN"}
 # The labels that were made for `eu` name time otherwise. Its SIMULTANEITY before a clause is a weak contrast.
 SENSES = {"TEMPORAL": "TIME", "SIMULTANEITY": "CONTRAST"}
 # "While reading" and "while small" take these tags in any sense.
 OF_ANY_SENSE = {(word, frame) for word in ("while", "whilst") for frame in ("ING", "PHRASE")}
+# These can only be a subject, whatever the parser says.
+SUBJECT_PRONOUNS = {"i", "we", "he", "she", "they"}
+# As in "as a friend and as a doctor".
+JOINING_A_LIST = {",", "and", "or", "but"}
+# As in "do so" and "if so".
+BEFORE_SO_AS_A_PRONOUN = {"do", "does", "did", "done", "doing", "say", "saying", "if", "even"}
 # A model's labels are few and the most exact, so each counts this many times.
 REPEATS = 3
 # A clause of the first word keeps its sense when another takes its place.
 STAND_INS = [
-    ("because", "since", "CAUSE-CLAUSE", 4000),
+    ("because", "since", "CAUSE-CLAUSE", 2000),
     ("because", "as", "CAUSE-CLAUSE", 1200),
+    ("while", "as", "TIME-CLAUSE", 2000),
     ("whereas", "while", "CONTRAST-CLAUSE", 200),
-    ("although", "while", "CONCESSION-CLAUSE", 600),
 ]
 
 
@@ -90,9 +97,16 @@ def tag_by_neighbours(row: LabelRow) -> str | None:
     """For the uses that a word nearby gives away, as in "as big as" and "yet another"."""
     word, words, at = row.span.connective, row.sentence.words, row.span.start
     words_before = set(words[max(0, at - 5) : at])
-    if word == "as" and row.sense != "ADVERB" and words_before & {"as", "same"}:
+    previous = words[at - 1] if at else ""
+    following = words[at + 1] if at + 1 < len(words) else ""
+    may_compare = row.sense != "ADVERB" and previous not in JOINING_A_LIST
+    if word == "as" and may_compare and words_before & {"as", "same"}:
         return "COMPARISON-PHRASE"
-    if word == "yet" and words[at + 1 : at + 2] in (["another"], ["again"]):
+    if word == "yet" and following in ("another", "again"):
+        return NOT_CONNECTIVE
+    if word == "so" and following in SUBJECT_PRONOUNS:
+        return "RESULT-CLAUSE"
+    if word == "so" and previous in BEFORE_SO_AS_A_PRONOUN and row.sense != "PHRASE":
         return NOT_CONNECTIVE
     return None
 
@@ -115,6 +129,14 @@ def sense_in_french(row: LabelRow) -> str | None:
     return None
 
 
+def agreeing_with_french(row: LabelRow, tag: str | None) -> str | None:
+    """A concession that a translator wrote as a contrast is learnt as one, or its tag would forbid that French."""
+    is_while = row.span.connective in ("while", "whilst")
+    if is_while and tag == "CONCESSION-CLAUSE" and row.translation in FRENCH_OF_CONTRAST:
+        return "CONTRAST-CLAUSE"
+    return tag
+
+
 def with_word(row: LabelRow, word: str, tag: str | None) -> LabelRow:
     start = row.span.start
     words = [*row.sentence.words[:start], word, *row.sentence.words[row.span.end :]]
@@ -122,12 +144,9 @@ def with_word(row: LabelRow, word: str, tag: str | None) -> LabelRow:
 
 
 def borrowed(rows: list[LabelRow]) -> Iterator[LabelRow]:
-    """Clauses of words that have one sense, given to those that have several. "Whilst" gets all of "while"."""
+    """Clauses of other words, given to those that have few with the same tag. "Whilst" gets all of "while"."""
     for lender, word, tag, count in STAND_INS:
-        clauses = [row for row in rows if row.span.connective == lender and frame_of(row.sense) == "CLAUSE"]
-        if tag == "CONCESSION-CLAUSE":
-            # Concessive "while" nearly always opens its sentence.
-            clauses = [row for row in clauses if row.span.start == 0]
+        clauses = [row for row in rows if row.span.connective == lender and row.sense == tag]
         # The corpora have few short, everyday sentences with these senses.
         clauses.sort(key=lambda row: len(row.sentence.words))
         for row in clauses[:count]:
@@ -143,7 +162,7 @@ def tagged(parsed: Iterable[LabelRow], given: dict[Place, str], taught: dict[Pla
         if place in given:
             tag, times = tag_of(row, given[place]), REPEATS
         else:
-            tag, times = taught.get(place) or tag_of(row), 1
+            tag, times = agreeing_with_french(row, taught.get(place) or tag_of(row)), 1
         if tag:
             yield from [row._replace(sense=tag, translation="")] * times
 

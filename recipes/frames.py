@@ -18,6 +18,7 @@ from mtconn.text.languages import LanguagePair
 from mtconn.text.links import Pair, align
 from mtconn.text.tags import FRAMES, NOT_CONNECTIVE, framed_tag_set
 from mtconn.text.tokens import unescape
+from recipes.en_labels import SUBJECT_PRONOUNS
 
 INVENTORY = framed_tag_set().inventory
 HARD_WORDS = {"since": 7000, "while": 5000, "as": 9000, "after": 4000, "before": 4000, "until": 3000, "yet": 3000}
@@ -26,8 +27,6 @@ MOST_USES = dict.fromkeys(INVENTORY.connectives, 2000) | HARD_WORDS
 LONGEST_SENTENCE = 80
 ALIGNER_SAMPLE = 30_000
 SUBJECTS = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
-# These can only be a subject, whatever the parser says.
-SUBJECT_PRONOUNS = {"i", "we", "he", "she", "they"}
 
 
 def frame_of(word: Any) -> str:

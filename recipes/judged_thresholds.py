@@ -7,9 +7,9 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from benchmarks.judged import read_changes
+from benchmarks.judged import Change, read_changes
 from benchmarks.whole_system import METHODS, WIDE, WholeSystem
 from mtconn.classifier.storage import load_model
 from mtconn.evaluation.items import BETTER, WORSE
@@ -19,7 +19,7 @@ from mtconn.lexicon.house_rules import HouseRule, write_rules
 WORTH = {BETTER: 1, WORSE: -1.5}
 # A smaller saving than this may be chance.
 LEAST_SAVING = 2.5
-THRESHOLDS = (0.7, 0.8, 0.9)
+THRESHOLDS = (0.7, 0.8, 0.9, 0.95)
 
 WordAndTag = tuple[str, str]
 
@@ -27,7 +27,7 @@ WordAndTag = tuple[str, str]
 class Use(NamedTuple):
     """A tag on a line that changed, and the judge's verdict on that line.
 
-    The tags of one line divide the verdict equally, so `share` is 0.5 where the line has two.
+    The tags that may have caused the change divide the verdict equally, so `share` is 0.5 where there are two.
     """
 
     confidence: float
@@ -43,13 +43,25 @@ def saving(uses: list[Use], threshold: float) -> float:
     return -worth(use for use in uses if use.confidence < threshold)
 
 
+def likely_causes(change: Change) -> list[dict[str, Any]]:
+    """The tagged connectives of a line whose own translation changed, or else all its tagged ones."""
+
+    def translation(connective: dict[str, Any], side: str) -> str:
+        start, end = connective[f"in_{side}"] or (0, 0)
+        return str(change[side][start:end])
+
+    tagged = [each for each in change["connectives"] if each["tag"]]
+    moved = [each for each in tagged if translation(each, "baseline") != translation(each, "system")]
+    return moved or tagged
+
+
 def judged_uses(folder: Path) -> dict[WordAndTag, list[Use]]:
     """`folder` is that of a method's translation."""
     uses_of = defaultdict(list)
     for change in read_changes(folder):
-        tagged = [each for each in change["connectives"] if each["tag"]]
-        for each in tagged:
-            use = Use(each["confidence"], change["judged"], 1 / len(tagged))
+        causes = likely_causes(change)
+        for each in causes:
+            use = Use(each["confidence"], change["judged"], 1 / len(causes))
             uses_of[each["connective"], each["tag"]].append(use)
     return uses_of
 

@@ -16,7 +16,6 @@ from pathlib import Path
 
 from benchmarks.whole_system import WIDE, Method, WholeSystem
 from mtconn import Bitext, Tagger
-from mtconn.evaluation.items import BETTER, WORSE
 from mtconn.io.display import table
 from mtconn.io.lines import in_chunks, shipped_or_own
 from mtconn.lexicon.lexicon import Lexicon, Translation, linked_hit, load_lexicon
@@ -83,19 +82,10 @@ def with_weights(lexicon: Lexicon, weights: Weights) -> Lexicon:
 
 
 def choice(own: list[Use], counted: list[Use]) -> str:
-    """Which weights a tag gets: "own", "counted" or "none". It keeps its own unless another is clearly better.
-
-    The judge is harsher than a reader. So a tag loses its weights only if the worse changes outnumber the better.
-    """
-    is_counted = worth(counted) - worth(own) >= LEAST_SAVING
-    uses = counted if is_counted else own
-    if share_of(WORSE, uses) - share_of(BETTER, uses) >= LEAST_SAVING:
-        return "none"
-    return "counted" if is_counted else "own"
-
-
-def share_of(verdict: str, uses: list[Use]) -> float:
-    return sum(use.share for use in uses if use.verdict == verdict)
+    """Which weights a tag gets: "own", "counted" or "none". It keeps its own unless another is clearly better."""
+    others = {"counted": worth(counted), "none": 0.0}
+    best = max(others, key=others.__getitem__)
+    return best if others[best] - worth(own) >= LEAST_SAVING else "own"
 
 
 def main(language: str, english: str, translation: str) -> None:

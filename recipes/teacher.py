@@ -46,13 +46,13 @@ FIXED_PHRASES = re.compile(
 )
 
 # The words whose sense or frame the parser and the French often leave in doubt.
-HARD_WORDS = ("after", "as", "before", "since", "until", "while", "whilst", "yet")
+HARD_WORDS = ("after", "as", "before", "once", "since", "so", "though", "until", "while", "whilst", "yet")
 # The encoder reads this many tokens on each side.
 REACH = 15
 # Of each word and tag, it learns from so many uses that no model has labelled.
-PLAIN_CASES = 90
+PLAIN_CASES = 70
 # A linear model that has seen a use, and still gives its tag less than this, doubts the parser.
-DOUBT = 0.5
+DOUBT = 0.7
 MOST_ASKED_OF_A_WORD = 2500
 
 
@@ -164,7 +164,9 @@ def teach_en(output: str, frames: str, given_files: str) -> None:
     # Half precision is faster on a recent CPU. Its cache of converted weights must be off,
     # or every step of training would use the weights of the first.
     with torch.autocast("cpu", cache_enabled=False):
-        teacher = fine_tune(list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None))
+        teacher = fine_tune(
+            list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None, layers=None, frozen_layers=5)
+        )
         answers = list(labelled_by(teacher, map(cropped, asked)))
     taught = zip(asked, answers, strict=True)
     write_labels(output, (LabelRow(int(use.document), use.sentence, use.span, answer.label) for use, answer in taught))

@@ -41,7 +41,10 @@ _LIGHT = (
     *("neighbours", "word-classes", "shape", "cues", "clause-words"),
 )
 ANY_LANGUAGE_GROUPS = ("near-words", "word-shapes", "word-bags")
-_FRAMING = ("neighbours", "word-classes", "frame", "cues", "verb-groups", "clause-words")
+_FRAMING = (
+    *("neighbours", "word-classes", "frame", "cues", "comparisons"),
+    *("verb-groups", "verb-kinds", "clause-words", "clause-pair"),
+)
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {

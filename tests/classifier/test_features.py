@@ -81,6 +81,38 @@ def test_a_fronted_clause_is_the_second_one():
     assert features("clause-edges", "While he ate , we left .") == {"first1=we", "last1=left", "first2=he", "last2=ate"}
 
 
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("demand grows as the population ages .", "changing"),
+        ("as the report says , it is late .", "saying"),
+        ("he waved as he hurried past .", "moving"),
+        ("she smiled as she stepped in .", "moving"),
+        ("it is known as the great fall .", "none"),
+    ],
+)
+def test_a_verbs_kind_is_found_in_any_form_but_not_in_a_noun(line, kind):
+    sentence = Sentence.of(line)
+    start = sentence.words.index("as")
+    (found,) = extracted("verb-kinds", [Occurrence(sentence, ConnectiveSpan("as", start, start + 1))])
+    assert f"k {kind}" in found
+
+
+def test_the_other_half_of_a_comparison_is_sought_up_to_a_comma():
+    sentence = Sentence.of("the same street as mine , as ever")
+    near, parted = extracted("comparisons", [Occurrence(sentence, ConnectiveSpan("as", at, at + 1)) for at in (3, 6)])
+    assert "opener=same then=NN" in near
+    assert "opener= then=" in parted
+
+
+def test_only_some_words_have_their_clauses_compared():
+    sentence = Sentence.of("we left when it rained , while they stayed")
+    spans = [ConnectiveSpan("when", 2, 3), ConnectiveSpan("while", 6, 7)]
+    of_when, of_while = extracted("clause-pair", [Occurrence(sentence, span) for span in spans])
+    assert not of_when
+    assert "first2=they" in of_while
+
+
 def test_tense_aspect_time_and_order():
     found = features("temporal", "prices have risen since the war began in 1990 .")
     assert found >= {"tense1=present perfect", "tense2=past", "order=before", "time2=year"}

@@ -1,12 +1,13 @@
 """What a feature group is given: many occurrences at once, as positions in one array of all their words."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtconn.classifier.features.columns import Column, Flags, Numbers
+from mtconn.classifier.features.columns import Column, Flags, Numbers, stacked
 from mtconn.classifier.features.occurrence import WINDOW, Occurrence
 from mtconn.classifier.features.word_classes import FINITE, classify
 
@@ -230,3 +231,19 @@ Extractor = Callable[[Batch], list[Column]]
 def one_by_one(features_of: Callable[[Occurrence], Iterable[str]]) -> Extractor:
     """An extractor from a function of one occurrence. It is slower, so it suits rare groups and those that parse."""
     return lambda batch: [Column.of_bags(map(features_of, batch.occurrences))]
+
+
+def only_for(connectives: Container[str], *extractors: Extractor) -> Extractor:
+    """An extractor that gives other connectives no features, and spends no time on them."""
+
+    def extract(batch: Batch) -> list[Column]:
+        is_wanted = [occurrence.span.connective in connectives for occurrence in batch.occurrences]
+        if not any(is_wanted):
+            return [Column.of([None] * len(is_wanted))]
+        wanted = Batch(list(compress(batch.occurrences, is_wanted)), batch.clusters)
+        bag = stacked([column for extractor in extractors for column in extractor(wanted)])
+        codes = np.zeros((len(bag.codes), len(is_wanted)), np.intp)
+        codes[:, is_wanted] = bag.codes
+        return [Column(codes, bag.values)]
+
+    return extract

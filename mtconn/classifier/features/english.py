@@ -80,6 +80,9 @@ _NOUN_PHRASE = re.compile(r"d?n(?:[pc]d?n)*|[sd]")
 # Leaves the letters of finite verbs, and w.
 _ONLY_VERBS = str.maketrans("", "", "NndsEGBtpc.")
 _FRAME_REACH = 22
+# The words that may open a comparison, and how far from its *as* they are looked for.
+_COMPARING = frozenset({"as", "same", "so", "such"})
+_COMPARISON_REACH = 10
 # How far back to look for the same word, as in *as soon as*.
 _REPEAT_REACH = 6
 
@@ -164,6 +167,22 @@ def _first_verbs(shape: str) -> _FirstVerbs:
     clause, comma, rest = shape.partition(",")
     verbs = clause.translate(_ONLY_VERBS)
     return _FirstVerbs(verbs[:3], comma, rest[:2])
+
+
+def comparisons(batch: Batch) -> list[Column]:
+    """The other half of a comparison, as in *the same street as* and *so cold that*."""
+    before, after = batch.segment
+    before = before.tail(_COMPARISON_REACH).after_last(batch.is_comma)
+    opener_at = before.last(batch.words.among(_COMPARING))
+    opener = before.at(batch.words, opener_at)
+
+    after = after.head(_COMPARISON_REACH).before_first(batch.is_comma)
+    closer = after.at(batch.words, after.first(batch.words.among({"as", "that"})))
+    return [
+        named("opener={} then={}", opener, before.at(batch.classes, opener_at + 1)),
+        named("opener={} distance={}", opener, each(int.bit_length, before.end - opener_at)),
+        named("closer={} next={}", closer, after.nth(batch.classes, 0)),
+    ]
 
 
 def shape(batch: Batch) -> list[Column]:

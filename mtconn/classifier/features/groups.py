@@ -6,8 +6,8 @@ Stored models list these names, so a group's output never changes: new behaviour
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mtconn.classifier.features import english, surface, syntax, verbs, wordnet
-from mtconn.classifier.features.batch import Extractor, one_by_one
+from mtconn.classifier.features import english, surface, syntax, verb_kinds, verbs, wordnet
+from mtconn.classifier.features.batch import Extractor, one_by_one, only_for
 from mtconn.classifier.features.occurrence import Occurrence
 from mtconn.errors import MtconnError, check_choice
 from mtconn.lexicon.baseline import NO_BASELINE
@@ -18,6 +18,10 @@ from mtconn.text.tags import NOT_CONNECTIVE
 from mtconn.text.tokens import Sentence, plain_words
 
 _NOTHING = (NOT_CONNECTIVE, "")
+# The senses of these words show only when both clauses are compared, which is too slow to do for every word.
+_CLAUSE_PAIR = only_for(
+    {"since", "while", "whilst"}, surface.clause_edges, surface.punctuation, english.temporal, english.shape
+)
 
 
 class FeatureGroup(NamedTuple):
@@ -80,6 +84,9 @@ GROUPS = {
     "shape": FeatureGroup(english.shape),
     "cues": FeatureGroup(english.cues),
     "verb-groups": FeatureGroup(verbs.verb_groups),
+    "verb-kinds": FeatureGroup(verb_kinds.verb_kinds),
+    "comparisons": FeatureGroup(english.comparisons),
+    "clause-pair": FeatureGroup(_CLAUSE_PAIR),
     "clause-words": FeatureGroup(surface.clause_words, weight=0.5),
     # For any language
     "near-words": FeatureGroup(surface.near_words),

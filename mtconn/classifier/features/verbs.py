@@ -23,6 +23,7 @@ _AUXILIARIES = {
     "can": "can cannot could couldn may might must mustn should shouldn would wouldn 'd ought",
 }
 _KIND_OF_AUXILIARY = {word: kind for kind, words in _AUXILIARIES.items() for word in words.split()}
+AUXILIARY_WORDS = frozenset(_KIND_OF_AUXILIARY)
 _FINITE_AUXILIARIES = frozenset(_AUXILIARIES) - {"been", "be"}
 _NEGATIONS = frozenset("not 't n't no never cannot nobody nothing none hardly".split())
 _PAUSES = frozenset({",", "-", "--", "–", "—", "(", ")"})
@@ -47,10 +48,10 @@ def verb_groups(batch: Batch) -> list[Column]:
     kinds = _kinds(batch)
     is_finite = batch.is_finite | kinds.among(_FINITE_AUXILIARIES)
     before, after = batch.segment
-    opens = _opens_its_sentence(batch, before, is_finite)
-    place = first_that_holds({"first": opens, "comma": before.tail(1).has(batch.is_comma)}, "inside")
+    place = place_in_sentence(batch, is_finite)
+    opens = place.among({"first"})
 
-    own_clause = after.up_to(after.first(words.among(_PAUSES)))
+    own_clause = clause_after(batch)
     own_verb_at = own_clause.first(is_finite)
     own = _verb_group(batch, kinds, own_clause, own_verb_at)
     subject = own_clause.nth(words, 0).where(own_clause.head(1).has(classes.among({"PRP", "EX"})), "noun")
@@ -78,6 +79,19 @@ def verb_groups(batch: Batch) -> list[Column]:
         named("v main head={}", main.head),
         named("v rest={} {} {}", own.tense, words_after_head, class_after_head),
     ]
+
+
+def clause_after(batch: Batch) -> Stretch:
+    """The words from the connective to the next pause."""
+    _, after = batch.segment
+    return after.up_to(after.first(batch.words.among(_PAUSES)))
+
+
+def place_in_sentence(batch: Batch, is_finite: Flags) -> Column:
+    """Whether the connective stands `first`, after a `comma`, or `inside` a clause."""
+    before, _ = batch.segment
+    opens = _opens_its_sentence(batch, before, is_finite)
+    return first_that_holds({"first": opens, "comma": before.tail(1).has(batch.is_comma)}, "inside")
 
 
 def _kinds(batch: Batch) -> Column:
