@@ -26,6 +26,9 @@ from recipes.judged_thresholds import LEAST_SAVING, Use, WordAndTag, judged_uses
 FEWEST_USES = 10
 LEAST_WEIGHT = 0.01
 ALIGNER_SAMPLE = 30_000
+# In each language, the words whose weights a model's reading has settled against the judge.
+# It prefers *tandis que* whatever the sense, and calls *pourtant* for a contrastive *yet* worse than *encore*.
+SETTLED_WORDS = {"fr": {"while", "yet"}, "de": set()}
 
 # For each word and tag, the weight of each of its translations.
 Weights = dict[WordAndTag, dict[Translation, float]]
@@ -101,7 +104,7 @@ def main(language: str, english: str, translation: str) -> None:
     rows = []
     for (word, tag), own in sorted(own_uses.items()):
         other = counted_uses[word, tag] if (word, tag) in counted else own
-        best = choice(own, other)
+        best = "own" if word in SETTLED_WORDS[language] else choice(own, other)
         if best == "counted":
             chosen[word, tag] = counted[word, tag]
         elif best == "none":

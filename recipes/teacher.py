@@ -47,6 +47,8 @@ FIXED_PHRASES = re.compile(
 
 # The words whose sense or frame the parser and the French often leave in doubt.
 HARD_WORDS = ("after", "as", "before", "once", "since", "so", "though", "until", "while", "whilst", "yet")
+# The teacher of `en` keeps all the layers, and trains in twenty minutes on one core.
+EN_ENCODER = replace(ENCODER, layers=None, frozen_layers=5, most_uses=None)
 # The encoder reads this many tokens on each side.
 REACH = 15
 # Of each word and tag, it learns from so many uses that no model has labelled.
@@ -164,9 +166,7 @@ def teach_en(output: str, frames: str, given_files: str) -> None:
     # Half precision is faster on a recent CPU. Its cache of converted weights must be off,
     # or every step of training would use the weights of the first.
     with torch.autocast("cpu", cache_enabled=False):
-        teacher = fine_tune(
-            list(map(cropped, learnt)), [], recipe, replace(ENCODER, most_uses=None, layers=None, frozen_layers=5)
-        )
+        teacher = fine_tune(list(map(cropped, learnt)), [], recipe, EN_ENCODER)
         answers = list(labelled_by(teacher, map(cropped, asked)))
     taught = zip(asked, answers, strict=True)
     write_labels(output, (LabelRow(int(use.document), use.sentence, use.span, answer.label) for use, answer in taught))
