@@ -28,7 +28,8 @@ _LONGEST_PHRASE = 200
 # The phrases that get a connective put before them: an -ing word, and perhaps one more.
 # A passive is left out, as `being attacked ||| attaqué` would become *après avoir attaqué*.
 _ING_PHRASE = re.compile(rb"(?!being )[a-z]{2,}ing (?:[^ ]+ )?")
-# Such a joined entry has only its verb's scores. With them it would beat the entries that training really saw.
+# A joined entry copies the scores of its verb's entry, so its connective costs nothing.
+# This weight lowers them, or it would beat the entries that training really saw.
 _JOINED_WEIGHT = 0.1
 
 # The connectives in a phrase, as each tag set finds them.

@@ -42,6 +42,7 @@ TELLING_FRENCH = {
     "malgré cela, pour autant",
     ("yet", "TIME"): "encore, toujours, à ce jour, reste",
 }
+# The French lexicon never offers these for a concessive "while".
 FRENCH_OF_CONTRAST = ("alors que", "tandis que")
 # The frame that stands in for one that a word has no tag for.
 NEAREST_FRAME = {"ING": "PHRASE", "PHRASE": "NOUN"}
@@ -51,9 +52,9 @@ SENSES = {"TEMPORAL": "TIME", "SIMULTANEITY": "CONTRAST"}
 OF_ANY_SENSE = {(word, frame) for word in ("while", "whilst") for frame in ("ING", "PHRASE")}
 # These can only be a subject, whatever the parser says.
 SUBJECT_PRONOUNS = {"i", "we", "he", "she", "they"}
-# As in "as a friend and as a doctor".
+# After one of these, a second "as" continues a list and closes no comparison: "as a friend and as a doctor".
 JOINING_A_LIST = {",", "and", "or", "but"}
-# As in "do so" and "if so".
+# After one of these, "so" stands for something said earlier and is no connective: "do so", "if so".
 BEFORE_SO_AS_A_PRONOUN = {"do", "does", "did", "done", "doing", "say", "saying", "if", "even"}
 # A model's labels are few and the most exact, so each counts this many times.
 REPEATS = 3
@@ -130,7 +131,10 @@ def sense_in_french(row: LabelRow) -> str | None:
 
 
 def agreeing_with_french(row: LabelRow, tag: str | None) -> str | None:
-    """A concession that a translator wrote as a contrast is learnt as one, or its tag would forbid that French."""
+    """The tag, except that a concessive "while" becomes a contrast where the translator wrote one.
+
+    As a concession, it would teach the model a tag under which Moses may not write what the translator wrote.
+    """
     is_while = row.span.connective in ("while", "whilst")
     if is_while and tag == "CONCESSION-CLAUSE" and row.translation in FRENCH_OF_CONTRAST:
         return "CONTRAST-CLAUSE"
@@ -144,7 +148,10 @@ def with_word(row: LabelRow, word: str, tag: str | None) -> LabelRow:
 
 
 def borrowed(rows: list[LabelRow]) -> Iterator[LabelRow]:
-    """Clauses of other words, given to those that have few with the same tag. "Whilst" gets all of "while"."""
+    """More examples, made by putting one connective in the place of another, as STAND_INS lists.
+
+    Every use of "while" is also copied for "whilst".
+    """
     for lender, word, tag, count in STAND_INS:
         clauses = [row for row in rows if row.span.connective == lender and row.sense == tag]
         # The corpora have few short, everyday sentences with these senses.
@@ -160,9 +167,12 @@ def tagged(parsed: Iterable[LabelRow], given: dict[Place, str], taught: dict[Pla
     for row in parsed:
         place = place_of(row)
         if place in given:
-            tag, times = tag_of(row, given[place]), REPEATS
+            tag = tag_of(row, given[place])
+            times = REPEATS
         else:
-            tag, times = agreeing_with_french(row, taught.get(place) or tag_of(row)), 1
+            proposed = taught.get(place) or tag_of(row)
+            tag = agreeing_with_french(row, proposed)
+            times = 1
         if tag:
             yield from [row._replace(sense=tag, translation="")] * times
 

@@ -26,8 +26,8 @@ from recipes.judged_thresholds import LEAST_SAVING, Use, WordAndTag, judged_uses
 FEWEST_USES = 10
 LEAST_WEIGHT = 0.01
 ALIGNER_SAMPLE = 30_000
-# In each language, the words whose weights a model's reading has settled against the judge.
-# It prefers *tandis que* whatever the sense, and calls *pourtant* for a contrastive *yet* worse than *encore*.
+# In each language, these words always keep their own weights, because a model read their changes and found the judge
+# wrong. The judge prefers *tandis que* for any sense of *while*, and *encore* even where *yet* marks a contrast.
 SETTLED_WORDS = {"fr": {"while", "yet"}, "de": set()}
 
 # For each word and tag, the weight of each of its translations.

@@ -145,17 +145,17 @@ class Lexicon:
         return bool(self.translations)
 
     def required(self) -> "Lexicon":
-        if not self and self.languages.target == self.source_language:
+        if self:
+            return self
+        if self.languages.target == self.source_language:
             raise MtconnError(
                 f"the target language is {self.source_language}, which the source should be; "
                 "swap the two sides, or give the right --target"
             )
-        if not self:
-            raise MtconnError(
-                f"no lexicon translates {self.languages}; give a lexicon file as --target, "
-                "or a model that mtconn-learn made for these languages"
-            )
-        return self
+        raise MtconnError(
+            f"no lexicon translates {self.languages}; give a lexicon file as --target, "
+            "or a model that mtconn-learn made for these languages"
+        )
 
     def refuse_misspelt_tags(self, own_tags: Collection[str]) -> None:
         """Refuse a weight for a near miss of one of a model's tags, such as `CAUSE-CLASE`: it would count for nothing.

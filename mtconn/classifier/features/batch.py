@@ -200,6 +200,16 @@ class Batch:
         return self.before.tail(WINDOW).after_last(is_break), self.after.head(WINDOW).before_first(is_break)
 
     @cached_property
+    def is_clause_break(self) -> Flags:
+        return self.words.among(_CLAUSE_BREAKS)
+
+    @cached_property
+    def clause_after(self) -> Stretch:
+        """The words from the connective to the next comma, dash or bracket. It is empty if one follows at once."""
+        _, after = self.segment
+        return after.before_first(self.is_clause_break)
+
+    @cached_property
     def clauses(self) -> Clauses:
         """The two clauses that the connective joins: a treebank's own if they are given, or else a guess."""
         before, after = self.segment
@@ -207,8 +217,7 @@ class Batch:
         leading_word = before.tail(2).at(self.words, before.last(~self.is_comma))
         fronted = ~before.has(self.is_finite) | leading_word.among(_EMBEDDERS)
 
-        is_break = self.words.among(_CLAUSE_BREAKS)
-        second = after.without_leading(self.is_comma).before_first(is_break)
+        second = after.without_leading(self.is_comma).before_first(self.is_clause_break)
         main_follows = fronted & (second.end < after.end)
         first = after.starting_at(second.end + 1).where(main_follows, before)
 
@@ -234,7 +243,7 @@ def one_by_one(features_of: Callable[[Occurrence], Iterable[str]]) -> Extractor:
 
 
 def only_for(connectives: Container[str], *extractors: Extractor) -> Extractor:
-    """An extractor that gives other connectives no features, and spends no time on them."""
+    """An extractor that runs `extractors` on the uses of these connectives alone. Other uses get no features."""
 
     def extract(batch: Batch) -> list[Column]:
         is_wanted = [occurrence.span.connective in connectives for occurrence in batch.occurrences]
@@ -242,6 +251,7 @@ def only_for(connectives: Container[str], *extractors: Extractor) -> Extractor:
             return [Column.of([None] * len(is_wanted))]
         wanted = Batch(list(compress(batch.occurrences, is_wanted)), batch.clusters)
         bag = stacked([column for extractor in extractors for column in extractor(wanted)])
+        # The other occurrences get the code 0, which stands for no feature.
         codes = np.zeros((len(bag.codes), len(is_wanted)), np.intp)
         codes[:, is_wanted] = bag.codes
         return [Column(codes, bag.values)]

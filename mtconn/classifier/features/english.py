@@ -80,8 +80,9 @@ _NOUN_PHRASE = re.compile(r"d?n(?:[pc]d?n)*|[sd]")
 # Leaves the letters of finite verbs, and w.
 _ONLY_VERBS = str.maketrans("", "", "NndsEGBtpc.")
 _FRAME_REACH = 22
-# The words that may open a comparison, and how far from its *as* they are looked for.
+# The words that may open a comparison, as *same* does in *the same street as*.
 _COMPARING = frozenset({"as", "same", "so", "such"})
+# The other half of a comparison is sought among this many tokens on each side of the connective.
 _COMPARISON_REACH = 10
 # How far back to look for the same word, as in *as soon as*.
 _REPEAT_REACH = 6

@@ -2,7 +2,7 @@
 
 The kind hints at the sense: *as she said* gives a manner, *as prices rose* a time, and *as it cost nothing* a cause.
 The list also finds verbs that the rough word classes take for nouns, as in *as the population ages*.
-Stored models depend on the list, so other words need a new feature group.
+Stored models were trained with this list, so it must not change. To use other words, add a new feature group.
 """
 
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ import numpy as np
 
 from mtconn.classifier.features.batch import Batch
 from mtconn.classifier.features.columns import Column, each, named
-from mtconn.classifier.features.verbs import AUXILIARY_WORDS, clause_after, place_in_sentence
+from mtconn.classifier.features.verbs import AUXILIARY_WORDS, place_in_sentence
 
-# Regular forms are made from these. A form that two kinds could make belongs to the first.
+# The verbs of each kind. Irregular forms are listed, and `_forms` makes the regular ones.
+# If two kinds have the same form, the earlier kind gets it.
 _VERBS = {
     "saying": "acknowledge admit advise allege announce argue ask assert attest call claim comment conclude confirm "
     "declare define demonstrate describe discuss dub emphasise emphasize explain forecast highlight hint illustrate "
@@ -55,10 +56,12 @@ _LONGEST_COUNTED = 3
 def verb_kinds(batch: Batch) -> list[Column]:
     words = batch.words
     kinds = words.map(_kind_of_form().get)
-    may_be_a_verb = ~np.roll(batch.classes.among(_BEFORE_NO_VERB), 1)
-    is_verb = (kinds.codes > 0) & may_be_a_verb
+    is_listed = kinds.codes > 0
+    # Rolling by one gives each token the flag of the token before it.
+    is_ruled_out = np.roll(batch.classes.among(_BEFORE_NO_VERB), 1)
+    is_verb = is_listed & ~is_ruled_out
 
-    clause = clause_after(batch)
+    clause = batch.clause_after
     verb_at = clause.first(is_verb)
     kind = clause.at(kinds, verb_at, "none")
     ending = each(_ending, clause.at(words, verb_at))

@@ -26,7 +26,6 @@ _KIND_OF_AUXILIARY = {word: kind for kind, words in _AUXILIARIES.items() for wor
 AUXILIARY_WORDS = frozenset(_KIND_OF_AUXILIARY)
 _FINITE_AUXILIARIES = frozenset(_AUXILIARIES) - {"been", "be"}
 _NEGATIONS = frozenset("not 't n't no never cannot nobody nothing none hardly".split())
-_PAUSES = frozenset({",", "-", "--", "–", "—", "(", ")"})
 # After one of these, a connective opens a sentence as it does at the start.
 _LEADING_WORDS = frozenset('but and that because so yet even just ever " however also then now'.split())
 _COMMANDS = frozenset({"please", "let", "don", "do"})
@@ -51,7 +50,7 @@ def verb_groups(batch: Batch) -> list[Column]:
     place = place_in_sentence(batch, is_finite)
     opens = place.among({"first"})
 
-    own_clause = clause_after(batch)
+    own_clause = batch.clause_after
     own_verb_at = own_clause.first(is_finite)
     own = _verb_group(batch, kinds, own_clause, own_verb_at)
     subject = own_clause.nth(words, 0).where(own_clause.head(1).has(classes.among({"PRP", "EX"})), "noun")
@@ -79,12 +78,6 @@ def verb_groups(batch: Batch) -> list[Column]:
         named("v main head={}", main.head),
         named("v rest={} {} {}", own.tense, words_after_head, class_after_head),
     ]
-
-
-def clause_after(batch: Batch) -> Stretch:
-    """The words from the connective to the next pause."""
-    _, after = batch.segment
-    return after.up_to(after.first(batch.words.among(_PAUSES)))
 
 
 def place_in_sentence(batch: Batch, is_finite: Flags) -> Column:
