@@ -26,9 +26,13 @@ from recipes.judged_thresholds import LEAST_SAVING, Use, WordAndTag, judged_uses
 FEWEST_USES = 10
 LEAST_WEIGHT = 0.01
 ALIGNER_SAMPLE = 30_000
-# In each language, these words always keep their own weights, because a model read their changes and found the judge
-# wrong. The judge prefers *tandis que* for any sense of *while*, and *encore* even where *yet* marks a contrast.
-SETTLED_WORDS = {"fr": {"while", "yet"}, "de": set()}
+# These words always keep their own weights, because a model read their changes and found the judge wrong.
+# The judge likes a word-for-word choice whatever the sense, such as "während" for "while" and "encore" for "yet".
+# It also hardly minds a clause after a bare preposition, as in "avant la guerre a fini".
+SETTLED_WORDS = {
+    "fr": {"before", "until", "while", "yet"},
+    "de": {"after", "though", "while", "whilst"},
+}
 
 # For each word and tag, the weight of each of its translations.
 Weights = dict[WordAndTag, dict[Translation, float]]

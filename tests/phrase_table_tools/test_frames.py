@@ -36,6 +36,22 @@ def test_a_frame_keeps_only_the_translations_that_suit_it():
     assert entries(table, "since_TIME-CLAUSE").keys() == {"depuis que", "depuis qu&apos;"}
 
 
+@pytest.mark.parametrize(
+    ("word", "tag", "right", "wrong"),
+    [
+        ("while", "CONCESSION-CLAUSE", "obwohl", "während"),
+        ("while", "TIME-ING", "während", "ohne"),
+        ("though", "CONTRAST-ADVERB", "jedoch", "obwohl"),
+        ("after", "TIME-CLAUSE", "nachdem", "nach"),
+    ],
+)
+def test_a_german_tag_withholds_a_translation_of_another_sense_or_frame(word, tag, right, wrong):
+    table = rewritten([entry(word, right), entry(word, wrong)], target="de")
+    offered = entries(table, f"{word}_{tag}")
+    assert right in offered
+    assert wrong not in offered
+
+
 def test_a_connective_is_joined_to_the_verb_form_that_it_governs():
     verbs = [entry("raising", target) for target in ("augmentant", "en levant", "augmenter", "hausse")]
     table = rewritten([*SINCE, *verbs, entry("voting", "voter"), entry("voting", "voté")])
