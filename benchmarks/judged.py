@@ -7,13 +7,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-import sacrebleu
-
 from benchmarks.whole_system import METHODS, SETS, Method, WholeSystem
 from mtconn import Comparison, evaluate
 from mtconn.evaluation.items import BETTER, WORSE
 from mtconn.evaluation.judge import SAME
-from mtconn.evaluation.texts import Text
 from mtconn.io.display import table
 from mtconn.io.lines import read_lines
 from mtconn.text.tags import default_tag_set, framed_tag_set
@@ -32,20 +29,16 @@ def counts(changes: list[Change]) -> list[object]:
     return [len(changes), f"{verdicts[BETTER]} : {verdicts[WORSE]}", verdicts[SAME]]
 
 
-def bleu(system: WholeSystem, folder: Path) -> float:
-    output = Text("output", list(read_lines(folder / "output")))
-    output.language = system.target
-    written = [output.as_written(line) for line in range(len(output.lines))]
-    references = list(read_lines(system.text() / "reference"))
-    return float(sacrebleu.corpus_bleu(written, [references]).score)
-
-
-def sense_errors(system: WholeSystem, folders: list[Path]) -> list[str]:
-    """For each folder's output, the connectives that lack the reference's sense, as `mtconn-eval` counts them."""
+def scores(system: WholeSystem, folders: list[Path]) -> list[list[object]]:
+    """For each folder's output, its BLEU and its sense errors, as `mtconn-eval` gives them."""
     outputs = [folder / "output" for folder in folders]
     comparison = Comparison(system.text() / "source", system.text() / "reference", outputs, target=system.target)
-    counted = [each.overall.sense_errors for each in evaluate(comparison).systems]
-    return [f"{each.errors} of {each.occurrences - each.not_judged}" for each in counted]
+    rows: list[list[object]] = []
+    for scored in evaluate(comparison).systems:
+        senses = scored.overall.sense_errors
+        judged = senses.occurrences - senses.not_judged
+        rows.append([scored.overall.bleu.score, f"{senses.errors} of {judged}"])
+    return rows
 
 
 def leaked_tags(folder: Path) -> int:
@@ -67,10 +60,10 @@ def print_report(system: WholeSystem, methods: dict[str, Method]) -> None:
     lines = sum(1 for _ in read_lines(system.text() / "source"))
     print(f"en-{system.target}, {', '.join(SETS[system.target][system.set_name])}: {lines} lines")
     columns = ["changed", "better : worse", "same"]
-    baseline_errors, *errors = sense_errors(system, [system.baseline(), *folders.values()])
-    rows = [["baseline", None, None, None, bleu(system, system.baseline()), baseline_errors, None]]
-    for (name, folder), own_errors in zip(folders.items(), errors, strict=True):
-        rows.append([name, *counts(read_changes(folder)), bleu(system, folder), own_errors, leaked_tags(folder)])
+    baseline_scores, *method_scores = scores(system, [system.baseline(), *folders.values()])
+    rows = [["baseline", None, None, None, *baseline_scores, None]]
+    for (name, folder), own_scores in zip(folders.items(), method_scores, strict=True):
+        rows.append([name, *counts(read_changes(folder)), *own_scores, leaked_tags(folder)])
     print(table(["method", *columns, "BLEU", "sense errors", "leaked tags"], rows), end="\n\n")
     for name, folder in folders.items():
         print(table([f"tag of {name}", *columns], rows_by_tag(read_changes(folder))), end="\n\n", flush=True)
