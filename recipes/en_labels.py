@@ -50,16 +50,13 @@ NEAREST_FRAME = {"ING": "PHRASE", "PHRASE": "NOUN"}
 SENSES = {"TEMPORAL": "TIME", "SIMULTANEITY": "CONTRAST"}
 # "While reading" and "while small" take these tags in any sense.
 OF_ANY_SENSE = {(word, frame) for word in ("while", "whilst") for frame in ("ING", "PHRASE")}
-# These can only be a subject, whatever the parser says.
-SUBJECT_PRONOUNS = {"i", "we", "he", "she", "they"}
 # After one of these, a second "as" continues a list and closes no comparison: "as a friend and as a doctor".
 JOINING_A_LIST = {",", "and", "or", "but"}
-# After one of these, "so" stands for something said earlier and is no connective: "do so", "if so".
-BEFORE_SO_AS_A_PRONOUN = {"do", "does", "did", "done", "doing", "say", "saying", "if", "even"}
 # A model's labels are few and the most exact, so each counts this many times.
 REPEATS = 3
-# A clause of the first word keeps its sense when another takes its place.
+# A use of the first word keeps this tag when the second takes its place. The number says how many are borrowed.
 STAND_INS = [
+    ("after", "since", "TIME-ING", 300),
     ("because", "since", "CAUSE-CLAUSE", 2000),
     ("because", "as", "CAUSE-CLAUSE", 1200),
     ("while", "as", "TIME-CLAUSE", 2000),
@@ -105,10 +102,6 @@ def tag_by_neighbours(row: LabelRow) -> str | None:
         return "COMPARISON-PHRASE"
     if word == "yet" and following in ("another", "again"):
         return NOT_CONNECTIVE
-    if word == "so" and following in SUBJECT_PRONOUNS:
-        return "RESULT-CLAUSE"
-    if word == "so" and previous in BEFORE_SO_AS_A_PRONOUN and row.sense != "PHRASE":
-        return NOT_CONNECTIVE
     return None
 
 
@@ -153,10 +146,10 @@ def borrowed(rows: list[LabelRow]) -> Iterator[LabelRow]:
     Every use of "while" is also copied for "whilst".
     """
     for lender, word, tag, count in STAND_INS:
-        clauses = [row for row in rows if row.span.connective == lender and row.sense == tag]
+        uses = [row for row in rows if row.span.connective == lender and row.sense == tag]
         # The corpora have few short, everyday sentences with these senses.
-        clauses.sort(key=lambda row: len(row.sentence.words))
-        for row in clauses[:count]:
+        uses.sort(key=lambda row: len(row.sentence.words))
+        for row in uses[:count]:
             yield with_word(row, word, tag)
     for row in rows:
         if row.span.connective == "while":

@@ -18,15 +18,25 @@ from mtconn.text.languages import LanguagePair
 from mtconn.text.links import Pair, align
 from mtconn.text.tags import FRAMES, NOT_CONNECTIVE, framed_tag_set
 from mtconn.text.tokens import unescape
-from recipes.en_labels import SUBJECT_PRONOUNS
 
 INVENTORY = framed_tag_set().inventory
-HARD_WORDS = {"since": 7000, "while": 5000, "as": 9000, "after": 4000, "before": 4000, "until": 3000, "yet": 3000}
-# A sentence is read while one of its words has had fewer uses than this.
-MOST_USES = dict.fromkeys(INVENTORY.connectives, 2000) | HARD_WORDS
+# A sentence is read while one of its words has had fewer uses than this. The hard words get more.
+MOST_USES = dict.fromkeys(INVENTORY.connectives, 2000) | {
+    "after": 4000,
+    "as": 9000,
+    "before": 4000,
+    "since": 7000,
+    "until": 3000,
+    "while": 7000,
+    "yet": 5000,
+}
 LONGEST_SENTENCE = 80
 ALIGNER_SAMPLE = 30_000
 SUBJECTS = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
+# These can only be a subject, whatever the parser says.
+SUBJECT_PRONOUNS = {"i", "we", "he", "she", "they"}
+# After one of these, "so" stands for something said earlier: "do so", "if so".
+BEFORE_SO_AS_A_PRONOUN = {"do", "does", "did", "done", "doing", "say", "saying", "if", "even"}
 
 
 def frame_of(word: Any) -> str:
@@ -34,13 +44,13 @@ def frame_of(word: Any) -> str:
     following = word.doc[word.i + 1 : word.i + 2]
     if word.lower_ == "yet" or not following:
         return "ADVERB"
-    if word.lower_ == "so":
-        return frame_of_so(word)
     if word.lower_ == "when" and word.head.dep_ not in ("advcl", "relcl"):
         # It asks a question, as in "When did you leave?" or "I know when he left".
         return NOT_CONNECTIVE
     if following[0].lower_ in SUBJECT_PRONOUNS:
         return "CLAUSE"
+    if word.lower_ == "so":
+        return frame_of_so(word)
     if word.lower_ == "because":
         return "NOUN" if following[0].lower_ == "of" else "CLAUSE"
     if word.dep_ == "mark" or (word.lower_ == "when" and word.head.i > word.i):
@@ -72,8 +82,11 @@ def frame_of_so(word: Any) -> str:
     """*So* opens a clause, or grades an adjective, or stands for one as in *do so*."""
     if word.head.i == word.i + 1 and word.head.pos_ in ("ADJ", "ADV"):
         return "PHRASE"
+    if word.i > 0 and word.nbor(-1).lower_ in BEFORE_SO_AS_A_PRONOUN:
+        return NOT_CONNECTIVE
     opens = word.i == 0 or word.nbor(-1).is_punct or word.nbor(-1).lower_ == "and"
-    return "CLAUSE" if word.head.i > word.i and (opens or word.dep_ in ("mark", "cc")) else NOT_CONNECTIVE
+    links = opens or word.dep_ in ("mark", "cc")
+    return "CLAUSE" if links and word.head.i > word.i else NOT_CONNECTIVE
 
 
 def wanted(corpus: Bitext) -> Iterator[Pair]:

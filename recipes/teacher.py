@@ -154,7 +154,8 @@ def teach_en(output: str, frames: str, given_files: str) -> None:
             group = undecided if not tag else labelled if label else parsed
             group.append(as_use(row, tag or NOT_CONNECTIVE))
 
-    recipe = replace(RECIPES["en"], connectives=HARD_WORDS, design="separate", calibrated=False)
+    # This model only picks the doubtful uses, so a quick one will do.
+    recipe = replace(RECIPES["en"], connectives=HARD_WORDS, calibrated=False, strength=0.1, dropout=False)
     answers = fit([*labelled, *parsed], recipe).predict([use.occurrence for use in parsed])
     plain, doubted = [], []
     for use, answer in zip(parsed, answers, strict=True):

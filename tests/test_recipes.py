@@ -1,11 +1,14 @@
 """How the labels of `en` are joined from frames and senses."""
 
 import pytest
+import spacy
+from spacy.tokens import Doc
 
 from mtconn import Tagger
 from mtconn.lexicon.labels import LabelRow
 from mtconn.text.tokens import Sentence
 from recipes.en_labels import TAG_SET, borrowed, place_of, tag_of, tagged
+from recipes.frames import frame_of
 from recipes.judged_thresholds import Use, likely_causes
 from recipes.judged_weights import choice
 
@@ -28,15 +31,19 @@ def test_a_translation_with_two_senses_decides_nothing():
 
 
 @pytest.mark.parametrize(
-    ("line", "frame", "tag"),
+    ("line", "head", "relation", "frame"),
     [
-        ("it was late , so we left", "NONE", "RESULT-CLAUSE"),
-        ("they did so , and left", "CLAUSE", "NONE"),
-        ("they did so well", "PHRASE", "DEGREE-PHRASE"),
+        ("it rained , so we left", "rained", "advmod", "CLAUSE"),
+        ("they did so , and left", "left", "mark", "NONE"),
+        ("they did so well", "well", "advmod", "PHRASE"),
     ],
 )
-def test_the_neighbours_of_so_overrule_the_parser(line, frame, tag):
-    assert tag_of(parsed(line, frame)) == tag
+def test_the_neighbours_of_so_overrule_the_parser(line, head, relation, frame):
+    words = line.split()
+    heads = [words.index(head)] * len(words)
+    classes = ["ADV" if word == "well" else "X" for word in words]
+    document = Doc(spacy.blank("en").vocab, words, heads=heads, deps=[relation] * len(words), pos=classes)
+    assert frame_of(document[words.index("so")]) == frame
 
 
 @pytest.mark.parametrize(

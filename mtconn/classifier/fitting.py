@@ -46,6 +46,7 @@ _BIAS_VALUE = 3.0
 _NEVER = -10.0
 # A feature whose weights are all smaller than this hardly counts, and such features would be most of the file.
 _LEAST_WEIGHT = 0.01
+_DROPOUT_COPIES = 8
 
 # The sizes for `induce_clusters`.
 _CLASSES = 64
@@ -189,14 +190,32 @@ def maxent(matrix: Any, labels: Array, classes: int, recipe: Recipe, weight_of_f
     weights[0] = _NEVER
     weights[0, present] = 0
     if len(present) > 1:
+        importance = np.where(labels == 0, weight_of_first, 1)
+        if recipe.dropout:
+            matrix = _halved_copies(matrix)
+            labels = np.tile(labels, _DROPOUT_COPIES)
+            # The copies of an example together count as much as it did.
+            importance = np.tile(importance, _DROPOUT_COPIES) / _DROPOUT_COPIES
         model = LogisticRegression(C=recipe.strength, fit_intercept=False, max_iter=recipe.rounds)
         # Threads only slow a sparse problem down, and round its sums in an order that depends on the machine.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(matrix, labels, sample_weight=np.where(labels == 0, weight_of_first, 1))
+            model.fit(matrix, labels, sample_weight=importance)
         # Of two classes, scikit-learn scores only the second.
         scored = present[1:] if len(present) == 2 else present
         weights[:, scored] = model.coef_.T
     return weights
+
+
+def _halved_copies(matrix: Any) -> Any:
+    """Copies of the matrix, one under another. Each row loses a random half of its features, and the rest count double.
+
+    A model that must often do without its best feature learns to use the others as well.
+    """
+    copies = sparse.vstack([matrix] * _DROPOUT_COPIES, format="csr")
+    is_kept = np.random.default_rng(0).integers(2, size=copies.nnz, dtype=bool)
+    copies.data *= 2 * is_kept
+    copies.eliminate_zeros()
+    return copies
 
 
 def folds(documents: Sequence[object], count: int) -> list[Round]:

@@ -17,6 +17,7 @@ class Recipe:
 
     `top_level` asks for the PDTB's four top senses. `strength` and `rounds` are scikit-learn's C and max_iter.
     A use that is no connective counts for `weight_of_none` of a labelled one.
+    With `dropout`, it learns from copies of each use, and each copy lacks a random half of the features.
     """
 
     connectives: tuple[str, ...]
@@ -28,6 +29,7 @@ class Recipe:
     calibrated: bool = True
     weight_of_none: float = 1.0
     rounds: int = 1000
+    dropout: bool = False
 
     def __post_init__(self) -> None:
         check_list("connectives", self.connectives)
@@ -35,6 +37,7 @@ class Recipe:
         check_choice("design", self.design, get_args(Design))
 
 
+_EN = framed_tag_set().inventory.connectives
 _EU = ("although", "even though", "since", "though", "while", "yet")
 _LIGHT = (
     *("connective", "clause-edges", "punctuation", "temporal"),
@@ -48,7 +51,7 @@ _FRAMING = (
 _FULL = (*_LIGHT, "syntax", "wordnet")
 
 RECIPES = {
-    "en": Recipe(framed_tag_set().inventory.connectives, _FRAMING, design="separate", rounds=150),
+    "en": Recipe(_EN, _FRAMING, design="separate", strength=1, rounds=150, dropout=True),
     "eu": Recipe(_EU, (*_LIGHT, "verb-groups"), design="separate"),
     "pt": Recipe(AMBIGUOUS.connectives, _LIGHT),
     "pt-full": Recipe(AMBIGUOUS.connectives, _FULL),

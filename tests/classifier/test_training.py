@@ -33,6 +33,25 @@ def test_a_model_learns_the_users_labels(design):
     assert [tagger.label(f"so since {word}")[0].tag for word in ("red", "blue")] == ["CAUSE", "TEMPORAL"]
 
 
+def test_with_dropout_a_model_also_learns_from_a_sign_that_a_surer_one_hides():
+    """The next word always gives the sense away, and the word before does nine times in ten."""
+    rows = ["line\tsense\tbefore\tconnective\tafter"]
+    for number in range(1, 401):
+        is_causal = number % 2 == 0
+        misleads = number % 20 < 2
+        before = "especially" if is_causal != misleads else "ever"
+        sense, after = ("CAUSE", "red") if is_causal else ("TEMPORAL", "blue")
+        rows.append(f"{number}\t{sense}\t{before}\tsince\t{after}")
+    corpus = LabelledCorpus([write("labels.tsv", rows)])
+
+    def chance_of_a_cause(dropout):
+        recipe = replace(RECIPES["eu"], groups=("neighbours",), calibrated=False, strength=1, dropout=dropout)
+        Training(corpus, recipe).save("own.mtconn")
+        return Tagger("own.mtconn").label("especially since green")[0].probabilities["CAUSE"]
+
+    assert chance_of_a_cause(dropout=True) > chance_of_a_cause(dropout=False) + 0.03
+
+
 def test_calibration_restores_what_regularisation_flattened():
     """Four labels in five are right."""
 
