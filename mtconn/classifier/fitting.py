@@ -46,6 +46,7 @@ _BIAS_VALUE = 3.0
 _NEVER = -10.0
 # A feature whose weights are all smaller than this hardly counts, and such features would be most of the file.
 _LEAST_WEIGHT = 0.01
+# With dropout, each example is learnt from this many times. Fewer copies gave more errors.
 _DROPOUT_COPIES = 8
 
 # The sizes for `induce_clusters`.
