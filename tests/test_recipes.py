@@ -1,14 +1,11 @@
 """How the labels of `en` are joined from frames and senses."""
 
 import pytest
-import spacy
-from spacy.tokens import Doc
 
 from mtconn import Tagger
 from mtconn.lexicon.labels import LabelRow
 from mtconn.text.tokens import Sentence
 from recipes.en_labels import TAG_SET, borrowed, place_of, tag_of, tagged
-from recipes.frames import frame_of
 from recipes.judged_thresholds import Use, likely_causes
 from recipes.judged_weights import choice
 
@@ -39,11 +36,14 @@ def test_a_translation_with_two_senses_decides_nothing():
     ],
 )
 def test_the_neighbours_of_so_overrule_the_parser(line, head, relation, frame):
+    spacy = pytest.importorskip("spacy")
+    frames = pytest.importorskip("recipes.frames")
     words = line.split()
     heads = [words.index(head)] * len(words)
     classes = ["ADV" if word == "well" else "X" for word in words]
-    document = Doc(spacy.blank("en").vocab, words, heads=heads, deps=[relation] * len(words), pos=classes)
-    assert frame_of(document[words.index("so")]) == frame
+    vocabulary = spacy.blank("en").vocab
+    document = spacy.tokens.Doc(vocabulary, words, heads=heads, deps=[relation] * len(words), pos=classes)
+    assert frames.frame_of(document[words.index("so")]) == frame
 
 
 @pytest.mark.parametrize(
