@@ -35,7 +35,7 @@ ALIGNER_SAMPLE = 30_000
 SUBJECTS = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
 # These can only be a subject, whatever the parser says.
 SUBJECT_PRONOUNS = {"i", "we", "he", "she", "they"}
-# After one of these, "so" stands for something said earlier: "do so", "if so".
+# After one of these, "so" stands for something said earlier and is no connective: "do so", "if so".
 BEFORE_SO_AS_A_PRONOUN = {"do", "does", "did", "done", "doing", "say", "saying", "if", "even"}
 
 
@@ -85,8 +85,8 @@ def frame_of_so(word: Any) -> str:
     if word.i > 0 and word.nbor(-1).lower_ in BEFORE_SO_AS_A_PRONOUN:
         return NOT_CONNECTIVE
     opens = word.i == 0 or word.nbor(-1).is_punct or word.nbor(-1).lower_ == "and"
-    links = opens or word.dep_ in ("mark", "cc")
-    return "CLAUSE" if links and word.head.i > word.i else NOT_CONNECTIVE
+    joins_clauses = opens or word.dep_ in ("mark", "cc")
+    return "CLAUSE" if joins_clauses and word.head.i > word.i else NOT_CONNECTIVE
 
 
 def wanted(corpus: Bitext) -> Iterator[Pair]:

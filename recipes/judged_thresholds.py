@@ -1,6 +1,7 @@
 """Raise the thresholds of `en`'s tags where that pays on the wide tuning set: judged_thresholds.py THRESHOLDS
 
 The sheet keeps its rows, and gains one for each such tag that has none.
+So a tag's row that only repeats its word's threshold has a purpose: it stops this recipe from raising that threshold.
 """
 
 import sys

@@ -26,9 +26,9 @@ from recipes.judged_thresholds import LEAST_SAVING, Use, WordAndTag, judged_uses
 FEWEST_USES = 10
 LEAST_WEIGHT = 0.01
 ALIGNER_SAMPLE = 30_000
-# These words always keep their own weights, because a model read their changes and found the judge wrong.
-# The judge likes a word-for-word choice whatever the sense, such as "während" for "while" and "encore" for "yet".
-# It also hardly minds a clause after a bare preposition, as in "avant la guerre a fini".
+# This recipe never changes the weights of these words, because a model read their changes and found the judge wrong.
+# The judge prefers a word's usual translation even in the wrong sense: "während" for "while", "encore" for "yet".
+# It also hardly notices a missing conjunction, such as the "que" in "avant la guerre a fini".
 SETTLED_WORDS = {
     "fr": {"before", "until", "while", "yet"},
     "de": {"after", "though", "while", "whilst"},

@@ -37,13 +37,14 @@ def test_a_translation_with_two_senses_decides_nothing():
 )
 def test_the_neighbours_of_so_overrule_the_parser(line, head, relation, frame):
     spacy = pytest.importorskip("spacy")
-    frames = pytest.importorskip("recipes.frames")
+    from recipes.frames import frame_of
+
     words = line.split()
     heads = [words.index(head)] * len(words)
     classes = ["ADV" if word == "well" else "X" for word in words]
     vocabulary = spacy.blank("en").vocab
     document = spacy.tokens.Doc(vocabulary, words, heads=heads, deps=[relation] * len(words), pos=classes)
-    assert frames.frame_of(document[words.index("so")]) == frame
+    assert frame_of(document[words.index("so")]) == frame
 
 
 @pytest.mark.parametrize(

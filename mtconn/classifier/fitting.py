@@ -46,7 +46,7 @@ _BIAS_VALUE = 3.0
 _NEVER = -10.0
 # A feature whose weights are all smaller than this hardly counts, and such features would be most of the file.
 _LEAST_WEIGHT = 0.01
-# With dropout, each example is learnt from this many times. Fewer copies gave more errors.
+# How many copies of each example dropout makes. Training takes longer with each one.
 _DROPOUT_COPIES = 8
 
 # The sizes for `induce_clusters`.
@@ -193,7 +193,7 @@ def maxent(matrix: Any, labels: Array, classes: int, recipe: Recipe, weight_of_f
     if len(present) > 1:
         importance = np.where(labels == 0, weight_of_first, 1)
         if recipe.dropout:
-            matrix = _halved_copies(matrix)
+            matrix = _copies_with_dropout(matrix)
             labels = np.tile(labels, _DROPOUT_COPIES)
             # The copies of an example together count as much as it did.
             importance = np.tile(importance, _DROPOUT_COPIES) / _DROPOUT_COPIES
@@ -207,10 +207,11 @@ def maxent(matrix: Any, labels: Array, classes: int, recipe: Recipe, weight_of_f
     return weights
 
 
-def _halved_copies(matrix: Any) -> Any:
-    """Copies of the matrix, one under another. Each row loses a random half of its features, and the rest count double.
+def _copies_with_dropout(matrix: Any) -> Any:
+    """Copies of the matrix, one under another, in which each row has lost a random half of its features.
 
     A model that must often do without its best feature learns to use the others as well.
+    The features that stay are doubled, so that a row's scores are about as large as they will be in tagging.
     """
     copies = sparse.vstack([matrix] * _DROPOUT_COPIES, format="csr")
     is_kept = np.random.default_rng(0).integers(2, size=copies.nnz, dtype=bool)
