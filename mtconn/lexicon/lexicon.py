@@ -213,7 +213,13 @@ class Lexicon:
         weights = hit.translation.weights_in(tag_set)
         if hit.translation.verb:
             share = _share_by_verb(hit, span, target, links, self.languages.target)
-            weights |= {tag: weight * share for tag, weight in hit.translation.weights.items()}
+            # The entry `before we ||| avant de` has used up the clause's subject, so its verb comes in the next entry.
+            # Under a clause's tag, such an entry keeps its weight although it lacks the verb.
+            has_the_subject = any(source >= span.end for source, _ in links)
+            awaits_its_verb = share == LAST_RESORT and has_the_subject
+            for tag, weight in hit.translation.weights.items():
+                keeps_its_weight = awaits_its_verb and frame_of(tag) == "CLAUSE"
+                weights[tag] = weight if keeps_its_weight else weight * share
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights

@@ -75,6 +75,18 @@ def test_a_governing_translation_without_its_verb_is_a_last_resort():
     assert entries(table, "while_SIMULTANEITY") == {"tout en": "0.5 0.5 1 0.5"}
 
 
+def test_a_clauses_entry_may_leave_its_verb_to_the_next_one():
+    table = rewritten([*SINCE, entry("before", "avant de", "0-0 0-1"), entry("before we", "avant de", "0-0 1-1")])
+    assert entries(table, "before_TIME-CLAUSE we")["avant de"].split()[0] == "0.15"
+    assert entries(table, "before_TIME-CLAUSE")["avant de"].split()[0] == "1.5e-05"
+    assert entries(table, "before_TIME-ING we")["avant de"].split()[0] == "5e-05"
+
+
+def test_a_word_before_the_connective_is_no_subject_of_its_clause():
+    table = rewritten([*SINCE, entry(", before", ", avant de", "0-0 1-1 1-2")])
+    assert entries(table, ", before_TIME-CLAUSE")[", avant de"].split()[0] == "1.5e-05"
+
+
 def test_a_word_without_rows_loses_its_tags_and_a_stray_tag_changes_nothing():
     lexicon = write("own.csv", ["connective,translation,senses,weights", "after,après que,,TIME-CLAUSE"])
     rewrite_model(system(SINCE), "tagged", target=lexicon)
