@@ -30,6 +30,27 @@ def test_en_tags_the_sense_and_the_frame(line, tag):
     assert [decision.tag for decision in Tagger("en").label(line)] == [tag]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "as things stand , the plan will fail .",
+        "as it happens , I know her .",
+        "be that as it may , we must vote .",
+        "the text , as it stands , is too long .",
+        "he is , as it were , our memory .",
+        "even as we speak , the river is rising .",
+        "but after what Tom did , he cannot stay .",
+        "she likes this school so much .",
+    ],
+)
+def test_en_leaves_a_set_phrase_to_the_table(line):
+    assert Tagger("en", threshold=0).tag(line) == line
+
+
+def test_a_set_phrase_does_not_hide_a_cause_that_starts_alike():
+    assert "as_CAUSE-CLAUSE it may" in Tagger("en").tag("take a coat , as it may be cold outside .")
+
+
 def test_a_frame_keeps_only_the_translations_that_suit_it():
     table = rewritten([*SINCE, entry("since", "depuis que", "0-0 0-1")])
     assert entries(table, "since_TIME-NOUN").keys() == {"depuis"}
@@ -37,16 +58,24 @@ def test_a_frame_keeps_only_the_translations_that_suit_it():
 
 
 @pytest.mark.parametrize(
-    ("word", "tag", "right", "wrong"),
+    ("language", "word", "tag", "right", "wrong"),
     [
-        ("while", "CONCESSION-CLAUSE", "obwohl", "während"),
-        ("while", "TIME-ING", "während", "ohne"),
-        ("though", "CONTRAST-ADVERB", "jedoch", "obwohl"),
-        ("after", "TIME-CLAUSE", "nachdem", "nach"),
+        ("fr", "though", "CONCESSION-CLAUSE", "même si", "si"),
+        ("fr", "although", "CONCESSION-PHRASE", "bien que", "même si"),
+        ("fr", "until", "TIME-CLAUSE", "avant que", "tant que"),
+        ("fr", "as", "TIME-CLAUSE", "alors que", "à mesure que"),
+        ("fr", "so", "RESULT-CLAUSE", "de sorte que", "de sorte"),
+        ("de", "while", "CONCESSION-CLAUSE", "obwohl", "während"),
+        ("de", "while", "TIME-ING", "während", "ohne"),
+        ("de", "though", "CONTRAST-ADVERB", "jedoch", "obwohl"),
+        ("de", "after", "TIME-CLAUSE", "nachdem", "nach"),
+        ("de", "as", "TIME-CLAUSE", "während", "da"),
+        ("de", "before", "TIME-ADVERB", "zuvor", "vor"),
+        ("de", "until", "TIME-CLAUSE", "bis", "solange"),
     ],
 )
-def test_a_german_tag_withholds_a_translation_of_another_sense_or_frame(word, tag, right, wrong):
-    table = rewritten([entry(word, right), entry(word, wrong)], target="de")
+def test_a_tag_withholds_a_translation_that_moses_would_misuse(language, word, tag, right, wrong):
+    table = rewritten([entry(word, right), entry(word, wrong)], target=language)
     offered = entries(table, f"{word}_{tag}")
     assert right in offered
     assert wrong not in offered
