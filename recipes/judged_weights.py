@@ -31,7 +31,7 @@ ALIGNER_SAMPLE = 30_000
 # It also hardly notices a missing conjunction, such as the "que" in "avant la guerre a fini".
 SETTLED_WORDS = {
     "fr": {"before", "until", "while", "yet"},
-    "de": {"after", "though", "while", "whilst"},
+    "de": {"after", "while"},
 }
 
 # For each word and tag, the weight of each of its translations.

@@ -212,14 +212,8 @@ class Lexicon:
             return {}
         weights = hit.translation.weights_in(tag_set)
         if hit.translation.verb:
-            share = _share_by_verb(hit, span, target, links, self.languages.target)
-            # The entry `before we ||| avant de` has used up the clause's subject, so its verb comes in the next entry.
-            # Under a clause's tag, such an entry keeps its weight although it lacks the verb.
-            has_the_subject = any(source >= span.end for source, _ in links)
-            awaits_its_verb = share == LAST_RESORT and has_the_subject
             for tag, weight in hit.translation.weights.items():
-                keeps_its_weight = awaits_its_verb and frame_of(tag) == "CLAUSE"
-                weights[tag] = weight if keeps_its_weight else weight * share
+                weights[tag] = weight * _share_by_verb(tag, hit, span, target, links, self.languages.target)
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights
@@ -322,11 +316,16 @@ def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
     return max(touched, key=lambda hit: (not hit.translation.weak, touched.count(hit), -hit.order))
 
 
-def _share_by_verb(hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links, language: str | None) -> float:
-    """A verb that translates no source word would be made up: `while ||| tout en préservant`."""
+def _share_by_verb(
+    tag: str, hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links, language: str | None
+) -> float:
+    """How much of its weight for a tag a translation keeps, if it needs a certain verb form after it."""
     offset = hit.translation.verb_in(target[hit.end :], language)
     if offset is None:
-        return LAST_RESORT
+        # In `before we ||| avant de` the clause's subject is used up, so the next entry can start with the verb.
+        has_the_subject = frame_of(tag) == "CLAUSE" and any(source >= span.end for source, _ in links)
+        return 1 if has_the_subject else LAST_RESORT
+    # A verb that translates no source word would be made up: `while ||| tout en préservant`.
     verb = hit.end + offset
     is_translated = any(place == verb and source not in span.positions for source, place in links)
     return 1 if is_translated or not links else 0

@@ -61,7 +61,7 @@ def test_a_frame_keeps_only_the_translations_that_suit_it():
     ("language", "word", "tag", "right", "wrong"),
     [
         ("fr", "though", "CONCESSION-CLAUSE", "même si", "si"),
-        ("fr", "although", "CONCESSION-PHRASE", "bien que", "même si"),
+        ("fr", "though", "CONCESSION-PHRASE", "bien que", "même si"),
         ("fr", "until", "TIME-CLAUSE", "avant que", "tant que"),
         ("fr", "as", "TIME-CLAUSE", "alors que", "à mesure que"),
         ("fr", "so", "RESULT-CLAUSE", "de sorte que", "de sorte"),
