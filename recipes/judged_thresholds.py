@@ -1,7 +1,7 @@
 """Raise the thresholds of `en`'s tags where that pays on the wide tuning set: judged_thresholds.py THRESHOLDS
 
-The sheet keeps its rows, and gains one for each such tag that has none.
-So a tag's row that only repeats its word's threshold has a purpose: it stops this recipe from raising that threshold.
+The recipe only adds rows to the sheet, and skips any tag that has a row already.
+To stop it from raising a tag's threshold, give that tag a row of its own, even one with the same value as its word's.
 """
 
 import sys

@@ -212,8 +212,7 @@ class Lexicon:
             return {}
         weights = hit.translation.weights_in(tag_set)
         if hit.translation.verb:
-            for tag, weight in hit.translation.weights.items():
-                weights[tag] = weight * _share_by_verb(tag, hit, span, target, links, self.languages.target)
+            weights |= _weights_by_verb(hit, span, target, links, self.languages.target)
         if hit.translation.inflects and len(target) - hit.end < _WORDS_UP_TO_THE_VERB:
             return {tag: weight * _OPEN_VERB_WEIGHT for tag, weight in weights.items()}
         return weights
@@ -316,19 +315,34 @@ def linked_hit(hits: Sequence[Hit], linked: Sequence[int]) -> Hit | None:
     return max(touched, key=lambda hit: (not hit.translation.weak, touched.count(hit), -hit.order))
 
 
-def _share_by_verb(
-    tag: str, hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links, language: str | None
-) -> float:
-    """How much of its weight for a tag a translation keeps, if it needs a certain verb form after it."""
+def _weights_by_verb(
+    hit: Hit, span: ConnectiveSpan, target: Sequence[str], links: Links, language: str | None
+) -> Mapping[str, float]:
+    """The weights, in one entry, of a translation that needs a certain verb form after it, such as *tout en*."""
+    weights = hit.translation.weights
     offset = hit.translation.verb_in(target[hit.end :], language)
     if offset is None:
-        # In `before we ||| avant de` the clause's subject is used up, so the next entry can start with the verb.
-        has_the_subject = frame_of(tag) == "CLAUSE" and any(source >= span.end for source, _ in links)
-        return 1 if has_the_subject else LAST_RESORT
-    # A verb that translates no source word would be made up: `while ||| tout en préservant`.
+        return _weights_without_the_verb(weights, span, links)
     verb = hit.end + offset
     is_translated = any(place == verb and source not in span.positions for source, place in links)
-    return 1 if is_translated or not links else 0
+    if links and not is_translated:
+        # The entry would add a verb that the source does not have: `while ||| tout en préservant`.
+        return dict.fromkeys(weights, 0.0)
+    return weights
+
+
+def _weights_without_the_verb(weights: Mapping[str, float], span: ConnectiveSpan, links: Links) -> dict[str, float]:
+    """An entry that lacks the verb is a last resort, since the next entry may not start with the right form.
+
+    There is one exception. In `before we ||| avant de`, the entry covers the subject of the clause as well.
+    The next source word is then likely to be the verb, so the entry keeps its weight for the tag of a clause.
+    """
+    covers_the_subject = any(source >= span.end for source, _ in links)
+    result = {}
+    for tag, weight in weights.items():
+        is_exception = covers_the_subject and frame_of(tag) == "CLAUSE"
+        result[tag] = weight if is_exception else weight * LAST_RESORT
+    return result
 
 
 def _is_said_twice(hit: Hit, hits: list[Hit], span: ConnectiveSpan, links: Links) -> bool:
